@@ -1,0 +1,61 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash disable=SC2034
+#
+# What every script shares: where things are, messages, and the cache.
+
+set -euo pipefail
+shopt -s inherit_errexit
+
+top=$(realpath "$(dirname "${BASH_SOURCE[0]}")/..")
+cache=$(realpath -m "${XDG_CACHE_HOME:-$HOME/.cache}/blake3-linux")
+
+# depmod and modprobe are not on an ordinary user's path.
+PATH=$PATH:/usr/sbin:/sbin
+
+# Variables given to our own make, such as FILES, must not reach kbuild.
+unset MAKEFLAGS MAKEOVERRIDES MAKELEVEL MFLAGS
+
+say() {
+	printf '%s\n' "$*" >&2
+}
+
+die() {
+	say "${0##*/}: $*"
+	exit 1
+}
+
+# cached DIR STAMP COMMAND...
+#
+# Run COMMAND in an empty DIR, unless DIR was already made from STAMP. The
+# stamp is written last, so an interrupted entry is made again. Do not call
+# this as a condition: bash would then ignore errors inside COMMAND.
+cached() (
+	local dir=$1 stamp=$2
+	shift 2
+
+	mkdir -p "${dir%/*}"
+	exec 9>"$dir.lock"
+	flock 9
+	[[ -f $dir/.stamp && $(<"$dir/.stamp") == "$stamp" ]] && return
+
+	rm -rf "$dir/.stamp" "$dir"
+	mkdir "$dir"
+	cd "$dir"
+	"$@" >&2
+	printf '%s\n' "$stamp" >.stamp
+)
+
+# Print a short name for whatever is on standard input.
+fingerprint() {
+	sha256sum | cut -c-16
+}
+
+# What is built from this checkout. It is kept outside, where the user's own
+# kbuild runs neither see it nor clean it away.
+work=$cache/checkouts/$(fingerprint <<<"$top")
+
+# Make $tmp, a directory that goes when the script ends.
+make_tmp() {
+	tmp=$(realpath "$(mktemp -d)")
+	trap 'rm -rf "$tmp"' EXIT
+}
