@@ -1,0 +1,27 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash disable=SC2034,SC2154
+#
+# An emulated PC. Emulation needs no privileges, and offers any CPU model up to
+# AVX2 whatever the host has.
+
+machine_modules=(virtio_pci 9pnet_virtio 9p)
+
+mount_shares='
+modprobe -a virtio_pci 9pnet_virtio 9p
+mount -t 9p -o trans=virtio,msize=512000,ro,cache=loose host /host
+mount -t 9p -o trans=virtio,msize=512000 out /out'
+
+prepare_machine() {
+	local share=local,security_model=none,multidevs=remap
+
+	(cd "$root" && find . | cpio --quiet -o -H newc -R 0:0) >"$tmp/initrd"
+	machine_command=(
+		qemu-system-x86_64 -nodefaults -accel tcg -cpu "$cpu" -m 1G
+		-nic none -display none -serial stdio -no-reboot
+		-virtfs "$share,mount_tag=host,path=/,readonly=on"
+		-virtfs "$share,mount_tag=out,path=${out//,/,,}"
+		-kernel "$kernel/vmlinuz" -initrd "$tmp/initrd"
+		# The early timer check fails at random on a busy host.
+		-append "console=ttyS0 no_timer_check $cmdline"
+	)
+}
