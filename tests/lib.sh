@@ -1,0 +1,25 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash
+#
+# What the suites share on the host.
+
+. "$(dirname "${BASH_SOURCE[0]}")/../scripts/lib.sh"
+. "$top/tests/tap.sh"
+
+make_tmp
+
+# in_guest BUILD [GUEST-OPTION...] KERNEL COMMAND...
+#
+# Run a command in a guest that can load the module in BUILD, and that has
+# tests/ and $tmp, as "tmp", in its working directory.
+in_guest() {
+	ln -sfn "$tmp" "$tmp/tmp"
+	"$top/scripts/guest" -m "$1/blake3.ko" -f "$top/tests" -f "$tmp/tmp" "${@:2}"
+}
+
+# prepare_client SET DRIVER-SUFFIX...: make tmp/client and its tmp/cases.
+prepare_client() {
+	[[ -x $tmp/client ]] ||
+		gcc -O2 -Wall -Wextra -Werror -o "$tmp/client" "$top/tests/af_alg/client.c" -lkcapi
+	"$top/scripts/venv" python "$top/tests/af_alg/cases.py" "$@" >"$tmp/cases"
+}
