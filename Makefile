@@ -1,0 +1,58 @@
+# SPDX-License-Identifier: GPL-2.0-only
+#
+#   make [KDIR=DIR]        build blake3.ko, for the running kernel or another
+#   make try [FILES=...]   hash files in a Debian kernel under QEMU
+#   make check             run the tests; SUITES="af_alg@6.1 ..." picks some
+#   make check-all         run the slow tests as well
+#   make lint              run checkpatch, sparse, shellcheck, ruff and mypy
+#   make clean             remove what was built, but for the cached kernels
+#
+# None of these loads anything into the host's kernel. Kbuild describes the
+# module itself.
+
+KRELEASE := $(shell uname -r)
+KDIR ?= /lib/modules/$(KRELEASE)/build
+
+# A suite is a program in tests/suites/; a kernel is a file in scripts/kernels/.
+STOCK_KERNELS := 6.1 6.12
+on_stock = $(foreach suite,$(1),$(addprefix $(suite)@,$(STOCK_KERNELS)))
+
+SUITES := runner vectors guest@uml guest@6.12 kunit@uml \
+	  $(call on_stock,af_alg module cpus) try
+SLOW_SUITES := $(call on_stock,af_alg-huge) try-huge
+
+# File names are text: keep make from expanding a "$" in them.
+override FILES := $(value FILES)
+export FILES
+
+.PHONY: all try check check-all lint clean
+
+all:
+	@test -f "$(KDIR)/Makefile" || { \
+		echo "No kernel headers in $(KDIR)."; \
+		echo "Install linux-headers-$(KRELEASE) (Debian, Ubuntu) or kernel-devel (Fedora),"; \
+		echo "or name another kernel's with KDIR=. 'make try' needs neither."; \
+		exit 1; } >&2
+	$(MAKE) -C "$(KDIR)" M="$$PWD" modules
+
+try:
+	@scripts/try
+
+check:
+	@scripts/deps check
+	@tests/run $(SUITES)
+
+check-all:
+	@scripts/deps check
+	@tests/run $(SUITES) $(SLOW_SUITES)
+
+lint:
+	@scripts/deps lint
+	@scripts/lint
+
+# Not kbuild's own clean, which would need the headers.
+clean:
+	find . -name .git -prune -o -type f \( -name '*.o' -o -name '*.ko' \
+		-o -name '*.mod' -o -name '*.mod.c' -o -name '.*.cmd' -o -name '.*.d' \
+		-o -name Module.symvers -o -name modules.order \) -exec rm {} +
+	@bash -c '. scripts/lib.sh && rm -rf "$$work"'
