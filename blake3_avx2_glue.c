@@ -1,0 +1,108 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The x86-64 back ends: CPU detection, FPU sections and the choice of a form */
+
+#include <blake3_backend.h>
+
+static_assert(offsetof(struct blake3_lane, in) == BLAKE3_LANE_IN);
+static_assert(offsetof(struct blake3_lane, cv) == BLAKE3_LANE_CV);
+static_assert(offsetof(struct blake3_lane, out) == BLAKE3_LANE_OUT);
+static_assert(offsetof(struct blake3_lane, counter) == BLAKE3_LANE_COUNTER);
+static_assert(offsetof(struct blake3_lane, block_len) == BLAKE3_LANE_BLOCK_LEN);
+static_assert(offsetof(struct blake3_lane, flags) == BLAKE3_LANE_FLAGS);
+static_assert(sizeof(struct blake3_lane) == BLAKE3_LANE_SIZE);
+
+/* The form blake3_xN_* takes more than N / 2 lanes, and at most N. */
+typedef void blake3_form_t(const struct blake3_lane *lanes, unsigned int count,
+			   unsigned int blocks);
+
+asmlinkage blake3_form_t blake3_x1_sse41, blake3_x2_sse41, blake3_x4_sse41;
+asmlinkage blake3_form_t blake3_x1_avx2, blake3_x2_avx2, blake3_x4_avx2, blake3_x8_avx2;
+asmlinkage blake3_form_t blake3_x1_avx512, blake3_x2_avx512, blake3_x4_avx512_ymm,
+			 blake3_x4_avx512, blake3_x8_avx512, blake3_x16_avx512;
+
+enum { GENERIC, SSE41, AVX2, AVX512_YMM, AVX512_ZMM };
+
+static const struct blake3_backend blake3_sse41 = { "sse41", SSE41, 4 };
+static const struct blake3_backend blake3_avx2 = { "avx2", AVX2, 8 };
+static const struct blake3_backend blake3_avx512_ymm = { "avx512", AVX512_YMM, 8 };
+static const struct blake3_backend blake3_avx512_zmm = { "avx512", AVX512_ZMM, 16 };
+
+static int zmm = -1;
+module_param(zmm, bint, 0444);
+MODULE_PARM_DESC(zmm, "Use 512-bit registers (default: unless they lower this CPU's clock)");
+
+unsigned int blake3_get_backends(const struct blake3_backend *list[BLAKE3_MAX_BACKENDS])
+{
+	unsigned int count = 0;
+
+	list[count++] = &blake3_generic_backend;
+
+	if (!boot_cpu_has(X86_FEATURE_SSSE3) || !boot_cpu_has(X86_FEATURE_XMM4_1))
+		return count;
+	list[count++] = &blake3_sse41;
+
+	if (!boot_cpu_has(X86_FEATURE_AVX) || !boot_cpu_has(X86_FEATURE_AVX2) ||
+	    !cpu_has_xfeatures(XFEATURE_MASK_SSE | XFEATURE_MASK_YMM, NULL))
+		return count;
+	list[count++] = &blake3_avx2;
+
+	if (!boot_cpu_has(X86_FEATURE_AVX512F) || !boot_cpu_has(X86_FEATURE_AVX512VL) ||
+	    !cpu_has_xfeatures(XFEATURE_MASK_AVX512, NULL))
+		return count;
+	if (zmm < 0)
+		zmm = !x86_prefers_ymm();
+	list[count++] = zmm ? &blake3_avx512_zmm : &blake3_avx512_ymm;
+	return count;
+}
+
+const struct blake3_backend *blake3_begin(const struct blake3_backend *backend)
+{
+	if (backend->id == GENERIC || !crypto_simd_usable())
+		return &blake3_generic_backend;
+	kernel_fpu_begin();
+	return backend;
+}
+
+void blake3_end(const struct blake3_backend *backend)
+{
+	if (backend->id != GENERIC)
+		kernel_fpu_end();
+}
+
+/* The calls are direct because a retpoline costs a fifth of a compression. */
+void blake3_compress(const struct blake3_backend *backend, const struct blake3_lane *lanes,
+		     unsigned int count, unsigned int blocks)
+{
+	if (backend->id >= AVX512_YMM) {
+		if (count == 1)
+			blake3_x1_avx512(lanes, count, blocks);
+		else if (count == 2)
+			blake3_x2_avx512(lanes, count, blocks);
+		else if (count <= 4 && backend->id == AVX512_YMM)
+			blake3_x4_avx512_ymm(lanes, count, blocks);
+		else if (count <= 4)
+			blake3_x4_avx512(lanes, count, blocks);
+		else if (count <= 8)
+			blake3_x8_avx512(lanes, count, blocks);
+		else
+			blake3_x16_avx512(lanes, count, blocks);
+	} else if (backend->id == AVX2) {
+		if (count == 1)
+			blake3_x1_avx2(lanes, count, blocks);
+		else if (count == 2)
+			blake3_x2_avx2(lanes, count, blocks);
+		else if (count <= 4)
+			blake3_x4_avx2(lanes, count, blocks);
+		else
+			blake3_x8_avx2(lanes, count, blocks);
+	} else if (backend->id == SSE41) {
+		if (count == 1)
+			blake3_x1_sse41(lanes, count, blocks);
+		else if (count == 2)
+			blake3_x2_sse41(lanes, count, blocks);
+		else
+			blake3_x4_sse41(lanes, count, blocks);
+	} else {
+		blake3_compress_generic(lanes, blocks);
+	}
+}

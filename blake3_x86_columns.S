@@ -1,0 +1,170 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * The column layout: register Vi holds state word i of every lane, so a round
+ * needs no shuffles.  Lanes are transposed on the way in and out.
+ *
+ * AVX-512 keeps the message in M0-M15.  With 16 registers the message lives in
+ * the frame, and so does state word 8, whose register is then TMP.  A word of
+ * the third row suits this best: G needs its new value late.
+ */
+
+// The frame, in vectors
+#define ROW3(i)		VL*(i)(%rsp)
+#define SPILLED_V8	VL*4(%rsp)
+#define MESSAGE(i)	VL*(5+i)(%rsp)
+
+// Transpose the 4x4 words in each slot of \a-\d.
+.macro _transpose	a, b, c, d, tmp0, tmp1
+	_op	punpckhdq, \b, \a, \tmp0
+	_op	punpckldq, \b, \a, \a
+	_op	punpckhdq, \d, \c, \tmp1
+	_op	punpckldq, \d, \c, \c
+	_op	punpckhqdq, \c, \a, \b
+	_op	punpcklqdq, \c, \a, \a
+	_op	punpckhqdq, \tmp1, \tmp0, \d
+	_op	punpcklqdq, \tmp1, \tmp0, \c
+.endm
+
+// Transpose a quarter of each lane's block into \a-\d.
+.macro _columns_load_words	quarter, a, b, c, d
+	_load_quarter	\quarter, 0, 4, \a
+	_load_quarter	\quarter, 1, 4, \b
+	_load_quarter	\quarter, 2, 4, \c
+	_load_quarter	\quarter, 3, 4, \d
+	_transpose	\a, \b, \c, \d, V8, V9
+.endm
+
+.macro _columns_load_block
+.if ISA == AVX512
+	_columns_load_words	0, M0, M1, M2, M3
+	_columns_load_words	1, M4, M5, M6, M7
+	_columns_load_words	2, M8, M9, M10, M11
+	_columns_load_words	3, M12, M13, M14, M15
+.else
+  .irp quarter, 0, 1, 2, 3
+	_columns_load_words	\quarter, V12, V13, V14, V15
+	_v	movaps, V12, MESSAGE(4*\quarter+0)
+	_v	movaps, V13, MESSAGE(4*\quarter+1)
+	_v	movaps, V14, MESSAGE(4*\quarter+2)
+	_v	movaps, V15, MESSAGE(4*\quarter+3)
+  .endr
+.endif
+.endm
+
+// A step of G, on state words and a message word given by number
+.macro _columns_g	step, half, a, b, c, d, m
+.if ISA == AVX512
+	_g	\step, \half, V\a, V\b, V\c, V\d, M\m
+.elseif \c == 8 && \step == 4
+	_v	movaps, SPILLED_V8, V8
+	_g	\step, \half, V\a, V\b, V8, V\d
+	_v	movaps, V8, SPILLED_V8
+.else
+	_g	\step, \half, V\a, V\b, V\c, V\d, MESSAGE(\m)
+.endif
+.endm
+
+.macro _mix_columns	half, m0, m1, m2, m3
+.irp step, 0, 1, 2, 3, 4, 5, 6
+	_columns_g	\step, \half, 0, 4, 8, 12, \m0
+	_columns_g	\step, \half, 1, 5, 9, 13, \m1
+	_columns_g	\step, \half, 2, 6, 10, 14, \m2
+	_columns_g	\step, \half, 3, 7, 11, 15, \m3
+.endr
+.endm
+
+.macro _mix_diagonals	half, m0, m1, m2, m3
+.irp step, 0, 1, 2, 3, 4, 5, 6
+	_columns_g	\step, \half, 3, 4, 9, 14, \m3
+	_columns_g	\step, \half, 0, 5, 10, 15, \m0
+	_columns_g	\step, \half, 1, 6, 11, 12, \m1
+	_columns_g	\step, \half, 2, 7, 8, 13, \m2
+.endr
+.endm
+
+.macro _columns_round	w0, w1, w2, w3, w4, w5, w6, w7, w8, w9, w10, w11, w12, w13, w14, w15
+	_mix_columns	0, \w0, \w2, \w4, \w6
+	_mix_columns	1, \w1, \w3, \w5, \w7
+	_mix_diagonals	0, \w8, \w10, \w12, \w14
+	_mix_diagonals	1, \w9, \w11, \w13, \w15
+.endm
+
+// The body of the form that takes \vl / 4 lanes
+.macro _columns	vl
+	.set	VL, \vl
+.irp i, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15
+	_name	V\i, \i
+.endr
+	_name	TMP, 8
+.if ISA == AVX512
+  .irp i, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31
+    .irp word, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15
+      .if \i == 16 + \word
+	_name	M\word, \i
+      .endif
+    .endr
+  .endr
+	_enter	VL/4, 4
+.else
+	_enter	VL/4, 21
+.endif
+
+.irp slot, 0, 1, 2, 3
+  .if \slot < VL / 16
+	_load_lane	4*\slot+0, \slot, V0, V4, V12
+	_load_lane	4*\slot+1, \slot, V1, V5, V13
+	_load_lane	4*\slot+2, \slot, V2, V6, V14
+	_load_lane	4*\slot+3, \slot, V3, V7, V15
+  .endif
+.endr
+	_transpose	V0, V1, V2, V3, V8, V9
+	_transpose	V4, V5, V6, V7, V8, V9
+	_transpose	V12, V13, V14, V15, V8, V9
+	_v	movaps, V12, ROW3(0)
+	_v	movaps, V13, ROW3(1)
+	_v	movaps, V14, ROW3(2)
+	_v	movaps, V15, ROW3(3)
+
+.Lblock\@:
+	_columns_load_block
+	_broadcast32	.Liv+0(%rip), V8
+	_broadcast32	.Liv+4(%rip), V9
+	_broadcast32	.Liv+8(%rip), V10
+	_broadcast32	.Liv+12(%rip), V11
+	_v	movaps, ROW3(0), V12
+	_v	movaps, ROW3(1), V13
+	_v	movaps, ROW3(2), V14
+	_find_mask
+	_broadcast32	12(PTR), V15
+	_logic	pand, ROW3(3), V15, V15
+
+.if ISA == AVX512
+	_rounds	_columns_round
+.else
+	_v	movaps, V8, SPILLED_V8
+	_rounds	_columns_round
+	_v	movaps, SPILLED_V8, V8
+.endif
+
+	_logic	pxor, V8, V0, V0
+	_logic	pxor, V9, V1, V1
+	_logic	pxor, V10, V2, V2
+	_logic	pxor, V11, V3, V3
+	_logic	pxor, V12, V4, V4
+	_logic	pxor, V13, V5, V5
+	_logic	pxor, V14, V6, V6
+	_logic	pxor, V15, V7, V7
+	_next_block	.Lblock\@
+
+	_transpose	V0, V1, V2, V3, V8, V9
+	_transpose	V4, V5, V6, V7, V8, V9
+.irp slot, 0, 1, 2, 3
+  .if \slot < VL / 16
+	_store_lane	4*\slot+0, \slot, V0, V4
+	_store_lane	4*\slot+1, \slot, V1, V5
+	_store_lane	4*\slot+2, \slot, V2, V6
+	_store_lane	4*\slot+3, \slot, V3, V7
+  .endif
+.endr
+	_leave
+.endm

@@ -1,0 +1,124 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * The interface between the tree and a back end.  A back end does one thing:
+ * it runs the compression function on several independent lanes at once.
+ */
+#ifndef _BLAKE3_BACKEND_H
+#define _BLAKE3_BACKEND_H
+
+#include <blake3_compat.h>
+#include <blake3_constants.h>
+
+#define BLAKE3_MAX_LANES	16
+
+/* A key or a chaining value (CV).  Two in a row are a parent node's block. */
+struct blake3_cv {
+	__le32 words[8];
+};
+
+/**
+ * struct blake3_lane - consecutive blocks of one chunk, or one parent node
+ * @in: the blocks, at any alignment; a short one is padded with zeroes
+ * @cv: the CV before the first block
+ * @out: receives the CV after the last block
+ * @counter: the chunk's index, or 0 for a parent
+ * @block_len: the length of each block
+ * @flags: the domain flags.  Only the first block gets BLAKE3_FIRST_FLAGS, and
+ *	only the last gets BLAKE3_LAST_FLAGS.
+ * @last_flags: for the scheduler: to join @flags when the lane ends
+ * @blocks: for the scheduler: the number of blocks left
+ * @rest: for the scheduler: the second block, if it does not follow the first
+ *
+ * @counter, @block_len and @flags are in the order of the compression state's
+ * last row, so that one load fetches it.
+ */
+struct blake3_lane {
+	const u8 *in;
+	const struct blake3_cv *cv;
+	struct blake3_cv *out;
+	u64 counter;
+	u32 block_len;
+	u8 flags;
+	u8 last_flags;
+	u16 blocks;
+	const u8 *rest;
+};
+
+/**
+ * struct blake3_backend - one implementation of the compression function
+ * @name: the end of its drivers' names
+ * @id: which one it is, for blake3_compress(); 0 is the generic code
+ * @lanes: the most lanes that one call takes
+ */
+struct blake3_backend {
+	const char *name;
+	unsigned int id;
+	unsigned int lanes;
+};
+
+extern const struct blake3_backend blake3_generic_backend;
+
+void blake3_compress_generic(const struct blake3_lane *lane, unsigned int blocks);
+
+#ifdef CONFIG_X86_64
+
+#define BLAKE3_MAX_BACKENDS	4
+
+/**
+ * blake3_get_backends() - list the back ends that this machine can run
+ * @list: receives them, slowest first, so starting with the generic one
+ *
+ * Return: how many there are
+ */
+unsigned int blake3_get_backends(const struct blake3_backend *list[BLAKE3_MAX_BACKENDS]);
+
+/**
+ * blake3_begin() - open a section in which blake3_compress() may be called
+ * @backend: the back end that the caller would like
+ *
+ * A section may disable preemption, so it must cover at most 32 KiB of input.
+ *
+ * Return: the back end to use, and to pass to blake3_end(): @backend, or the
+ * generic one in a context that can't use SIMD
+ */
+const struct blake3_backend *blake3_begin(const struct blake3_backend *backend);
+void blake3_end(const struct blake3_backend *backend);
+
+/**
+ * blake3_compress() - compress the same number of blocks in each lane
+ * @backend: what blake3_begin() returned
+ * @lanes: the lanes.  One may write what it or an earlier lane reads.
+ * @count: how many, from 1 to @backend->lanes
+ * @blocks: the number of blocks, at least 1
+ */
+void blake3_compress(const struct blake3_backend *backend, const struct blake3_lane *lanes,
+		     unsigned int count, unsigned int blocks);
+
+#else /* no SIMD back end */
+
+#define BLAKE3_MAX_BACKENDS	1
+
+static inline unsigned int blake3_get_backends(const struct blake3_backend *list[])
+{
+	list[0] = &blake3_generic_backend;
+	return 1;
+}
+
+static inline const struct blake3_backend *blake3_begin(const struct blake3_backend *backend)
+{
+	return backend;
+}
+
+static inline void blake3_end(const struct blake3_backend *backend)
+{
+}
+
+static inline void blake3_compress(const struct blake3_backend *backend,
+				   const struct blake3_lane *lanes,
+				   unsigned int count, unsigned int blocks)
+{
+	blake3_compress_generic(lanes, blocks);
+}
+
+#endif
+#endif /* _BLAKE3_BACKEND_H */

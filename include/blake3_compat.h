@@ -1,0 +1,84 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * Every difference between kernel versions, User-Mode Linux and userspace, so
+ * that the other files read as mainline code.
+ */
+#ifndef _BLAKE3_COMPAT_H
+#define _BLAKE3_COMPAT_H
+
+#ifndef __KERNEL__
+#include <blake3_userspace.h>
+#elif defined(__ASSEMBLY__) || defined(__ASSEMBLER__)
+#include <linux/linkage.h>
+#else
+
+#include <linux/bitops.h>
+#include <linux/build_bug.h>
+#include <linux/cache.h>
+#include <linux/init.h>
+#include <linux/linkage.h>
+#include <linux/log2.h>
+#include <linux/minmax.h>
+#include <linux/moduleparam.h>
+#include <linux/string.h>
+#include <linux/types.h>
+#include <linux/version.h>
+
+#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 12, 0)
+#include <asm/unaligned.h>
+#else
+#include <linux/unaligned.h>
+#endif
+
+#ifndef __uninitialized
+#if __has_attribute(__uninitialized__)
+#define __uninitialized __attribute__((__uninitialized__))
+#else
+#define __uninitialized
+#endif
+#endif
+
+#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 13, 0)
+#define hrtimer_setup(timer, callback, clock, mode) \
+	({ struct hrtimer *_t = timer; hrtimer_init(_t, clock, mode); _t->function = callback; })
+#endif
+
+/* hmac() wants these wherever struct shash_alg has them. */
+#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 16, 0)
+#define SHASH_CORE_OPS(export, import)
+#else
+#define SHASH_CORE_OPS(export, import) .export_core = export, .import_core = import,
+#endif
+
+#ifdef CONFIG_X86_64
+#include <asm/cpufeature.h>
+#include <asm/fpu/api.h>
+#include <asm/simd.h>
+#include <crypto/internal/simd.h>
+
+#ifdef CONFIG_UML
+/* The host has already hidden the features whose registers it does not save. */
+#define cpu_has_xfeatures(mask, name) true
+#define x86_prefers_ymm() false
+#elif defined(X86_FEATURE_PREFER_YMM)
+#define x86_prefers_ymm() boot_cpu_has(X86_FEATURE_PREFER_YMM)
+#else
+static inline bool x86_prefers_ymm(void)
+{
+	if (boot_cpu_data.x86_vendor != X86_VENDOR_INTEL || boot_cpu_data.x86 != 6)
+		return false;
+
+	switch (boot_cpu_data.x86_model) {
+	case 0x55:					/* Skylake-X */
+	case 0x6a: case 0x6c:				/* Ice Lake servers */
+	case 0x7d: case 0x7e: case 0x9d:		/* Ice Lake */
+	case 0x8c: case 0x8d:				/* Tiger Lake */
+		return true;
+	}
+	return false;
+}
+#endif
+#endif /* CONFIG_X86_64 */
+
+#endif /* C in the kernel */
+#endif /* _BLAKE3_COMPAT_H */

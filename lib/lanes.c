@@ -1,0 +1,57 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The lane scheduler: pieces of chunks of any lengths, side by side */
+
+#include "lanes.h"
+
+static void blake3_advance_lane(struct blake3_lane *lane, unsigned int blocks)
+{
+	lane->in = lane->rest ?: lane->in + blocks * BLAKE3_BLOCK_SIZE;
+	lane->rest = NULL;
+	lane->cv = lane->out;
+	lane->flags &= ~BLAKE3_FIRST_FLAGS;
+	lane->blocks -= blocks;
+}
+
+/**
+ * blake3_run_lanes() - run each lane to its end
+ * @backend: what blake3_begin() returned
+ * @lanes: the lanes, which are used up.  A lane's @out also takes its CVs along
+ *	the way; it may be an earlier lane's @cv.
+ * @count: how many there are
+ * @width: how many to run at once, if the back end has that many
+ *
+ * The first @width lanes run until one of them ends or its input jumps.  Each
+ * that ends makes room for the next in line.
+ */
+void blake3_run_lanes(const struct blake3_backend *backend, struct blake3_lane *lanes,
+		      unsigned int count, unsigned int width)
+{
+	struct blake3_lane *end = lanes + count;
+
+	width = min(width, backend->lanes);
+	while (lanes < end) {
+		unsigned int active = min_t(size_t, end - lanes, width);
+		unsigned int blocks = BLAKE3_CHUNK_BLOCKS;
+		struct blake3_lane *next = lanes + active;
+		unsigned int i;
+
+		for (i = 0; i < active; i++)
+			blocks = min(blocks, lanes[i].rest ? 1U : lanes[i].blocks);
+		for (i = 0; i < active; i++) {
+			if (lanes[i].blocks == blocks)
+				lanes[i].flags |= lanes[i].last_flags;
+		}
+
+		blake3_compress(backend, lanes, active, blocks);
+
+		/* Close up the unfinished lanes against those that wait. */
+		while (active--) {
+			if (lanes[active].blocks == blocks)
+				continue;
+			if (--next != &lanes[active])
+				*next = lanes[active];
+			blake3_advance_lane(next, blocks);
+		}
+		lanes = next;
+	}
+}

@@ -1,0 +1,67 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The pipeline that merges chunks' CVs into a hash's stack; see parents.c */
+#ifndef _BLAKE3_PARENTS_H
+#define _BLAKE3_PARENTS_H
+
+#include "lanes.h"
+
+#define BLAKE3_HEAP_LEVELS	4
+#define BLAKE3_HEAP_LEAVES	BLAKE3_MAX_LANES
+#define BLAKE3_HEAP_NODES	(2 * BLAKE3_HEAP_LEAVES)
+
+/**
+ * struct blake3_parents - the pipeline, for the length of one update
+ * @params: the hash's mode
+ * @state: the hash
+ * @stack: its stack
+ * @heap: nodes 2 to 31, from the caller: they don't fit in this one's frame
+ * @chunks: the number of closed chunks that the update will end with
+ * @stacked: the number of chunks that have left the heap for the stack
+ * @ready: bit i is set while node i holds a CV
+ * @held: bit i is set if node i and its sibling must not be merged
+ * @hold_top: the update ends on a complete tree, whose top must stay unmerged
+ * @carry_level: the level of node 1
+ * @carry: nodes 0 and 1
+ */
+struct blake3_parents {
+	const struct blake3_params *params;
+	struct blake3_state *state;
+	struct blake3_cv *stack;
+	struct blake3_cv *heap;
+	u64 chunks;
+	u64 stacked;
+	u32 ready;
+	u32 held;
+	bool hold_top;
+	unsigned int carry_level;
+	struct blake3_cv carry[2];
+};
+
+/* Whether an input of @count bytes is a complete tree of two chunks or more */
+static inline bool blake3_is_complete_tree(u64 count)
+{
+	return count > BLAKE3_CHUNK_SIZE && !(count & (count - 1));
+}
+
+/* Claim the place of chunk @index.  Its CV must be there before the next pass. */
+static inline struct blake3_cv *blake3_parents_leaf(struct blake3_parents *p, u64 index)
+{
+	unsigned int node = BLAKE3_HEAP_LEAVES + index % BLAKE3_HEAP_LEAVES;
+
+	p->ready |= 1U << node;
+	return &p->heap[node - 2];
+}
+
+static inline unsigned int blake3_parents_leaves_in_use(const struct blake3_parents *p)
+{
+	return p->ready >> BLAKE3_HEAP_LEAVES;
+}
+
+void blake3_parents_start(struct blake3_parents *p, const struct blake3_params *params,
+			  struct blake3_state *state, struct blake3_cv *stack,
+			  struct blake3_cv *heap, u64 new_count);
+unsigned int blake3_parents_pass(struct blake3_parents *p,
+				 struct blake3_lane lanes[BLAKE3_MAX_LANES]);
+void blake3_parents_finish(struct blake3_parents *p);
+
+#endif /* _BLAKE3_PARENTS_H */

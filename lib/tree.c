@@ -1,0 +1,254 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* One hash, from its input to its root */
+
+#include "parents.h"
+
+/* Merge the top of a complete tree, now that more input shows it is no root. */
+static void blake3_release_top(const struct blake3_backend *backend,
+			       const struct blake3_params *params, struct blake3_state *state,
+			       struct blake3_cv *stack)
+{
+	struct blake3_lane lane;
+
+	blake3_parent_lane(&lane, params, state->pair, 0,
+			   &stack[__ffs64(state->count / BLAKE3_CHUNK_SIZE)]);
+	blake3_compress(backend, &lane, 1, 1);
+}
+
+/* Hold back the last block of the input that ends at @end, and count the input. */
+static void blake3_hold_back(struct blake3_state *state, const u8 *end, size_t len)
+{
+	unsigned int held = blake3_held_len(blake3_open_len(state->count + len));
+	unsigned int fresh = min_t(size_t, held, len);
+
+	memcpy(state->buf + held - fresh, end - fresh, fresh);
+	state->count += len;
+}
+
+/* Add input that closes no chunk.  The work is serial. */
+static void blake3_extend_chunk(const struct blake3_backend *backend,
+				const struct blake3_params *params, struct blake3_state *state,
+				struct blake3_cv *stack, const u8 *in, unsigned int len)
+{
+	unsigned int open = blake3_open_len(state->count);
+	unsigned int blocks = blake3_blocks_done(open + len);
+	struct blake3_lane lane;
+
+	if (blake3_is_complete_tree(state->count))
+		blake3_release_top(backend, params, state, stack);
+	if (blocks > blake3_blocks_done(open)) {
+		blake3_resumed_lane(&lane, params, state, state->buf, in, blocks, &state->cv);
+		blake3_run_lanes(backend, &lane, 1, 1);
+	}
+	blake3_hold_back(state, in + len, len);
+}
+
+/*
+ * How many chunks, from chunk @index on, go in one batch when @left remain.
+ * Batches end where the heap's ring does, which keeps the pipeline in step.
+ * Only the last may wrap, and not onto the left sibling that waits there.
+ */
+static unsigned int blake3_batch_chunks(u64 index, u64 left)
+{
+	if (left <= BLAKE3_HEAP_LEAVES - (index & 1))
+		return left;
+	return BLAKE3_HEAP_LEAVES - index % BLAKE3_HEAP_LEAVES;
+}
+
+/*
+ * Add input that closes at least one chunk, with one FPU section for each
+ * batch.  The first section is the caller's, and so is the last, which is
+ * returned.  If @final, any open chunk is finished too, into @state->pair[1].
+ */
+static noinline_for_stack const struct blake3_backend *
+blake3_close_chunks(const struct blake3_backend *backend, const struct blake3_params *params,
+		    struct blake3_state *state, struct blake3_cv *stack, struct blake3_cv *heap,
+		    const u8 *in, size_t len, bool final)
+{
+	struct blake3_lane lanes[BLAKE3_MAX_LANES + 1] __uninitialized;
+	struct blake3_parents parents __uninitialized;
+	unsigned int tail = blake3_open_len(state->count + len);
+	u64 index = blake3_closed_chunks(state->count);
+	const u8 *end = in + len;
+	unsigned int count, width, i = 1;
+
+	if (blake3_is_complete_tree(state->count))
+		blake3_release_top(backend, params, state, stack);
+	blake3_parents_start(&parents, params, state, stack, heap, state->count + len);
+
+	blake3_resumed_lane(&lanes[0], params, state, state->buf, in, BLAKE3_CHUNK_BLOCKS,
+			    blake3_parents_leaf(&parents, index));
+	in += BLAKE3_CHUNK_SIZE - blake3_open_len(state->count);
+
+	for (;; i = 0) {
+		count = blake3_batch_chunks(index, parents.chunks - index);
+		for (; i < count; i++, in += BLAKE3_CHUNK_SIZE)
+			blake3_chunk_lane(&lanes[i], params, index + i, in, BLAKE3_CHUNK_BLOCKS,
+					  blake3_parents_leaf(&parents, index + i));
+		index += count;
+		if (index == parents.chunks)
+			break;
+
+		blake3_run_lanes(backend, lanes, count, count);
+		do
+			blake3_run_blocks(backend, lanes, blake3_parents_pass(&parents, lanes));
+		while (blake3_parents_leaves_in_use(&parents));
+
+		blake3_end(backend);
+		backend = blake3_begin(params->backend);
+	}
+
+	/*
+	 * The last batch takes the tail along.  If that fits in the time that a
+	 * resumed chunk leaves over, it needs no lane of its own.
+	 */
+	width = count;
+	if (tail > BLAKE3_BLOCK_SIZE) {
+		blake3_chunk_lane(&lanes[count], params, index, in, blake3_blocks_done(tail),
+				  &state->cv);
+		if (count == 1 || lanes[0].blocks + lanes[count].blocks > BLAKE3_CHUNK_BLOCKS)
+			width++;
+		count++;
+	}
+	blake3_run_lanes(backend, lanes, count, width);
+	blake3_hold_back(state, end, len);
+
+	count = blake3_parents_pass(&parents, lanes);
+	if (final && tail)
+		blake3_last_block_lane(&lanes[count++], params, state->count, &state->cv,
+				       state->buf, &state->pair[1]);
+	for (; count; count = blake3_parents_pass(&parents, lanes))
+		blake3_run_blocks(backend, lanes, count);
+
+	blake3_parents_finish(&parents);
+	memzero_explicit(parents.carry, sizeof(parents.carry));
+	return backend;
+}
+
+static noinline_for_stack const struct blake3_backend *
+blake3_close_chunks_on_heap(const struct blake3_backend *backend,
+			    const struct blake3_params *params, struct blake3_state *state,
+			    struct blake3_cv *stack, const u8 *in, size_t len, bool final)
+{
+	struct blake3_cv heap[BLAKE3_HEAP_NODES - 2] __uninitialized;
+
+	backend = blake3_close_chunks(backend, params, state, stack, heap, in, len, final);
+	memzero_explicit(heap, sizeof(heap));
+	return backend;
+}
+
+static bool blake3_closes_chunk(const struct blake3_state *state, size_t len)
+{
+	return blake3_closed_chunks(state->count + len) != blake3_closed_chunks(state->count);
+}
+
+void blake3_tree_update(const struct blake3_params *params, struct blake3_state *state,
+			struct blake3_cv *stack, const u8 *in, size_t len)
+{
+	const struct blake3_backend *backend;
+
+	if (!len)
+		return;
+
+	if (blake3_closes_chunk(state, len)) {
+		backend = blake3_begin(params->backend);
+		blake3_end(blake3_close_chunks_on_heap(backend, params, state, stack, in, len,
+						       false));
+	} else if (blake3_is_complete_tree(state->count) ||
+		   blake3_held_len(blake3_open_len(state->count)) + len > BLAKE3_BLOCK_SIZE) {
+		backend = blake3_begin(params->backend);
+		blake3_extend_chunk(backend, params, state, stack, in, len);
+		blake3_end(backend);
+	} else {
+		blake3_hold_back(state, in + len, len);
+	}
+}
+
+/*
+ * Merge the tree's right edge from the bottom up.  The open chunk's CV, if
+ * there is one, is in @state->pair[1], and the digest ends up there.
+ */
+static void blake3_fold(const struct blake3_backend *backend, const struct blake3_params *params,
+			struct blake3_state *state, const struct blake3_cv *stack)
+{
+	u64 levels = blake3_closed_chunks(state->count);
+	struct blake3_lane lane;
+
+	blake3_parent_lane(&lane, params, state->pair, 0, &state->pair[1]);
+	if (blake3_is_complete_tree(state->count)) {
+		lane.flags |= BLAKE3_ROOT;
+		blake3_compress(backend, &lane, 1, 1);
+		return;
+	}
+
+	if (levels && !blake3_open_len(state->count)) {
+		state->pair[1] = stack[__ffs64(levels)];
+		levels &= levels - 1;
+	}
+	while (levels) {
+		state->pair[0] = stack[__ffs64(levels)];
+		levels &= levels - 1;
+		if (!levels)
+			lane.flags |= BLAKE3_ROOT;
+		blake3_compress(backend, &lane, 1, 1);
+	}
+}
+
+void blake3_tree_finup(const struct blake3_params *params, struct blake3_state *state,
+		       struct blake3_cv *stack, const u8 *in, size_t len,
+		       u8 out[BLAKE3_DIGEST_SIZE])
+{
+	const struct blake3_backend *backend = blake3_begin(params->backend);
+	struct blake3_lane lane;
+
+	if (blake3_closes_chunk(state, len)) {
+		backend = blake3_close_chunks_on_heap(backend, params, state, stack, in, len, true);
+	} else {
+		if (len)
+			blake3_extend_chunk(backend, params, state, stack, in, len);
+		if (!state->count || blake3_open_len(state->count)) {
+			blake3_last_block_lane(&lane, params, state->count, &state->cv, state->buf,
+					       &state->pair[1]);
+			blake3_compress(backend, &lane, 1, 1);
+		}
+	}
+	blake3_fold(backend, params, state, stack);
+	blake3_end(backend);
+	memcpy(out, &state->pair[1], BLAKE3_DIGEST_SIZE);
+}
+
+void blake3_tree_finup_copy(const struct blake3_params *params, const struct blake3_state *state,
+			    const struct blake3_cv *stack, const u8 *in, unsigned int len,
+			    u8 out[BLAKE3_DIGEST_SIZE])
+{
+	struct blake3_cv stack_copy[23] __uninitialized;	/* 8 GiB */
+	struct blake3_state copy = *state;
+
+	memcpy(stack_copy, stack, blake3_stack_size(state->count));
+	blake3_tree_finup(params, &copy, stack_copy, in, len, out);
+	memzero_explicit(stack_copy, blake3_stack_size(copy.count));
+	memzero_explicit(&copy, sizeof(copy));
+}
+
+void blake3_tree_digest(const struct blake3_params *params, const u8 *in, unsigned int len,
+			u8 out[BLAKE3_DIGEST_SIZE])
+{
+	static const struct blake3_state empty;
+	const struct blake3_backend *backend;
+	struct blake3_lane lane;
+	struct blake3_cv root;
+
+	if (!len || len > BLAKE3_CHUNK_SIZE || len % BLAKE3_BLOCK_SIZE) {
+		blake3_tree_finup_copy(params, &empty, &empty.cv, in, len, out);
+		return;
+	}
+
+	/* One chunk of whole blocks needs no state. */
+	blake3_chunk_lane(&lane, params, 0, in, len / BLAKE3_BLOCK_SIZE, &root);
+	lane.flags |= BLAKE3_CHUNK_END | BLAKE3_ROOT;
+	backend = blake3_begin(params->backend);
+	blake3_compress(backend, &lane, 1, lane.blocks);
+	blake3_end(backend);
+	memcpy(out, &root, sizeof(root));
+	memzero_explicit(&root, sizeof(root));
+}

@@ -1,0 +1,90 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The little of the kernel that lib/ and the back ends need in order to run in a process */
+#ifndef _BLAKE3_USERSPACE_H
+#define _BLAKE3_USERSPACE_H
+
+#ifdef __ASSEMBLER__
+
+#define SYM_FUNC_START(name)	.globl name; .type name, %function; .p2align 4; name:
+#define SYM_FUNC_END(name)	.size name, . - name
+#define RET			ret
+
+.section .note.GNU-stack, "", %progbits
+
+#else
+
+#include <assert.h>
+#include <endian.h>
+#include <linux/types.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <string.h>
+
+typedef uint8_t u8;
+typedef uint16_t u16;
+typedef uint32_t u32;
+typedef uint64_t u64;
+
+#undef static_assert
+#define static_assert(expr)	_Static_assert(expr, #expr)
+#define asmlinkage
+#define noinline_for_stack	__attribute__((__noinline__))
+#define __uninitialized
+
+#define min(a, b)		({ __auto_type _a = (a); __auto_type _b = (b); _a < _b ? _a : _b; })
+#define min_t(type, a, b)	min((type)(a), (type)(b))
+#define __ffs(x)		((unsigned int)__builtin_ctzl(x))
+#define __ffs64(x)		((unsigned int)__builtin_ctzll(x))
+#define cpu_to_le32(x)		htole32(x)
+#define le32_to_cpu(x)		le32toh(x)
+
+static inline int fls64(u64 x)
+{
+	return x ? 64 - __builtin_clzll(x) : 0;
+}
+
+static inline u32 ror32(u32 x, unsigned int bits)
+{
+	return x >> bits | x << (32 - bits);
+}
+
+static inline u32 get_unaligned_le32(const void *p)
+{
+	u32 x;
+
+	memcpy(&x, p, sizeof(x));
+	return le32toh(x);
+}
+
+static inline void memzero_explicit(void *p, size_t len)
+{
+	explicit_bzero(p, len);
+}
+
+#ifdef __x86_64__
+#define CONFIG_X86_64 1
+
+/* The compiler's test also asks whether the kernel saves the registers. */
+#define boot_cpu_has(feature)		__builtin_cpu_supports(feature)
+#define cpu_has_xfeatures(mask, name)	true
+#define X86_FEATURE_SSSE3		"ssse3"
+#define X86_FEATURE_XMM4_1		"sse4.1"
+#define X86_FEATURE_AVX			"avx"
+#define X86_FEATURE_AVX2		"avx2"
+#define X86_FEATURE_AVX512F		"avx512f"
+#define X86_FEATURE_AVX512VL		"avx512vl"
+
+/* A program that hashes in bulk gains more from the width than it loses in clock. */
+#define x86_prefers_ymm()		false
+#define crypto_simd_usable()		true
+#define kernel_fpu_begin()		((void)0)
+#define kernel_fpu_end()		((void)0)
+
+/* A parameter becomes a pointer by which a test can set it. */
+#define module_param(name, type, mode)	typeof(name) *const blake3_param_##name = &(name)
+#define MODULE_PARM_DESC(name, text)
+#endif
+
+#endif /* !__ASSEMBLER__ */
+#endif /* _BLAKE3_USERSPACE_H */
