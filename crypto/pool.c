@@ -1,0 +1,291 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * The slots of one tfm
+ *
+ * The crypto API tells no driver when a descriptor or an exported state is
+ * dropped, so neither can own memory.  The tfm owns it, and at its cap takes
+ * back what has gone unused for longest.  A handle to a slot that was taken
+ * back finds nothing.
+ *
+ * The cap is per tfm, and the owner's cgroup bounds the sum.  A cap shared by
+ * all tfms would let one user's abandoned hashes break another's.
+ */
+
+#include <linux/atomic.h>
+#include <linux/err.h>
+#include <linux/memcontrol.h>
+#include <linux/random.h>
+#include <linux/sched/mm.h>
+#include <linux/slab.h>
+
+#include "pool.h"
+
+static struct kmem_cache *blake3_slot_cache __ro_after_init;
+static atomic64_t blake3_generation;
+
+int __init blake3_pools_init(void)
+{
+	/* An exported state may outlive the module, and meet its next load. */
+	atomic64_set(&blake3_generation, get_random_u64());
+	blake3_slot_cache = KMEM_CACHE(blake3_slot, SLAB_ACCOUNT);
+	return blake3_slot_cache ? 0 : -ENOMEM;
+}
+
+void blake3_pools_exit(void)
+{
+	kmem_cache_destroy(blake3_slot_cache);
+}
+
+/* Whether to call the allocator.  On PREEMPT_RT its locks sleep. */
+static bool blake3_may_allocate(void)
+{
+	return IS_ENABLED(CONFIG_PREEMPT_RT) ? preemptible() : !irqs_disabled();
+}
+
+static void blake3_add_slot(struct blake3_pool *pool, struct blake3_slot *slot,
+			    enum blake3_slot_kind kind)
+{
+	slot->kind = kind;
+	pool->counts[kind]++;
+	list_add_tail(&slot->lru, &pool->lists[kind]);
+}
+
+static void blake3_remove_slot(struct blake3_pool *pool, struct blake3_slot *slot)
+{
+	pool->counts[slot->kind]--;
+	list_del_init(&slot->lru);
+}
+
+static struct blake3_slot *blake3_oldest(struct blake3_pool *pool, enum blake3_slot_kind kind)
+{
+	return list_first_entry_or_null(&pool->lists[kind], struct blake3_slot, lru);
+}
+
+static void blake3_reclaim(struct blake3_pool *pool, struct blake3_slot *slot)
+{
+	blake3_remove_slot(pool, slot);
+	rb_erase(&slot->node, &pool->index);
+	memzero_explicit(slot, sizeof(*slot));
+	blake3_add_slot(pool, slot, BLAKE3_FREE);
+}
+
+/*
+ * Lock the pool, and try to have one free slot more than the reserve.  With
+ * interrupts off the reserve goes first, but only PREEMPT_RT has to stop there.
+ */
+static unsigned long blake3_lock_and_grow(struct blake3_pool *pool)
+	__acquires(&pool->lock)
+{
+	unsigned int wanted = blake3_may_allocate() ? BLAKE3_POOL_RESERVE + 1 :
+			      !IS_ENABLED(CONFIG_PREEMPT_RT);
+	unsigned long flags;
+
+	raw_spin_lock_irqsave(&pool->lock, flags);
+	while (pool->counts[BLAKE3_FREE] < wanted && pool->size < BLAKE3_POOL_SLOTS) {
+		struct mem_cgroup *old_memcg;
+		struct blake3_slot *slot;
+
+		pool->size++;
+		raw_spin_unlock_irqrestore(&pool->lock, flags);
+
+		old_memcg = set_active_memcg(pool->memcg);
+		slot = kmem_cache_zalloc(blake3_slot_cache, GFP_NOWAIT | __GFP_NOWARN);
+		set_active_memcg(old_memcg);
+
+		raw_spin_lock_irqsave(&pool->lock, flags);
+		if (!slot) {
+			pool->size--;
+			break;
+		}
+		blake3_add_slot(pool, slot, BLAKE3_FREE);
+	}
+	return flags;
+}
+
+static int blake3_compare_generation(const void *generation, const struct rb_node *node)
+{
+	u64 a = *(const u64 *)generation;
+	u64 b = rb_entry(node, struct blake3_slot, node)->handle.generation;
+
+	return a < b ? -1 : a > b;
+}
+
+static bool blake3_slot_less(struct rb_node *a, const struct rb_node *b)
+{
+	struct blake3_slot *slot = rb_entry(a, struct blake3_slot, node);
+
+	return blake3_compare_generation(&slot->handle.generation, b) < 0;
+}
+
+/*
+ * Start a new use of a free slot, or else of an old one.  Every clone of an
+ * AF_ALG hash strands a snapshot, so those go first, unless there are too many
+ * streams: abandoned ones must not push out a snapshot before its import.
+ */
+static struct blake3_slot *blake3_take(struct blake3_pool *pool, enum blake3_slot_kind kind)
+{
+	struct blake3_slot *slot = blake3_oldest(pool, BLAKE3_FREE);
+
+	if (!slot) {
+		if (pool->counts[BLAKE3_STREAM] > BLAKE3_POOL_STREAMS)
+			slot = blake3_oldest(pool, BLAKE3_STREAM);
+		slot = slot ?: blake3_oldest(pool, BLAKE3_SNAPSHOT);
+		if (!slot)
+			return NULL;
+		blake3_reclaim(pool, slot);
+	}
+
+	blake3_remove_slot(pool, slot);
+	blake3_add_slot(pool, slot, kind);
+	slot->handle.generation = atomic64_inc_return(&blake3_generation);
+	rb_add(&slot->node, &pool->index, blake3_slot_less);
+	return slot;
+}
+
+/* Find the slot that @handle names, and hold it. */
+static struct blake3_slot *blake3_find(struct blake3_pool *pool,
+				       const struct blake3_handle *handle,
+				       enum blake3_slot_kind kind)
+{
+	struct rb_node *node = rb_find(&handle->generation, &pool->index,
+				       blake3_compare_generation);
+	struct blake3_slot *slot = rb_entry_safe(node, struct blake3_slot, node);
+
+	if (!slot || slot->kind != kind || list_empty(&slot->lru) ||
+	    slot->handle.count != handle->count)
+		return NULL;
+	list_del_init(&slot->lru);
+	return slot;
+}
+
+/* Start a stream, and hold it.  Return NULL if there is no memory. */
+struct blake3_slot *blake3_pool_new(struct blake3_pool *pool)
+{
+	unsigned long flags = blake3_lock_and_grow(pool);
+	struct blake3_slot *slot = blake3_take(pool, BLAKE3_STREAM);
+
+	if (slot)
+		list_del_init(&slot->lru);
+	raw_spin_unlock_irqrestore(&pool->lock, flags);
+	return slot;
+}
+
+/*
+ * Hold the stream that @handle names, or return NULL if it is stale.  Nobody
+ * else touches a held slot, so the caller hashes without the lock.
+ */
+struct blake3_slot *blake3_pool_get(struct blake3_pool *pool, const struct blake3_handle *handle)
+{
+	struct blake3_slot *slot;
+	unsigned long flags;
+
+	raw_spin_lock_irqsave(&pool->lock, flags);
+	slot = blake3_find(pool, handle, BLAKE3_STREAM);
+	raw_spin_unlock_irqrestore(&pool->lock, flags);
+	return slot;
+}
+
+/* Let go of a held stream until its next update. */
+void blake3_pool_put(struct blake3_pool *pool, struct blake3_slot *slot)
+{
+	unsigned long flags;
+
+	raw_spin_lock_irqsave(&pool->lock, flags);
+	list_add_tail(&slot->lru, &pool->lists[BLAKE3_STREAM]);
+	raw_spin_unlock_irqrestore(&pool->lock, flags);
+}
+
+/* Wipe a held stream, and give back its slot. */
+void blake3_pool_release(struct blake3_pool *pool, struct blake3_slot *slot)
+{
+	bool may_free = blake3_may_allocate();
+	unsigned long flags;
+
+	raw_spin_lock_irqsave(&pool->lock, flags);
+	blake3_reclaim(pool, slot);
+	if (may_free && pool->counts[BLAKE3_FREE] > BLAKE3_POOL_RESERVE + 1) {
+		blake3_remove_slot(pool, slot);
+		pool->size--;
+	} else {
+		slot = NULL;
+	}
+	raw_spin_unlock_irqrestore(&pool->lock, flags);
+
+	if (slot)
+		kmem_cache_free(blake3_slot_cache, slot);
+}
+
+/*
+ * Copy the slot that @handle names into a new one, and make @handle name that.
+ * The copy is made under the lock because many may import one snapshot at once.
+ */
+int blake3_pool_clone(struct blake3_pool *pool, struct blake3_handle *handle,
+		      enum blake3_slot_kind from, enum blake3_slot_kind to)
+{
+	unsigned long flags = blake3_lock_and_grow(pool);
+	struct blake3_slot *slot = blake3_find(pool, handle, from);
+	int err = -ESTALE;
+
+	if (slot) {
+		struct blake3_slot *copy = blake3_take(pool, to);
+
+		err = copy ? 0 : -ENOMEM;
+		if (copy) {
+			copy->state = slot->state;
+			memcpy(copy->stack, slot->stack, blake3_stack_size(slot->state.count));
+			copy->handle.count = handle->count;
+			*handle = copy->handle;
+		}
+		list_add_tail(&slot->lru, &pool->lists[from]);
+	}
+	raw_spin_unlock_irqrestore(&pool->lock, flags);
+	return err;
+}
+
+int blake3_pool_init(struct blake3_pool *pool)
+{
+	int i;
+
+	memset(pool, 0, sizeof(*pool));
+	raw_spin_lock_init(&pool->lock);
+	for (i = 0; i < BLAKE3_SLOT_KINDS; i++)
+		INIT_LIST_HEAD(&pool->lists[i]);
+	pool->memcg = get_mem_cgroup_from_mm(current->mm);
+
+	for (; pool->size < BLAKE3_POOL_RESERVE; pool->size++) {
+		struct blake3_slot *slot = kmem_cache_zalloc(blake3_slot_cache, GFP_KERNEL);
+
+		if (!slot) {
+			blake3_pool_destroy(pool);
+			return -ENOMEM;
+		}
+		blake3_add_slot(pool, slot, BLAKE3_FREE);
+	}
+	return 0;
+}
+
+/* Reclaim every slot that no caller holds. */
+void blake3_pool_clear(struct blake3_pool *pool)
+{
+	struct blake3_slot *slot;
+	unsigned long flags;
+
+	do {
+		raw_spin_lock_irqsave(&pool->lock, flags);
+		slot = blake3_oldest(pool, BLAKE3_STREAM) ?: blake3_oldest(pool, BLAKE3_SNAPSHOT);
+		if (slot)
+			blake3_reclaim(pool, slot);
+		raw_spin_unlock_irqrestore(&pool->lock, flags);
+	} while (slot);
+}
+
+/* This must not sleep: a socket may free its tfm from a softirq. */
+void blake3_pool_destroy(struct blake3_pool *pool)
+{
+	struct blake3_slot *slot, *next;
+
+	blake3_pool_clear(pool);
+	list_for_each_entry_safe(slot, next, &pool->lists[BLAKE3_FREE], lru)
+		kmem_cache_free(blake3_slot_cache, slot);
+	mem_cgroup_put(pool->memcg);
+}

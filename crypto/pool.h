@@ -1,0 +1,85 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Room for the hashes that have outgrown their descriptors; see pool.c */
+#ifndef _BLAKE3_POOL_H
+#define _BLAKE3_POOL_H
+
+#include <blake3_tree.h>
+#include <linux/list.h>
+#include <linux/rbtree.h>
+#include <linux/spinlock.h>
+
+/* The most slots that one pool holds: 16 MiB */
+#define BLAKE3_POOL_SLOTS	8192
+/* A stream is never reclaimed while its pool has this many or fewer. */
+#define BLAKE3_POOL_STREAMS	6144
+/* Free slots, for callers that can't allocate */
+#define BLAKE3_POOL_RESERVE	4
+
+enum blake3_slot_kind {
+	BLAKE3_STREAM,		/* a hash in progress, which one descriptor names */
+	BLAKE3_SNAPSHOT,	/* an exported hash, which never changes */
+	BLAKE3_FREE,
+	BLAKE3_SLOT_KINDS
+};
+
+/**
+ * struct blake3_handle - names a slot, and can be checked without being trusted
+ * @generation: given to one use of one slot, and to nothing else in the module
+ * @count: the bytes hashed, so that a copy left behind by an update goes stale
+ */
+struct blake3_handle {
+	u64 generation;
+	u64 count;
+};
+
+/**
+ * struct blake3_slot - a hash of any length
+ * @node: in the pool's index, unless free
+ * @handle: the one handle that is good for it
+ * @lru: in the pool's list for @kind; empty while a caller holds the slot
+ * @kind: what it holds
+ * @state: the hash
+ * @stack: its stack
+ */
+struct blake3_slot {
+	struct rb_node node;
+	struct blake3_handle handle;
+	struct list_head lru;
+	enum blake3_slot_kind kind;
+	struct blake3_state state;
+	struct blake3_cv stack[BLAKE3_MAX_LEVELS];
+};
+
+/**
+ * struct blake3_pool - one tfm's slots
+ * @lock: guards the rest, and every slot that no caller holds
+ * @index: the slots in use, by generation
+ * @lists: the slots of each kind, least recently used first
+ * @counts: the number of slots of each kind
+ * @size: the number of slots, including those being allocated
+ * @memcg: who pays for them
+ */
+struct blake3_pool {
+	raw_spinlock_t lock;
+	struct rb_root index;
+	struct list_head lists[BLAKE3_SLOT_KINDS];
+	unsigned int counts[BLAKE3_SLOT_KINDS];
+	unsigned int size;
+	struct mem_cgroup *memcg;
+};
+
+int blake3_pools_init(void);
+void blake3_pools_exit(void);
+
+int blake3_pool_init(struct blake3_pool *pool);
+void blake3_pool_clear(struct blake3_pool *pool);
+void blake3_pool_destroy(struct blake3_pool *pool);
+
+struct blake3_slot *blake3_pool_new(struct blake3_pool *pool);
+struct blake3_slot *blake3_pool_get(struct blake3_pool *pool, const struct blake3_handle *handle);
+void blake3_pool_put(struct blake3_pool *pool, struct blake3_slot *slot);
+void blake3_pool_release(struct blake3_pool *pool, struct blake3_slot *slot);
+int blake3_pool_clone(struct blake3_pool *pool, struct blake3_handle *handle,
+		      enum blake3_slot_kind from, enum blake3_slot_kind to);
+
+#endif /* _BLAKE3_POOL_H */

@@ -1,0 +1,74 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Known-answer tests, run before a driver registers: testmgr has no vectors for
+ * BLAKE3.  All the drivers together hash less than 1 MiB.
+ */
+
+#include <linux/mm.h>
+#include <linux/sizes.h>
+#include <linux/slab.h>
+
+#include "selftest_vectors.h"
+#include "shash.h"
+
+/*
+ * The long message's updates end here.  The first leaves a short block, and the
+ * others close 1, 2, 4, 8 and 16 chunks, so that every lane of every form runs.
+ * The rest of the message ends in the middle of a block.
+ */
+static const unsigned int blake3_selftest_splits[] __initconst = {
+	32, SZ_2K - 100, 3 * SZ_1K, 7 * SZ_1K + 32, 15 * SZ_1K, 16 * SZ_1K, SZ_32K,
+};
+
+struct blake3_selftest {
+	struct blake3_params params;
+	struct blake3_state state;
+	struct blake3_cv stack[BLAKE3_SHORT_LEVELS];
+	u8 message[BLAKE3_SELFTEST_LONG];
+};
+
+static bool __init blake3_passes(struct blake3_selftest *t,
+				 const u8 expected[2][BLAKE3_DIGEST_SIZE])
+{
+	u8 digests[2][BLAKE3_DIGEST_SIZE];
+	unsigned int done = 0, i;
+
+	blake3_tree_digest(&t->params, t->message, BLAKE3_SELFTEST_SHORT, digests[0]);
+
+	t->state.count = 0;
+	for (i = 0; i < ARRAY_SIZE(blake3_selftest_splits); i++) {
+		blake3_tree_update(&t->params, &t->state, t->stack, t->message + done,
+				   blake3_selftest_splits[i] - done);
+		done = blake3_selftest_splits[i];
+	}
+	blake3_tree_finup(&t->params, &t->state, t->stack, t->message + done,
+			  BLAKE3_SELFTEST_LONG - done, digests[1]);
+
+	return !memcmp(digests, expected, sizeof(digests));
+}
+
+/* Test a back end in each mode of one algorithm.  A wrong digest gives -EBADMSG. */
+int __init blake3_selftest(const struct blake3_backend *backend, bool kdf)
+{
+	struct blake3_selftest *t = kvmalloc(sizeof(*t), GFP_KERNEL);
+	unsigned int i;
+	bool ok;
+
+	if (!t)
+		return -ENOMEM;
+	for (i = 0; i < sizeof(t->message); i++)
+		t->message[i] = i % 251;
+
+	/* The key, and the context string, are the start of the message. */
+	if (kdf) {
+		blake3_params_derive(&t->params, backend, t->message, BLAKE3_KEY_SIZE);
+		ok = blake3_passes(t, blake3_selftest_kdf);
+	} else {
+		blake3_params_plain(&t->params, backend);
+		ok = blake3_passes(t, blake3_selftest_plain);
+		blake3_params_keyed(&t->params, backend, t->message);
+		ok &= blake3_passes(t, blake3_selftest_keyed);
+	}
+	kvfree(t);
+	return ok ? 0 : -EBADMSG;
+}

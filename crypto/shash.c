@@ -1,0 +1,259 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * BLAKE3 as shash algorithms
+ *
+ * A hash starts in its descriptor.  Past 128 KiB its stack no longer fits, and
+ * it moves to a slot in the tfm's pool.
+ *
+ * update() never returns an error: it leaves it for final() or export().  When
+ * an update fails, AF_ALG reports a short write and drops the hash, so a
+ * program that sends the rest would get the digest of only that.
+ */
+
+#include <linux/module.h>
+
+#include "shash.h"
+
+/* The limits that hold on every supported kernel */
+static_assert(sizeof(struct blake3_desc) <= 345);
+
+static const struct blake3_backend *blake3_backend_of(struct crypto_shash *shash)
+{
+	return container_of(crypto_shash_alg(shash), struct blake3_driver, alg)->backend;
+}
+
+/* The hashes in the pool can't go on under a new key, so wipe them now. */
+static void blake3_key_changed(struct blake3_tfm *tfm)
+{
+	static const char label[] = "Linux blake3 state tag";
+	struct blake3_params params = tfm->params;
+	u8 digest[BLAKE3_DIGEST_SIZE];
+
+	/* No mode sets this flag beside another, so the tag is no message's digest. */
+	params.flags |= BLAKE3_DERIVE_KEY_CONTEXT;
+	blake3_tree_digest(&params, label, sizeof(label), digest);
+	tfm->tag = get_unaligned_le64(digest) | 2;
+	memzero_explicit(digest, sizeof(digest));
+	memzero_explicit(&params, sizeof(params));
+	blake3_pool_clear(&tfm->pool);
+}
+
+static int blake3_setkey(struct crypto_shash *shash, const u8 *key, unsigned int len)
+{
+	struct blake3_tfm *tfm = crypto_shash_ctx(shash);
+
+	if (len != BLAKE3_KEY_SIZE)
+		return -EINVAL;
+	blake3_params_keyed(&tfm->params, blake3_backend_of(shash), key);
+	blake3_key_changed(tfm);
+	return 0;
+}
+
+static int blake3_kdf_setkey(struct crypto_shash *shash, const u8 *context, unsigned int len)
+{
+	struct blake3_tfm *tfm = crypto_shash_ctx(shash);
+
+	blake3_params_derive(&tfm->params, blake3_backend_of(shash), context, len);
+	blake3_key_changed(tfm);
+	return 0;
+}
+
+static int blake3_init_tfm(struct crypto_shash *shash)
+{
+	struct blake3_tfm *tfm = crypto_shash_ctx(shash);
+
+	blake3_params_plain(&tfm->params, blake3_backend_of(shash));
+	tfm->tag = 1;
+	return blake3_pool_init(&tfm->pool);
+}
+
+/* The crypto API wipes the context itself. */
+static void blake3_exit_tfm(struct crypto_shash *shash)
+{
+	struct blake3_tfm *tfm = crypto_shash_ctx(shash);
+
+	blake3_pool_destroy(&tfm->pool);
+}
+
+static int blake3_check(const struct blake3_tfm *tfm, const struct blake3_desc *ctx)
+{
+	return ctx->error ?: ctx->tag == tfm->tag ? 0 : -EINVAL;
+}
+
+/* Wipe a hash, and make every later call on it fail. */
+static int blake3_fail(struct blake3_desc *ctx, int err)
+{
+	memzero_explicit(ctx, sizeof(*ctx));
+	ctx->error = err;
+	return err;
+}
+
+static int blake3_shash_init(struct shash_desc *desc)
+{
+	const struct blake3_tfm *tfm = crypto_shash_ctx(desc->tfm);
+	struct blake3_desc *ctx = shash_desc_ctx(desc);
+
+	*ctx = (struct blake3_desc){ .tag = tfm->tag };
+	return 0;
+}
+
+/* Hold the slot of a hash that is, or is about to be, long. */
+static struct blake3_slot *blake3_get_slot(struct blake3_tfm *tfm, struct blake3_desc *ctx)
+{
+	struct blake3_slot *slot;
+
+	if (ctx->is_long)
+		return blake3_pool_get(&tfm->pool, &ctx->handle) ?: ERR_PTR(-ESTALE);
+
+	slot = blake3_pool_new(&tfm->pool);
+	if (!slot)
+		return ERR_PTR(-ENOMEM);
+	slot->state = ctx->state;
+	memcpy(slot->stack, ctx->stack, sizeof(ctx->stack));
+	memzero_explicit(&ctx->state, sizeof(ctx->state));
+	memzero_explicit(ctx->stack, sizeof(ctx->stack));
+	ctx->is_long = true;
+	return slot;
+}
+
+static bool blake3_stays_short(const struct blake3_desc *ctx, unsigned int len)
+{
+	return !ctx->is_long && ctx->state.count + len <= BLAKE3_SHORT_MAX;
+}
+
+static int blake3_shash_update(struct shash_desc *desc, const u8 *in, unsigned int len)
+{
+	struct blake3_tfm *tfm = crypto_shash_ctx(desc->tfm);
+	struct blake3_desc *ctx = shash_desc_ctx(desc);
+	int err = blake3_check(tfm, ctx);
+	struct blake3_slot *slot;
+
+	if (!err && blake3_stays_short(ctx, len)) {
+		blake3_tree_update(&tfm->params, &ctx->state, ctx->stack, in, len);
+		return 0;
+	}
+
+	slot = err ? ERR_PTR(err) : blake3_get_slot(tfm, ctx);
+	if (IS_ERR(slot)) {
+		blake3_fail(ctx, PTR_ERR(slot));
+		return 0;
+	}
+	blake3_tree_update(&tfm->params, &slot->state, slot->stack, in, len);
+	slot->handle.count = slot->state.count;
+	ctx->handle = slot->handle;
+	blake3_pool_put(&tfm->pool, slot);
+	return 0;
+}
+
+static int blake3_shash_finup(struct shash_desc *desc, const u8 *in, unsigned int len, u8 *out)
+{
+	struct blake3_tfm *tfm = crypto_shash_ctx(desc->tfm);
+	struct blake3_desc *ctx = shash_desc_ctx(desc);
+	int err = blake3_check(tfm, ctx);
+
+	if (err)
+		return blake3_fail(ctx, err);
+
+	if (blake3_stays_short(ctx, len)) {
+		blake3_tree_finup(&tfm->params, &ctx->state, ctx->stack, in, len, out);
+	} else if (!ctx->is_long) {
+		blake3_tree_finup_copy(&tfm->params, &ctx->state, ctx->stack, in, len, out);
+	} else {
+		struct blake3_slot *slot = blake3_pool_get(&tfm->pool, &ctx->handle);
+
+		if (!slot)
+			return blake3_fail(ctx, -ESTALE);
+		blake3_tree_finup(&tfm->params, &slot->state, slot->stack, in, len, out);
+		blake3_pool_release(&tfm->pool, slot);
+	}
+	memzero_explicit(ctx, sizeof(*ctx));
+	return 0;
+}
+
+static int blake3_shash_final(struct shash_desc *desc, u8 *out)
+{
+	return blake3_shash_finup(desc, NULL, 0, out);
+}
+
+static int blake3_shash_digest(struct shash_desc *desc, const u8 *in, unsigned int len, u8 *out)
+{
+	const struct blake3_tfm *tfm = crypto_shash_ctx(desc->tfm);
+
+	blake3_tree_digest(&tfm->params, in, len, out);
+	return 0;
+}
+
+static int blake3_shash_export(struct shash_desc *desc, void *out)
+{
+	struct blake3_tfm *tfm = crypto_shash_ctx(desc->tfm);
+	const struct blake3_desc *ctx = shash_desc_ctx(desc);
+	struct blake3_handle handle = ctx->handle;
+	int err = blake3_check(tfm, ctx);
+
+	if (!err && ctx->is_long)
+		err = blake3_pool_clone(&tfm->pool, &handle, BLAKE3_STREAM, BLAKE3_SNAPSHOT);
+	if (err) {
+		/* In case the caller imports it all the same */
+		memset(out, 0, sizeof(*ctx));
+		return err;
+	}
+
+	memcpy(out, ctx, sizeof(*ctx));
+	if (ctx->is_long)
+		memcpy(out + offsetof(struct blake3_desc, handle), &handle, sizeof(handle));
+	return 0;
+}
+
+static int blake3_shash_import(struct shash_desc *desc, const void *in)
+{
+	struct blake3_tfm *tfm = crypto_shash_ctx(desc->tfm);
+	struct blake3_desc *ctx = shash_desc_ctx(desc);
+	int err;
+
+	memcpy(ctx, in, sizeof(*ctx));
+	if (blake3_check(tfm, ctx))
+		err = -EINVAL;
+	else if (ctx->is_long)
+		err = blake3_pool_clone(&tfm->pool, &ctx->handle, BLAKE3_SNAPSHOT, BLAKE3_STREAM);
+	else
+		err = ctx->state.count > BLAKE3_SHORT_MAX ? -EINVAL : 0;
+	return err ? blake3_fail(ctx, err) : 0;
+}
+
+/*
+ * CRYPTO_ALG_ALLOCATES_MEMORY is not set.  Its users, such as dm-integrity,
+ * fear a deadlock on I/O, and hash less than the 128 KiB that need no memory.
+ */
+static const struct shash_alg blake3_template __initconst = {
+	.init			= blake3_shash_init,
+	.update			= blake3_shash_update,
+	.final			= blake3_shash_final,
+	.finup			= blake3_shash_finup,
+	.digest			= blake3_shash_digest,
+	.export			= blake3_shash_export,
+	.import			= blake3_shash_import,
+	SHASH_CORE_OPS(blake3_shash_export, blake3_shash_import)
+	.init_tfm		= blake3_init_tfm,
+	.exit_tfm		= blake3_exit_tfm,
+	.descsize		= sizeof(struct blake3_desc),
+	.statesize		= sizeof(struct blake3_desc),
+	.digestsize		= BLAKE3_DIGEST_SIZE,
+	.base.cra_blocksize	= BLAKE3_BLOCK_SIZE,
+	.base.cra_ctxsize	= sizeof(struct blake3_tfm),
+	.base.cra_module	= THIS_MODULE,
+};
+
+void __init blake3_driver_init(struct blake3_driver *driver, const struct blake3_backend *backend,
+			       bool kdf, int priority)
+{
+	const char *name = kdf ? "blake3-kdf" : "blake3";
+	struct crypto_alg *base = &driver->alg.base;
+
+	driver->backend = backend;
+	driver->alg = blake3_template;
+	driver->alg.setkey = kdf ? blake3_kdf_setkey : blake3_setkey;
+	base->cra_flags = kdf ? 0 : CRYPTO_ALG_OPTIONAL_KEY;
+	base->cra_priority = priority;
+	strscpy(base->cra_name, name, CRYPTO_MAX_ALG_NAME);
+	snprintf(base->cra_driver_name, CRYPTO_MAX_ALG_NAME, "%s-%s", name, backend->name);
+}
