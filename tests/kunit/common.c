@@ -1,0 +1,169 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* What the KUnit suites share */
+
+#include <linux/module.h>
+#include <linux/vmalloc.h>
+
+#include "common.h"
+#include "vectors.h"
+
+u8 *test_message;
+
+bool test_lightly;
+module_param_named(light, test_lightly, bool, 0444);
+MODULE_PARM_DESC(light, "Sample the longest sweeps, for an emulated CPU");
+
+int test_suite_init(struct kunit_suite *suite)
+{
+	unsigned int i;
+
+	test_message = vmalloc(MESSAGE_SIZE);
+	if (!test_message)
+		return -ENOMEM;
+	for (i = 0; i < MESSAGE_SIZE; i++)
+		test_message[i] = i % 251;
+	return 0;
+}
+
+void test_suite_exit(struct kunit_suite *suite)
+{
+	vfree(test_message);
+}
+
+const char *expected_hex(enum mode mode, unsigned int len)
+{
+	static const char *const *const vectors[] = { vectors_plain, vectors_keyed, vectors_kdf };
+	unsigned int i;
+
+	for (i = 0; i < ARRAY_SIZE(vector_lengths); i++) {
+		if (vector_lengths[i] == len)
+			return vectors[mode][i];
+	}
+	WARN(1, "no vector of length %u\n", len);
+	return "";
+}
+
+bool digest_is(const u8 *digest, const char *hex)
+{
+	char text[2 * BLAKE3_DIGEST_SIZE + 1];
+
+	snprintf(text, sizeof(text), "%32phN", digest);
+	return !strcmp(text, hex);
+}
+
+/* Asks the CPU, not the module: a driver that is missing must fail, not skip. */
+static bool cpu_runs(const char *backend)
+{
+#ifdef CONFIG_X86_64
+	if (!strcmp(backend, "sse41"))
+		return boot_cpu_has(X86_FEATURE_XMM4_1);
+	if (!strcmp(backend, "avx2"))
+		return boot_cpu_has(X86_FEATURE_AVX2);
+	if (!strcmp(backend, "avx512"))
+		return boot_cpu_has(X86_FEATURE_AVX512VL);
+#endif
+	return true;
+}
+
+KUNIT_DEFINE_ACTION_WRAPPER(free_tfm_action, crypto_free_shash, struct crypto_shash *);
+
+/* @name has a %s where the case's back end goes. */
+struct crypto_shash *alloc_named_tfm(struct kunit *test, const char *name)
+{
+	const char *backend = *(const char *const *)test->param_value;
+	char driver[CRYPTO_MAX_ALG_NAME];
+	struct crypto_shash *tfm;
+
+	if (!cpu_runs(backend))
+		kunit_skip(test, "this CPU lacks %s", backend);
+
+	snprintf(driver, sizeof(driver), name, backend);
+	tfm = crypto_alloc_shash(driver, 0, 0);
+	KUNIT_ASSERT_NOT_ERR_OR_NULL_MSG(test, tfm, "%s", driver);
+	KUNIT_ASSERT_EQ(test, kunit_add_action_or_reset(test, free_tfm_action, tfm), 0);
+	return tfm;
+}
+
+struct crypto_shash *alloc_tfm(struct kunit *test, enum mode mode)
+{
+	struct crypto_shash *tfm;
+
+	tfm = alloc_named_tfm(test, mode == KDF ? "blake3-kdf-%s" : "blake3-%s");
+	if (mode != PLAIN)
+		KUNIT_ASSERT_EQ(test, crypto_shash_setkey(tfm, test_message, BLAKE3_KEY_SIZE), 0);
+	return tfm;
+}
+
+void free_tfm(struct kunit *test, struct crypto_shash *tfm)
+{
+	kunit_release_action(test, free_tfm_action, tfm);
+}
+
+/* The context is filled with rubbish, as init() and import() must expect. */
+struct shash_desc *alloc_desc(struct kunit *test, struct crypto_shash *tfm)
+{
+	size_t size = sizeof(struct shash_desc) + crypto_shash_descsize(tfm);
+	struct shash_desc *desc = kunit_kmalloc(test, size, GFP_KERNEL);
+
+	KUNIT_ASSERT_NOT_NULL(test, desc);
+	memset(desc, 0xa5, size);
+	desc->tfm = tfm;
+	return desc;
+}
+
+struct shash_desc *start_hash(struct kunit *test, struct crypto_shash *tfm, unsigned int len)
+{
+	struct shash_desc *desc = alloc_desc(test, tfm);
+
+	KUNIT_ASSERT_EQ(test, crypto_shash_init(desc), 0);
+	KUNIT_ASSERT_EQ(test, crypto_shash_update(desc, test_message, len), 0);
+	return desc;
+}
+
+/* The state is at an odd address, and ends where its allocation does. */
+void *export_hash(struct kunit *test, struct shash_desc *desc)
+{
+	u8 *state = kunit_kmalloc(test, crypto_shash_statesize(desc->tfm) + 1, GFP_KERNEL);
+
+	KUNIT_ASSERT_NOT_NULL(test, state);
+	KUNIT_ASSERT_EQ(test, crypto_shash_export(desc, state + 1), 0);
+	return state + 1;
+}
+
+/* Leave @count long hashes unfinished, each a clone of the one before. */
+void abandon_streams(struct kunit *test, struct crypto_shash *tfm, unsigned int count)
+{
+	struct shash_desc *desc = start_hash(test, tfm, LONG_LEN);
+	void *state = export_hash(test, desc);
+
+	while (--count) {
+		KUNIT_ASSERT_EQ(test, crypto_shash_import(desc, state), 0);
+		KUNIT_ASSERT_EQ(test, crypto_shash_update(desc, test_message, 1), 0);
+		KUNIT_ASSERT_EQ(test, crypto_shash_export(desc, state), 0);
+		cond_resched();
+	}
+}
+
+int update_by_pages(struct shash_desc *desc, unsigned int from, unsigned int to)
+{
+	int err = 0;
+
+	for (; from < to && !err; from += SZ_4K)
+		err = crypto_shash_update(desc, test_message + from, min(to - from, SZ_4K + 0U));
+	return err;
+}
+
+/*
+ * Finish a hash that has had @from bytes of the message, so that it has @to.
+ * Return the driver's error, or -EBADMSG for a wrong digest.
+ */
+int finish_hash(struct shash_desc *desc, enum mode mode, unsigned int from, unsigned int to)
+{
+	u8 digest[BLAKE3_DIGEST_SIZE];
+	int err = update_by_pages(desc, from, to) ?: crypto_shash_final(desc, digest);
+
+	return err ?: digest_is(digest, expected_hex(mode, to)) ? 0 : -EBADMSG;
+}
+
+MODULE_DESCRIPTION("KUnit tests for BLAKE3");
+MODULE_LICENSE("GPL");

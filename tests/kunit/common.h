@@ -1,0 +1,64 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What the KUnit suites share.  Whatever these allocate is freed when the test ends. */
+#ifndef _BLAKE3_KUNIT_COMMON_H
+#define _BLAKE3_KUNIT_COMMON_H
+
+#include <crypto/hash.h>
+#include <kunit/test.h>
+#include <linux/prandom.h>
+#include <linux/sizes.h>
+
+#include "../../crypto/shash.h"
+
+enum mode { PLAIN, KEYED, KDF, MODES };
+
+static const char *const backend_names[] = {
+	"generic",
+#ifdef CONFIG_X86_64
+	"sse41", "avx2", "avx512",
+#endif
+};
+
+static inline void describe_backend(const char *const *name, char *description)
+{
+	strscpy(description, *name, KUNIT_PARAM_DESC_SIZE);
+}
+
+__maybe_unused KUNIT_ARRAY_PARAM(backend, backend_names, describe_backend);
+
+/* A case that runs once on each back end; alloc_tfm() picks the driver. */
+#define BACKEND_CASE(name)	KUNIT_CASE_PARAM(name, backend_gen_params)
+
+#define MESSAGE_SIZE	(SZ_8M + 1)
+
+/* Just past what a descriptor holds */
+#define LONG_LEN	(BLAKE3_SHORT_MAX + 1)
+
+/* The message that the vectors are for */
+extern u8 *test_message;
+extern bool test_lightly;
+
+int test_suite_init(struct kunit_suite *suite);
+void test_suite_exit(struct kunit_suite *suite);
+
+/* The digest of the first @len bytes of the message, which vectors.h must have */
+const char *expected_hex(enum mode mode, unsigned int len);
+bool digest_is(const u8 *digest, const char *hex);
+
+struct crypto_shash *alloc_named_tfm(struct kunit *test, const char *name);
+struct crypto_shash *alloc_tfm(struct kunit *test, enum mode mode);
+void free_tfm(struct kunit *test, struct crypto_shash *tfm);
+struct shash_desc *alloc_desc(struct kunit *test, struct crypto_shash *tfm);
+struct shash_desc *start_hash(struct kunit *test, struct crypto_shash *tfm, unsigned int len);
+void *export_hash(struct kunit *test, struct shash_desc *desc);
+void abandon_streams(struct kunit *test, struct crypto_shash *tfm, unsigned int count);
+
+int update_by_pages(struct shash_desc *desc, unsigned int from, unsigned int to);
+int finish_hash(struct shash_desc *desc, enum mode mode, unsigned int from, unsigned int to);
+
+static inline struct blake3_pool *pool_of(struct crypto_shash *tfm)
+{
+	return &((struct blake3_tfm *)crypto_shash_ctx(tfm))->pool;
+}
+
+#endif /* _BLAKE3_KUNIT_COMMON_H */

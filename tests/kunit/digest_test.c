@@ -1,0 +1,240 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The digest is right for any length, split, alignment and mode. */
+
+#include <linux/vmalloc.h>
+
+#include "common.h"
+#include "vectors.h"
+
+#define EXPECT_DIGEST(test, digest, mode, len)					\
+	KUNIT_EXPECT_TRUE_MSG(test, digest_is(digest, expected_hex(mode, len)),	\
+			      "mode %d, length %u", mode, len)
+
+/* The vectors hold a SHA-256 of the digests in each KiB, to keep them small. */
+static void test_every_length_to_33k(struct kunit *test)
+{
+	static const char *const *const sweeps[] = { sweep_plain, sweep_keyed, sweep_kdf };
+	struct shash_desc *sum = alloc_desc(test, alloc_named_tfm(test, "sha256"));
+	u8 digest[BLAKE3_DIGEST_SIZE];
+	unsigned int kib, len;
+	enum mode mode;
+
+	for (mode = 0; mode < MODES; mode++) {
+		struct shash_desc *desc = alloc_desc(test, alloc_tfm(test, mode));
+
+		for (kib = 0; kib < ARRAY_SIZE(sweep_plain); kib++) {
+			if (test_lightly && kib != 2 * mode)
+				continue;
+			crypto_shash_init(sum);
+			for (len = kib * SZ_1K; len <= (kib + 1) * SZ_1K; len++) {
+				KUNIT_ASSERT_EQ(test, crypto_shash_digest(desc, test_message, len,
+									  digest), 0);
+				crypto_shash_update(sum, digest, sizeof(digest));
+			}
+			crypto_shash_final(sum, digest);
+			KUNIT_EXPECT_TRUE_MSG(test, digest_is(digest, sweeps[mode][kib]),
+					      "mode %d, a length from %u KiB on", mode, kib);
+			cond_resched();
+		}
+	}
+}
+
+static void test_powers_of_two_to_8m(struct kunit *test)
+{
+	u8 digest[BLAKE3_DIGEST_SIZE];
+	enum mode mode;
+	unsigned int i;
+
+	for (mode = 0; mode < MODES; mode++) {
+		struct crypto_shash *tfm = alloc_tfm(test, mode);
+		struct shash_desc *desc = alloc_desc(test, tfm);
+
+		for (i = 0; i < ARRAY_SIZE(vector_lengths); i++) {
+			unsigned int len = vector_lengths[i];
+
+			if (test_lightly && len > SZ_512K)
+				break;
+			KUNIT_ASSERT_EQ(test, crypto_shash_digest(desc, test_message, len, digest),
+					0);
+			EXPECT_DIGEST(test, digest, mode, len);
+			KUNIT_EXPECT_EQ_MSG(test, finish_hash(start_hash(test, tfm, len), mode,
+							      len, len), 0, "length %u", len);
+			KUNIT_EXPECT_EQ_MSG(test, finish_hash(start_hash(test, tfm, 0), mode,
+							      0, len), 0, "length %u", len);
+			cond_resched();
+		}
+	}
+}
+
+static void test_short_first_update(struct kunit *test)
+{
+	static const unsigned int firsts[] = { 1, 16, 32, 63, 64, 65, 256, 1023, 1024, 1025 };
+	static const unsigned int lengths[] = { 1025, 2048, 4096, 4096 + 32, 4096 + 64, SZ_256K };
+	struct crypto_shash *tfm = alloc_tfm(test, PLAIN);
+	u8 digest[BLAKE3_DIGEST_SIZE];
+	unsigned int i, j;
+
+	for (i = 0; i < ARRAY_SIZE(firsts); i++) {
+		unsigned int first = firsts[i];
+
+		if (first <= 1024)
+			KUNIT_EXPECT_EQ(test, finish_hash(start_hash(test, tfm, first), PLAIN,
+							  first, 1024), 0);
+		for (j = 0; j < ARRAY_SIZE(lengths); j++) {
+			KUNIT_EXPECT_EQ(test, finish_hash(start_hash(test, tfm, first), PLAIN,
+							  first, lengths[j]), 0);
+			KUNIT_ASSERT_EQ(test, crypto_shash_finup(start_hash(test, tfm, first),
+								 test_message + first,
+								 lengths[j] - first, digest), 0);
+			EXPECT_DIGEST(test, digest, PLAIN, lengths[j]);
+		}
+	}
+}
+
+/* Sizes of every magnitude, with many that end on a block, a chunk or a batch */
+static unsigned int random_split(struct rnd_state *rng, unsigned int done, unsigned int len)
+{
+	unsigned int end = done + prandom_u32_state(rng) % BIT(prandom_u32_state(rng) % 19);
+
+	if (prandom_u32_state(rng) % 2)
+		end = round_up(end, BIT(prandom_u32_state(rng) % 15));
+	return min(end, len) - done;
+}
+
+static void test_random_splits(struct kunit *test)
+{
+	u8 digest[BLAKE3_DIGEST_SIZE];
+	struct rnd_state rng;
+	unsigned int round;
+	enum mode mode;
+
+	for (mode = 0; mode < MODES; mode++) {
+		struct shash_desc *desc = alloc_desc(test, alloc_tfm(test, mode));
+
+		prandom_seed_state(&rng, mode);
+		for (round = 0; round < (test_lightly ? 1 : 8) * ARRAY_SIZE(vector_lengths);
+		     round++) {
+			unsigned int len = vector_lengths[round % ARRAY_SIZE(vector_lengths)];
+			unsigned int done = 0, step;
+
+			if (len > (test_lightly ? SZ_512K : SZ_2M))
+				continue;
+			KUNIT_ASSERT_EQ(test, crypto_shash_init(desc), 0);
+			for (; (step = random_split(&rng, done, len)) < len - done; done += step)
+				KUNIT_ASSERT_EQ(test, crypto_shash_update(desc, test_message + done,
+									  step), 0);
+			KUNIT_ASSERT_EQ(test, crypto_shash_finup(desc, test_message + done, step,
+								 digest), 0);
+			EXPECT_DIGEST(test, digest, mode, len);
+			cond_resched();
+		}
+	}
+}
+
+KUNIT_DEFINE_ACTION_WRAPPER(vfree_action, vfree, const void *);
+
+static u8 *alloc_before_guard(struct kunit *test, size_t size)
+{
+	u8 *area = vmalloc(size);
+
+	KUNIT_ASSERT_NOT_NULL(test, area);
+	KUNIT_ASSERT_EQ(test, kunit_add_action_or_reset(test, vfree_action, area), 0);
+	return area + size;
+}
+
+/* vmalloc() leaves an unmapped page after each area. */
+static void test_guard_pages_and_alignment(struct kunit *test)
+{
+	static const unsigned int lengths[] = {
+		1, 63, 64, 65, 1023, 1024, 2047, 2048, 4095, 4096, 7168, 8193, 16383, 16384, 31744,
+	};
+	struct shash_desc *desc = alloc_desc(test, alloc_tfm(test, PLAIN));
+	u8 *in_end = alloc_before_guard(test, SZ_64K);
+	u8 *out_end = alloc_before_guard(test, SZ_64K);
+	unsigned int i, gap;
+
+	for (i = 0; i < ARRAY_SIZE(lengths); i++) {
+		for (gap = 0; gap < 64; gap++) {
+			unsigned int len = lengths[i];
+			u8 *out = out_end - gap - BLAKE3_DIGEST_SIZE;
+			u8 *in = in_end - gap - len;
+
+			memcpy(in, test_message, len);
+			KUNIT_ASSERT_EQ(test, crypto_shash_digest(desc, in, len, out), 0);
+			EXPECT_DIGEST(test, out, PLAIN, len);
+		}
+	}
+}
+
+static void test_output_overlaps_input(struct kunit *test)
+{
+	static const unsigned int lengths[] = { 32, 64, 1024, 1025, 4096 };
+	struct shash_desc *desc = alloc_desc(test, alloc_tfm(test, PLAIN));
+	u8 *buf = alloc_before_guard(test, SZ_64K) - SZ_64K;
+	unsigned int i;
+
+	for (i = 0; i < ARRAY_SIZE(lengths); i++) {
+		u8 *out = buf + lengths[i] - BLAKE3_DIGEST_SIZE;
+
+		memcpy(buf, test_message, lengths[i]);
+		KUNIT_ASSERT_EQ(test, crypto_shash_digest(desc, buf, lengths[i], out), 0);
+		EXPECT_DIGEST(test, out, PLAIN, lengths[i]);
+	}
+}
+
+static void test_key_lengths(struct kunit *test)
+{
+	struct crypto_shash *tfm = alloc_tfm(test, KEYED);
+	unsigned int len;
+
+	for (len = 0; len <= 65; len++) {
+		if (len != BLAKE3_KEY_SIZE)
+			KUNIT_EXPECT_EQ(test, crypto_shash_setkey(tfm, test_message + 1, len),
+					-EINVAL);
+	}
+	KUNIT_EXPECT_EQ(test, finish_hash(start_hash(test, tfm, 0), KEYED, 0, 1025), 0);
+
+	tfm = alloc_named_tfm(test, "blake3-kdf-%s");
+	KUNIT_EXPECT_EQ(test, crypto_shash_init(alloc_desc(test, tfm)), -ENOKEY);
+}
+
+static void test_hmac(struct kunit *test)
+{
+	struct crypto_shash *tfm = alloc_named_tfm(test, "hmac(blake3-%s)");
+	const char *const *expected = vectors_hmac;
+	u8 digest[BLAKE3_DIGEST_SIZE];
+	unsigned int i, j;
+
+	for (i = 0; i < ARRAY_SIZE(hmac_key_lengths); i++) {
+		KUNIT_ASSERT_EQ(test, crypto_shash_setkey(tfm, test_message, hmac_key_lengths[i]),
+				0);
+		for (j = 0; j < ARRAY_SIZE(hmac_message_lengths); j++) {
+			struct shash_desc *desc = start_hash(test, tfm, hmac_message_lengths[j]);
+
+			KUNIT_ASSERT_EQ(test, crypto_shash_final(desc, digest), 0);
+			KUNIT_EXPECT_TRUE_MSG(test, digest_is(digest, *expected++),
+					      "key of %u bytes", hmac_key_lengths[i]);
+		}
+	}
+}
+
+static struct kunit_case digest_cases[] = {
+	BACKEND_CASE(test_every_length_to_33k),
+	BACKEND_CASE(test_powers_of_two_to_8m),
+	BACKEND_CASE(test_short_first_update),
+	BACKEND_CASE(test_random_splits),
+	BACKEND_CASE(test_guard_pages_and_alignment),
+	BACKEND_CASE(test_output_overlaps_input),
+	BACKEND_CASE(test_key_lengths),
+	BACKEND_CASE(test_hmac),
+	{}
+};
+
+static struct kunit_suite digest_suite = {
+	.name = "blake3_digest",
+	.suite_init = test_suite_init,
+	.suite_exit = test_suite_exit,
+	.test_cases = digest_cases,
+};
+
+kunit_test_suite(digest_suite);

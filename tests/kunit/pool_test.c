@@ -1,0 +1,165 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Long hashes: many at once, idle, abandoned, and at the pool's cap */
+
+#include <linux/mm.h>
+
+#include "common.h"
+
+#define PAST_THE_CAP	(BLAKE3_POOL_SLOTS + 1000)
+
+static unsigned int slots_in_use(struct crypto_shash *tfm)
+{
+	return pool_of(tfm)->size - pool_of(tfm)->counts[BLAKE3_FREE];
+}
+
+/* The kernel's own count, which owes nothing to the pool's */
+static long slab_bytes(void)
+{
+	return global_node_page_state_pages(NR_SLAB_UNRECLAIMABLE_B) * PAGE_SIZE;
+}
+
+static void test_short_hashes_take_no_slot(struct kunit *test)
+{
+	struct crypto_shash *tfm = alloc_tfm(test, PLAIN);
+	struct shash_desc *desc = start_hash(test, tfm, BLAKE3_SHORT_MAX);
+	u8 digest[BLAKE3_DIGEST_SIZE];
+
+	KUNIT_ASSERT_EQ(test, crypto_shash_import(desc, export_hash(test, desc)), 0);
+	KUNIT_EXPECT_EQ(test, slots_in_use(tfm), 0);
+	KUNIT_EXPECT_EQ(test, finish_hash(desc, PLAIN, BLAKE3_SHORT_MAX, BLAKE3_SHORT_MAX), 0);
+	KUNIT_ASSERT_EQ(test, crypto_shash_digest(desc, test_message, SZ_1M, digest), 0);
+	KUNIT_EXPECT_EQ(test, pool_of(tfm)->size, BLAKE3_POOL_RESERVE);
+}
+
+/* Each stream stands at its own place in the message, so a mix-up would show. */
+static void test_4096_streams_at_once(struct kunit *test)
+{
+	const unsigned int count = 4096, len = 144 * SZ_1K;
+	struct shash_desc **descs = kunit_kcalloc(test, count, sizeof(*descs), GFP_KERNEL);
+	struct crypto_shash *tfm = alloc_tfm(test, PLAIN);
+	void *state = export_hash(test, start_hash(test, tfm, BLAKE3_SHORT_MAX));
+	unsigned int i;
+
+	KUNIT_ASSERT_NOT_NULL(test, descs);
+	for (i = 0; i < count; i++) {
+		descs[i] = alloc_desc(test, tfm);
+		KUNIT_ASSERT_EQ(test, crypto_shash_import(descs[i], state), 0);
+		KUNIT_ASSERT_EQ(test, update_by_pages(descs[i], BLAKE3_SHORT_MAX, LONG_LEN + i), 0);
+		cond_resched();
+	}
+	KUNIT_EXPECT_EQ(test, slots_in_use(tfm), count);
+
+	for (i = 0; i < count; i++) {
+		unsigned int j = i * 1237 % count;
+
+		KUNIT_ASSERT_EQ(test, finish_hash(descs[j], PLAIN, LONG_LEN + j, len), 0);
+		cond_resched();
+	}
+	KUNIT_EXPECT_EQ(test, slots_in_use(tfm), 0);
+	KUNIT_EXPECT_LE(test, pool_of(tfm)->size, BLAKE3_POOL_RESERVE + 1);
+}
+
+static void test_idle_stream_survives_clones(struct kunit *test)
+{
+	struct crypto_shash *tfm = alloc_tfm(test, PLAIN);
+	struct shash_desc *idle = start_hash(test, tfm, SZ_256K - 100);
+	struct shash_desc *busy = start_hash(test, tfm, LONG_LEN);
+	struct shash_desc *clone = alloc_desc(test, tfm);
+	void *oldest = export_hash(test, busy), *state = export_hash(test, busy);
+	unsigned int i;
+
+	for (i = 0; i < PAST_THE_CAP; i++) {
+		KUNIT_ASSERT_EQ(test, crypto_shash_export(busy, state), 0);
+		KUNIT_ASSERT_EQ(test, crypto_shash_import(clone, state), 0);
+		KUNIT_ASSERT_EQ(test, finish_hash(clone, PLAIN, LONG_LEN, LONG_LEN), 0);
+		cond_resched();
+	}
+	KUNIT_EXPECT_EQ(test, crypto_shash_import(clone, oldest), -ESTALE);
+	KUNIT_EXPECT_EQ(test, finish_hash(idle, PLAIN, SZ_256K - 100, SZ_512K), 0);
+}
+
+static void test_abandoned_streams(struct kunit *test)
+{
+	struct crypto_shash *tfm = alloc_tfm(test, PLAIN);
+	struct shash_desc *elsewhere = start_hash(test, alloc_tfm(test, PLAIN), LONG_LEN);
+	struct shash_desc *oldest = start_hash(test, tfm, LONG_LEN);
+	struct shash_desc *clone = alloc_desc(test, tfm), *desc;
+	long before = slab_bytes();
+	void *state;
+
+	abandon_streams(test, tfm, test_lightly ? PAST_THE_CAP : 100000);
+	KUNIT_EXPECT_EQ(test, pool_of(tfm)->size, BLAKE3_POOL_SLOTS);
+	KUNIT_EXPECT_LE(test, slab_bytes() - before, SZ_32M);
+	KUNIT_EXPECT_EQ(test, finish_hash(oldest, PLAIN, LONG_LEN, SZ_256K), -ESTALE);
+	KUNIT_EXPECT_EQ(test, finish_hash(elsewhere, PLAIN, LONG_LEN, SZ_256K), 0);
+
+	/* A new hash and its snapshot outlast the next thousand. */
+	desc = start_hash(test, tfm, LONG_LEN);
+	state = export_hash(test, desc);
+	abandon_streams(test, tfm, 1000);
+	KUNIT_EXPECT_EQ(test, crypto_shash_import(clone, state), 0);
+	KUNIT_EXPECT_EQ(test, finish_hash(clone, PLAIN, LONG_LEN, SZ_256K), 0);
+	KUNIT_EXPECT_EQ(test, finish_hash(desc, PLAIN, LONG_LEN, SZ_512K), 0);
+
+	/* KASAN keeps freed memory in quarantine. */
+	free_tfm(test, tfm);
+	if (!IS_ENABLED(CONFIG_KASAN))
+		KUNIT_EXPECT_LE(test, slab_bytes() - before, SZ_1M);
+}
+
+static void test_live_stream_survives_at_the_cap(struct kunit *test)
+{
+	struct crypto_shash *tfm = alloc_tfm(test, PLAIN);
+	struct shash_desc *live = start_hash(test, tfm, LONG_LEN);
+	unsigned int done;
+
+	for (done = LONG_LEN; done < LONG_LEN + 4 * 5000; done += 5000) {
+		abandon_streams(test, tfm, 4095);
+		KUNIT_ASSERT_EQ(test, update_by_pages(live, done, done + 5000), 0);
+	}
+	KUNIT_EXPECT_EQ(test, pool_of(tfm)->size, BLAKE3_POOL_SLOTS);
+	KUNIT_EXPECT_EQ(test, finish_hash(live, PLAIN, done, SZ_256K), 0);
+}
+
+static void expect_free_slots_wiped(struct kunit *test, struct crypto_shash *tfm)
+{
+	struct blake3_slot *slot;
+
+	KUNIT_EXPECT_EQ(test, slots_in_use(tfm), 0);
+	list_for_each_entry(slot, &pool_of(tfm)->lists[BLAKE3_FREE], lru) {
+		KUNIT_EXPECT_NULL(test, memchr_inv(&slot->state, 0, sizeof(slot->state)));
+		KUNIT_EXPECT_NULL(test, memchr_inv(slot->stack, 0, sizeof(slot->stack)));
+	}
+}
+
+/* A new key reclaims every slot, by the same code as the cap and the tfm's end. */
+static void test_slots_are_wiped(struct kunit *test)
+{
+	struct crypto_shash *tfm = alloc_tfm(test, KEYED);
+
+	KUNIT_ASSERT_EQ(test, finish_hash(start_hash(test, tfm, 0), KEYED, 0, 777777), 0);
+	expect_free_slots_wiped(test, tfm);
+
+	abandon_streams(test, tfm, 50);
+	KUNIT_ASSERT_EQ(test, crypto_shash_setkey(tfm, test_message + 1, BLAKE3_KEY_SIZE), 0);
+	expect_free_slots_wiped(test, tfm);
+}
+
+static struct kunit_case pool_cases[] = {
+	BACKEND_CASE(test_short_hashes_take_no_slot),
+	BACKEND_CASE(test_4096_streams_at_once),
+	BACKEND_CASE(test_idle_stream_survives_clones),
+	BACKEND_CASE(test_abandoned_streams),
+	BACKEND_CASE(test_live_stream_survives_at_the_cap),
+	BACKEND_CASE(test_slots_are_wiped),
+	{}
+};
+
+static struct kunit_suite pool_suite = {
+	.name = "blake3_pool",
+	.suite_init = test_suite_init,
+	.suite_exit = test_suite_exit,
+	.test_cases = pool_cases,
+};
+
+kunit_test_suite(pool_suite);
