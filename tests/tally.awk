@@ -13,6 +13,20 @@ function fail(text) {
 	show(text)
 }
 
+# Close the levels from "first" down. KUnit gives no plan for a test's
+# parameters, so only the top level must have one.
+function check_plans(first, i) {
+	for (i = first; i <= MAX_DEPTH; i++) {
+		if ((planned[i] || i == 0) && planned[i] != reported[i])
+			off_plan = 1
+		planned[i] = reported[i] = 0
+	}
+}
+
+BEGIN {
+	MAX_DEPTH = 32
+}
+
 {
 	match($0, /^ */)
 	depth = RLENGTH
@@ -20,7 +34,7 @@ function fail(text) {
 }
 
 line ~ /^1\.\.[0-9]+/ {
-	unreported[depth] += substr(line, 4)
+	planned[depth] += substr(line, 4)
 	next
 }
 
@@ -31,7 +45,8 @@ line !~ /^(not )?ok( |$)/ {
 }
 
 {
-	unreported[depth]--
+	reported[depth]++
+	check_plans(depth + 1)
 	# KTAP sums up subtests in a line of their parent's. That counts only if
 	# it tells of a failure that none of them did.
 	parent = depth < last_depth
@@ -46,16 +61,13 @@ line !~ /^(not )?ok( |$)/ {
 	} else if (!parent) {
 		passed++
 	}
-	for (i = depth; i <= 32; i++)
+	for (i = depth; i <= MAX_DEPTH; i++)
 		failed_before[i] = failed
 	notes = ""
 }
 
 END {
-	for (depth in unreported)
-		if (unreported[depth])
-			off_plan = 1
-
+	check_plans(0)
 	if (status && (!failed || off_plan))
 		fail(notes "not ok - the suite exited with status " status)
 	else if (off_plan)
