@@ -54,8 +54,9 @@ def digest_table(name: str, digests: Iterable[bytes], attribute: str = "") -> st
     def words(part: bytes) -> str:
         return ", ".join(f"0x{byte:02x}" for byte in part)
 
-    rows = "".join(f"\t{{ {words(d[:11])},\n\t  {words(d[11:22])},\n\t  {words(d[22:])} }},\n"
-                   for d in digests)
+    rows = "".join(
+        f"\t{{ {words(d[:11])},\n\t  {words(d[11:22])},\n\t  {words(d[22:])} }},\n" for d in digests
+    )
     return f"static const u8 {name}[][32]{attribute} = {{\n{rows}}};\n"
 
 
@@ -66,7 +67,7 @@ def hex_table(name: str, digests: Iterable[bytes]) -> str:
 
 def length_table(name: str, lengths: Iterable[int]) -> str:
     values = [f"{n}," for n in lengths]
-    rows = "".join(f"\t{' '.join(values[i:i + 9])}\n" for i in range(0, len(values), 9))
+    rows = "".join(f"\t{' '.join(values[i : i + 9])}\n" for i in range(0, len(values), 9))
     return f"static const unsigned int {name}[] = {{\n{rows}}};\n"
 
 
