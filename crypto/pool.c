@@ -61,8 +61,32 @@ static struct blake3_slot *blake3_oldest(struct blake3_pool *pool, enum blake3_s
 	return list_first_entry_or_null(&pool->lists[kind], struct blake3_slot, lru);
 }
 
+u8 *blake3_pool_alloc_stage(struct blake3_pool *pool)
+{
+	struct mem_cgroup *old_memcg;
+	u8 *buf;
+
+	if (!blake3_may_allocate())
+		return NULL;
+	old_memcg = set_active_memcg(pool->memcg);
+	buf = kmalloc(BLAKE3_BATCH_SIZE, GFP_NOWAIT | __GFP_ACCOUNT | __GFP_NOWARN);
+	set_active_memcg(old_memcg);
+	return buf;
+}
+
+/* Wipe a stream's stage and take it back.  The caller has the pool's lock. */
+void blake3_return_stage(struct blake3_slot *slot)
+{
+	if (slot->stage->buf)
+		memzero_explicit(slot->stage->buf, BLAKE3_BATCH_SIZE);
+	slot->stage->owner = NULL;
+	slot->stage = NULL;
+}
+
 static void blake3_reclaim(struct blake3_pool *pool, struct blake3_slot *slot)
 {
+	if (slot->stage)
+		blake3_return_stage(slot);
 	blake3_remove_slot(pool, slot);
 	rb_erase(&slot->node, &pool->index);
 	memzero_explicit(slot, sizeof(*slot));
@@ -151,7 +175,7 @@ static struct blake3_slot *blake3_find(struct blake3_pool *pool,
 				       blake3_compare_generation);
 	struct blake3_slot *slot = rb_entry_safe(node, struct blake3_slot, node);
 
-	if (!slot || slot->kind != kind || list_empty(&slot->lru) ||
+	if (!slot || slot->kind != kind || blake3_slot_is_held(slot) ||
 	    slot->handle.count != handle->count)
 		return NULL;
 	list_del_init(&slot->lru);
@@ -217,6 +241,7 @@ void blake3_pool_release(struct blake3_pool *pool, struct blake3_slot *slot)
 
 /*
  * Copy the slot that @handle names into a new one, and make @handle name that.
+ * It must have nothing staged.
  * The copy is made under the lock because many may import one snapshot at once.
  */
 int blake3_pool_clone(struct blake3_pool *pool, struct blake3_handle *handle,
@@ -283,9 +308,12 @@ void blake3_pool_clear(struct blake3_pool *pool)
 void blake3_pool_destroy(struct blake3_pool *pool)
 {
 	struct blake3_slot *slot, *next;
+	int i;
 
 	blake3_pool_clear(pool);
 	list_for_each_entry_safe(slot, next, &pool->lists[BLAKE3_FREE], lru)
 		kmem_cache_free(blake3_slot_cache, slot);
+	for (i = 0; i < BLAKE3_POOL_STAGES; i++)
+		kfree(pool->stages[i].buf);
 	mem_cgroup_put(pool->memcg);
 }

@@ -14,6 +14,8 @@
 #define BLAKE3_POOL_STREAMS	6144
 /* Free slots, for callers that can't allocate */
 #define BLAKE3_POOL_RESERVE	4
+/* How many streams can stage their input at once */
+#define BLAKE3_POOL_STAGES	16
 
 enum blake3_slot_kind {
 	BLAKE3_STREAM,		/* a hash in progress, which one descriptor names */
@@ -25,11 +27,21 @@ enum blake3_slot_kind {
 /**
  * struct blake3_handle - names a slot, and can be checked without being trusted
  * @generation: given to one use of one slot, and to nothing else in the module
- * @count: the bytes hashed, so that a copy left behind by an update goes stale
+ * @count: the bytes taken in, so that a copy left behind by an update goes stale
  */
 struct blake3_handle {
 	u64 generation;
 	u64 count;
+};
+
+/**
+ * struct blake3_stage - where a stream gathers its input; see stream.c
+ * @owner: the stream that has borrowed it, if any
+ * @buf: BLAKE3_BATCH_SIZE bytes, allocated at the first loan
+ */
+struct blake3_stage {
+	struct blake3_slot *owner;
+	u8 *buf;
 };
 
 /**
@@ -38,6 +50,8 @@ struct blake3_handle {
  * @handle: the one handle that is good for it
  * @lru: in the pool's list for @kind; empty while a caller holds the slot
  * @kind: what it holds
+ * @stage: holds the bytes that @handle counts and @state does not, or is NULL
+ * @stage_retry: the count at which to ask for a stage again
  * @state: the hash
  * @stack: its stack
  */
@@ -46,6 +60,8 @@ struct blake3_slot {
 	struct blake3_handle handle;
 	struct list_head lru;
 	enum blake3_slot_kind kind;
+	struct blake3_stage *stage;
+	u64 stage_retry;
 	struct blake3_state state;
 	struct blake3_cv stack[BLAKE3_MAX_LEVELS];
 };
@@ -57,7 +73,9 @@ struct blake3_slot {
  * @lists: the slots of each kind, least recently used first
  * @counts: the number of slots of each kind
  * @size: the number of slots, including those being allocated
- * @memcg: who pays for them
+ * @stages: the stages
+ * @next_stage: the one to take next when all are lent
+ * @memcg: who pays for it all
  */
 struct blake3_pool {
 	raw_spinlock_t lock;
@@ -65,8 +83,15 @@ struct blake3_pool {
 	struct list_head lists[BLAKE3_SLOT_KINDS];
 	unsigned int counts[BLAKE3_SLOT_KINDS];
 	unsigned int size;
+	struct blake3_stage stages[BLAKE3_POOL_STAGES];
+	unsigned int next_stage;
 	struct mem_cgroup *memcg;
 };
+
+static inline bool blake3_slot_is_held(const struct blake3_slot *slot)
+{
+	return list_empty(&slot->lru);
+}
 
 int blake3_pools_init(void);
 void blake3_pools_exit(void);
@@ -81,5 +106,13 @@ void blake3_pool_put(struct blake3_pool *pool, struct blake3_slot *slot);
 void blake3_pool_release(struct blake3_pool *pool, struct blake3_slot *slot);
 int blake3_pool_clone(struct blake3_pool *pool, struct blake3_handle *handle,
 		      enum blake3_slot_kind from, enum blake3_slot_kind to);
+u8 *blake3_pool_alloc_stage(struct blake3_pool *pool);
+void blake3_return_stage(struct blake3_slot *slot);
+
+void blake3_stream_update(struct blake3_pool *pool, const struct blake3_params *params,
+			  struct blake3_slot *slot, const u8 *in, unsigned int len);
+void blake3_stream_flush(const struct blake3_params *params, struct blake3_slot *slot);
+void blake3_stream_finup(struct blake3_pool *pool, const struct blake3_params *params,
+			 struct blake3_slot *slot, const u8 *in, unsigned int len, u8 *out);
 
 #endif /* _BLAKE3_POOL_H */

@@ -10,6 +10,7 @@
  * program that sends the rest would get the digest of only that.
  */
 
+#include <crypto/blake3.h>
 #include <linux/module.h>
 
 #include "shash.h"
@@ -109,6 +110,7 @@ static struct blake3_slot *blake3_get_slot(struct blake3_tfm *tfm, struct blake3
 	if (!slot)
 		return ERR_PTR(-ENOMEM);
 	slot->state = ctx->state;
+	slot->handle.count = ctx->state.count;
 	memcpy(slot->stack, ctx->stack, sizeof(ctx->stack));
 	memzero_explicit(&ctx->state, sizeof(ctx->state));
 	memzero_explicit(ctx->stack, sizeof(ctx->stack));
@@ -138,8 +140,7 @@ static int blake3_shash_update(struct shash_desc *desc, const u8 *in, unsigned i
 		blake3_fail(ctx, PTR_ERR(slot));
 		return 0;
 	}
-	blake3_tree_update(&tfm->params, &slot->state, slot->stack, in, len);
-	slot->handle.count = slot->state.count;
+	blake3_stream_update(&tfm->pool, &tfm->params, slot, in, len);
 	ctx->handle = slot->handle;
 	blake3_pool_put(&tfm->pool, slot);
 	return 0;
@@ -163,7 +164,7 @@ static int blake3_shash_finup(struct shash_desc *desc, const u8 *in, unsigned in
 
 		if (!slot)
 			return blake3_fail(ctx, -ESTALE);
-		blake3_tree_finup(&tfm->params, &slot->state, slot->stack, in, len, out);
+		blake3_stream_finup(&tfm->pool, &tfm->params, slot, in, len, out);
 		blake3_pool_release(&tfm->pool, slot);
 	}
 	memzero_explicit(ctx, sizeof(*ctx));
@@ -183,6 +184,35 @@ static int blake3_shash_digest(struct shash_desc *desc, const u8 *in, unsigned i
 	return 0;
 }
 
+int crypto_blake3_finup_many(const struct shash_desc *desc, const u8 *const data[],
+			     unsigned int len, u8 *const outs[], unsigned int count)
+{
+	const struct blake3_tfm *tfm = crypto_shash_ctx(desc->tfm);
+	const struct blake3_desc *ctx = (const void *)desc->__ctx;
+	int err;
+
+	if (crypto_shash_alg(desc->tfm)->finup != blake3_shash_finup)
+		return -EOPNOTSUPP;
+	err = blake3_check(tfm, ctx) ?: ctx->is_long ? -E2BIG : 0;
+	if (!err)
+		blake3_tree_finup_many(&tfm->params, &ctx->state, ctx->stack, data, len, outs,
+				       count);
+	return err;
+}
+EXPORT_SYMBOL_GPL(crypto_blake3_finup_many);
+
+/* Make @handle name a snapshot of the stream that it names now. */
+static int blake3_snapshot(struct blake3_tfm *tfm, struct blake3_handle *handle)
+{
+	struct blake3_slot *slot = blake3_pool_get(&tfm->pool, handle);
+
+	if (!slot)
+		return -ESTALE;
+	blake3_stream_flush(&tfm->params, slot);
+	blake3_pool_put(&tfm->pool, slot);
+	return blake3_pool_clone(&tfm->pool, handle, BLAKE3_STREAM, BLAKE3_SNAPSHOT);
+}
+
 static int blake3_shash_export(struct shash_desc *desc, void *out)
 {
 	struct blake3_tfm *tfm = crypto_shash_ctx(desc->tfm);
@@ -191,7 +221,7 @@ static int blake3_shash_export(struct shash_desc *desc, void *out)
 	int err = blake3_check(tfm, ctx);
 
 	if (!err && ctx->is_long)
-		err = blake3_pool_clone(&tfm->pool, &handle, BLAKE3_STREAM, BLAKE3_SNAPSHOT);
+		err = blake3_snapshot(tfm, &handle);
 	if (err) {
 		/* In case the caller imports it all the same */
 		memset(out, 0, sizeof(*ctx));

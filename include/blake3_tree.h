@@ -100,6 +100,20 @@ void blake3_tree_finup_copy(const struct blake3_params *params, const struct bla
 			    u8 out[BLAKE3_DIGEST_SIZE]);
 
 /**
+ * blake3_tree_finup_many() - blake3_tree_finup_copy() on many inputs of one length
+ * @params: the mode and back end
+ * @prefix: a hash of at most 4 GiB
+ * @stack: its stack
+ * @in: the inputs
+ * @len: the length of each
+ * @out: receive the digests; must not overlap any input
+ * @count: the number of inputs
+ */
+void blake3_tree_finup_many(const struct blake3_params *params, const struct blake3_state *prefix,
+			    const struct blake3_cv *stack, const u8 *const in[], unsigned int len,
+			    u8 *const out[], unsigned int count);
+
+/**
  * blake3_tree_digest() - hash one buffer
  * @params: the mode and back end
  * @in: the input

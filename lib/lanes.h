@@ -38,15 +38,16 @@ static inline void blake3_chunk_lane(struct blake3_lane *lane, const struct blak
 				     u64 index, const u8 *in, unsigned int blocks,
 				     struct blake3_cv *out)
 {
-	lane->in = in;
-	lane->cv = &params->key;
-	lane->out = out;
-	lane->counter = index;
-	lane->block_len = BLAKE3_BLOCK_SIZE;
-	lane->flags = params->flags | BLAKE3_CHUNK_START;
-	lane->last_flags = blocks == BLAKE3_CHUNK_BLOCKS ? BLAKE3_CHUNK_END : 0;
-	lane->blocks = blocks;
-	lane->rest = NULL;
+	*lane = (struct blake3_lane){
+		.in = in,
+		.cv = &params->key,
+		.out = out,
+		.counter = index,
+		.block_len = BLAKE3_BLOCK_SIZE,
+		.flags = params->flags | BLAKE3_CHUNK_START,
+		.last_flags = blocks == BLAKE3_CHUNK_BLOCKS ? BLAKE3_CHUNK_END : 0,
+		.blocks = blocks,
+	};
 }
 
 /*

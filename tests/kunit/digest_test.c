@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The digest is right for any length, split, alignment and mode. */
 
+#include <crypto/blake3.h>
 #include <linux/vmalloc.h>
 
 #include "common.h"
@@ -182,6 +183,78 @@ static void test_output_overlaps_input(struct kunit *test)
 	}
 }
 
+#define MANY		35
+#define MANY_SPACING	(5 * 251)
+
+/*
+ * The message repeats every 251 bytes, so every other block is placed where it
+ * continues the prefix, and has a vector.  The rest differ, and must agree with
+ * crypto_shash_finup().
+ */
+static void check_many(struct kunit *test, struct crypto_shash *tfm, unsigned int prefix,
+		       unsigned int total, unsigned int count, u8 (*digests)[BLAKE3_DIGEST_SIZE])
+{
+	struct shash_desc *desc = start_hash(test, tfm, prefix);
+	void *state = export_hash(test, desc);
+	u8 digest[BLAKE3_DIGEST_SIZE];
+	const u8 *data[MANY];
+	u8 *outs[MANY];
+	unsigned int i;
+
+	memset(digests, 0, (MANY + 1) * sizeof(*digests));
+	for (i = 0; i < count; i++) {
+		data[i] = test_message + prefix + i * MANY_SPACING + (i % 2 ? i : 0);
+		outs[i] = digests[i];
+	}
+	KUNIT_ASSERT_EQ(test, crypto_blake3_finup_many(desc, data, total - prefix, outs, count), 0);
+	KUNIT_EXPECT_NULL(test, memchr_inv(digests[count], 0, sizeof(*digests)));
+	KUNIT_EXPECT_EQ(test, finish_hash(desc, KEYED, prefix, total), 0);
+
+	for (i = 0; i < count; i++) {
+		KUNIT_ASSERT_EQ(test, crypto_shash_import(desc, state) ?:
+				crypto_shash_finup(desc, data[i], total - prefix, digest), 0);
+		KUNIT_EXPECT_MEMEQ(test, digests[i], digest, sizeof(digest));
+		if (i % 2 == 0)
+			EXPECT_DIGEST(test, digests[i], KEYED, total);
+	}
+}
+
+static void test_many_blocks(struct kunit *test)
+{
+	static const unsigned int prefixes[] = { 0, 1, 32, 64, 256, 1023, 1024, 1025, 2048 };
+	u8 (*digests)[BLAKE3_DIGEST_SIZE] = kunit_kcalloc(test, MANY + 1, sizeof(*digests),
+							  GFP_KERNEL);
+	struct crypto_shash *tfm = alloc_tfm(test, KEYED);
+	unsigned int count = 0, i, j;
+
+	KUNIT_ASSERT_NOT_NULL(test, digests);
+	for (i = 0; i < ARRAY_SIZE(prefixes); i++) {
+		for (j = 0; vector_lengths[j] <= SZ_16K; j++) {
+			if (vector_lengths[j] >= prefixes[i])
+				check_many(test, tfm, prefixes[i], vector_lengths[j],
+					   count++ % (MANY + 1), digests);
+		}
+	}
+	for (count = 0; count <= MANY; count++)
+		check_many(test, tfm, 32, 32 + 4096, count, digests);
+	check_many(test, tfm, BLAKE3_SHORT_MAX, SZ_256K, 2, digests);
+}
+
+static void test_many_blocks_refused(struct kunit *test)
+{
+	struct crypto_shash *hmac = alloc_named_tfm(test, "hmac(blake3-%s)");
+	struct crypto_shash *tfm = alloc_tfm(test, PLAIN);
+	const u8 *data = test_message;
+	u8 digest[BLAKE3_DIGEST_SIZE];
+	u8 *out = digest;
+
+	KUNIT_ASSERT_EQ(test, crypto_shash_setkey(hmac, test_message, 32), 0);
+	KUNIT_EXPECT_EQ(test, crypto_blake3_finup_many(start_hash(test, hmac, 0), &data, SZ_4K,
+						       &out, 1), -EOPNOTSUPP);
+	KUNIT_EXPECT_EQ(test, crypto_blake3_finup_many(start_hash(test, tfm, LONG_LEN), &data,
+						       SZ_4K, &out, 1), -E2BIG);
+}
+
 static void test_key_lengths(struct kunit *test)
 {
 	struct crypto_shash *tfm = alloc_tfm(test, KEYED);
@@ -225,6 +298,8 @@ static struct kunit_case digest_cases[] = {
 	BACKEND_CASE(test_random_splits),
 	BACKEND_CASE(test_guard_pages_and_alignment),
 	BACKEND_CASE(test_output_overlaps_input),
+	BACKEND_CASE(test_many_blocks),
+	BACKEND_CASE(test_many_blocks_refused),
 	BACKEND_CASE(test_key_lengths),
 	BACKEND_CASE(test_hmac),
 	{}

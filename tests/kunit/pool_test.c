@@ -121,10 +121,47 @@ static void test_live_stream_survives_at_the_cap(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, finish_hash(live, PLAIN, done, SZ_256K), 0);
 }
 
+static bool has_stage(struct shash_desc *desc)
+{
+	const struct blake3_desc *ctx = shash_desc_ctx(desc);
+	struct blake3_pool *pool = pool_of(desc->tfm);
+	unsigned int i;
+
+	for (i = 0; i < BLAKE3_POOL_STAGES; i++) {
+		if (pool->stages[i].owner &&
+		    pool->stages[i].owner->handle.generation == ctx->handle.generation)
+			return true;
+	}
+	return false;
+}
+
+/* Each newcomer gets a stage, and the idle streams lose none of the bytes in theirs. */
+static void test_stages_pass_to_live_streams(struct kunit *test)
+{
+	struct crypto_shash *tfm = alloc_tfm(test, PLAIN);
+	const struct blake3_tfm *ctx = crypto_shash_ctx(tfm);
+	struct shash_desc *descs[2 * BLAKE3_POOL_STAGES + 1];
+	unsigned int i;
+
+	for (i = 0; i < ARRAY_SIZE(descs); i++) {
+		descs[i] = start_hash(test, tfm, BLAKE3_SHORT_MAX);
+		KUNIT_ASSERT_EQ(test, update_by_pages(descs[i], BLAKE3_SHORT_MAX,
+						      LONG_LEN + 700 * i), 0);
+		KUNIT_EXPECT_EQ(test, has_stage(descs[i]), ctx->params.backend->lanes > 1);
+	}
+	for (i = 0; i < ARRAY_SIZE(descs); i++)
+		KUNIT_EXPECT_EQ(test, finish_hash(descs[i], PLAIN, LONG_LEN + 700 * i,
+						  test_lightly ? SZ_256K : SZ_2M + 1), 0);
+}
+
 static void expect_free_slots_wiped(struct kunit *test, struct crypto_shash *tfm)
 {
 	struct blake3_slot *slot;
+	unsigned int i;
 
+	for (i = 0; i < BLAKE3_POOL_STAGES && pool_of(tfm)->stages[i].buf; i++)
+		KUNIT_EXPECT_NULL(test, memchr_inv(pool_of(tfm)->stages[i].buf, 0,
+						   BLAKE3_BATCH_SIZE));
 	KUNIT_EXPECT_EQ(test, slots_in_use(tfm), 0);
 	list_for_each_entry(slot, &pool_of(tfm)->lists[BLAKE3_FREE], lru) {
 		KUNIT_EXPECT_NULL(test, memchr_inv(&slot->state, 0, sizeof(slot->state)));
@@ -151,6 +188,7 @@ static struct kunit_case pool_cases[] = {
 	BACKEND_CASE(test_idle_stream_survives_clones),
 	BACKEND_CASE(test_abandoned_streams),
 	BACKEND_CASE(test_live_stream_survives_at_the_cap),
+	BACKEND_CASE(test_stages_pass_to_live_streams),
 	BACKEND_CASE(test_slots_are_wiped),
 	{}
 };

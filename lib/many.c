@@ -1,0 +1,160 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Many short messages of one length after a common prefix.  One has too few
+ * chunks to fill the lanes, so they go in groups, and since all their trees
+ * have the same shape, a group climbs them a level at a time.
+ */
+
+#include "lanes.h"
+
+/* The most messages in a group, and the most nodes: its chunks and its tails */
+#define GROUP_MESSAGES	8
+#define GROUP_NODES	(BLAKE3_MAX_LANES + GROUP_MESSAGES)
+
+/* A longer message fills more than half of the lanes by itself. */
+#define GROUP_MAX_LEN	((BLAKE3_MAX_LANES / 2 + 1) * BLAKE3_CHUNK_SIZE - 1)
+
+/**
+ * struct blake3_group - messages that are hashed together
+ * @params: the mode
+ * @prefix: the hash that each message continues
+ * @in: the messages
+ * @count: how many there are
+ * @len: the length of each
+ * @closed: the closed chunks in each, with the prefix
+ * @tail: the bytes after those
+ * @stride: the nodes in each
+ * @nodes: those of message 0, then those of message 1, and so on
+ * @blocks: for each message, its first block and later its last
+ */
+struct blake3_group {
+	const struct blake3_params *params;
+	const struct blake3_state *prefix;
+	const u8 *const *in;
+	unsigned int count;
+	unsigned int len;
+	unsigned int closed;
+	unsigned int tail;
+	unsigned int stride;
+	struct blake3_cv *nodes;
+	u8 blocks[GROUP_MESSAGES][BLAKE3_BLOCK_SIZE];
+};
+
+/* Compress everything but the last block of each tail. */
+static void blake3_group_chunks(const struct blake3_backend *backend, struct blake3_group *g,
+				struct blake3_lane *lanes)
+{
+	unsigned int tail_blocks = blake3_blocks_done(g->tail);
+	unsigned int count = 0, chunk, i;
+
+	for (i = 0; i < g->count; i++) {
+		memcpy(g->blocks[i], g->prefix->buf, BLAKE3_BLOCK_SIZE);
+		blake3_resumed_lane(&lanes[count++], g->params, g->prefix, g->blocks[i], g->in[i],
+				    g->closed ? BLAKE3_CHUNK_BLOCKS : tail_blocks,
+				    &g->nodes[i * g->stride]);
+	}
+	for (chunk = 1; chunk < g->closed; chunk++) {
+		for (i = 0; i < g->count; i++)
+			blake3_chunk_lane(&lanes[count++], g->params, chunk,
+					  g->in[i] + (chunk * BLAKE3_CHUNK_SIZE - g->prefix->count),
+					  BLAKE3_CHUNK_BLOCKS, &g->nodes[i * g->stride + chunk]);
+	}
+	blake3_run_lanes(backend, lanes, count, count);
+
+	if (!g->closed || !tail_blocks)
+		return;
+	for (i = 0; i < g->count; i++)
+		blake3_chunk_lane(&lanes[i], g->params, g->closed, g->in[i] + (g->len - g->tail),
+				  tail_blocks, &g->nodes[i * g->stride + g->closed]);
+	blake3_run_lanes(backend, lanes, g->count, g->count);
+}
+
+static void blake3_group_last_blocks(struct blake3_group *g, struct blake3_lane *lanes)
+{
+	unsigned int held = blake3_held_len(g->tail), i;
+
+	for (i = 0; i < g->count; i++) {
+		struct blake3_cv *node = &g->nodes[i * g->stride + g->closed];
+
+		memcpy(g->blocks[i], g->in[i] + (g->len - held), held);
+		blake3_last_block_lane(&lanes[i], g->params, g->prefix->count + g->len, node,
+				       g->blocks[i], node);
+	}
+}
+
+/* Leave each message's digest in its first node. */
+static noinline_for_stack void blake3_hash_group(struct blake3_group *g)
+{
+	const struct blake3_backend *backend = blake3_begin(g->params->backend);
+	struct blake3_lane lanes[BLAKE3_MAX_LANES] __uninitialized;
+	unsigned int count = 0, width, pair, i;
+
+	blake3_group_chunks(backend, g, lanes);
+
+	/* A tail that has no sibling among the chunks can end beside their parents. */
+	if (g->tail) {
+		blake3_group_last_blocks(g, lanes);
+		if (g->closed && g->closed % 2 == 0)
+			count = g->count;
+		else
+			blake3_run_blocks(backend, lanes, g->count);
+	}
+
+	for (width = g->stride; width > 1; width -= width / 2, count = 0) {
+		for (i = 0; i < g->count * g->stride; i += g->stride) {
+			for (pair = 0; pair < width / 2; pair++)
+				blake3_parent_lane(&lanes[count++], g->params,
+						   &g->nodes[i + 2 * pair],
+						   width == 2 ? BLAKE3_ROOT : 0,
+						   &g->nodes[i + pair]);
+		}
+		blake3_run_blocks(backend, lanes, count);
+
+		/* An odd node moves up a level as it is. */
+		for (i = 0; width % 2 && i < g->count * g->stride; i += g->stride)
+			g->nodes[i + width / 2] = g->nodes[i + width - 1];
+	}
+	blake3_end(backend);
+}
+
+static noinline_for_stack void blake3_hash_groups(struct blake3_group *g, u8 *const out[],
+						  unsigned int count)
+{
+	unsigned int most = g->closed > 1 ? BLAKE3_MAX_LANES / g->closed : GROUP_MESSAGES;
+	struct blake3_cv nodes[GROUP_NODES] __uninitialized;
+	unsigned int i;
+
+	g->nodes = nodes;
+	for (; count; count -= g->count, g->in += g->count) {
+		g->count = min(count, most);
+		blake3_hash_group(g);
+		for (i = 0; i < g->count; i++)
+			memcpy(*out++, &nodes[i * g->stride], BLAKE3_DIGEST_SIZE);
+	}
+	memzero_explicit(nodes, sizeof(nodes));
+}
+
+void blake3_tree_finup_many(const struct blake3_params *params, const struct blake3_state *prefix,
+			    const struct blake3_cv *stack, const u8 *const in[], unsigned int len,
+			    u8 *const out[], unsigned int count)
+{
+	u64 total = prefix->count + len;
+	struct blake3_group g __uninitialized;
+
+	if (blake3_closed_chunks(prefix->count) || len <= BLAKE3_BLOCK_SIZE ||
+	    total > GROUP_MAX_LEN) {
+		while (count--)
+			blake3_tree_finup_copy(params, prefix, stack, *in++, len, *out++);
+		return;
+	}
+
+	g.params = params;
+	g.prefix = prefix;
+	g.in = in;
+	g.len = len;
+	g.closed = blake3_closed_chunks(total);
+	g.tail = blake3_open_len(total);
+	g.stride = g.closed + !!g.tail;
+	blake3_hash_groups(&g, out, count);
+	memzero_explicit(g.blocks, sizeof(g.blocks));
+}
