@@ -9,7 +9,8 @@ subdir-ccflags-y := -I$(src)/include
 asflags-y := -I$(src)/include
 
 obj-$(CONFIG_CRYPTO_BLAKE3) += blake3.o
-blake3-y := crypto/module.o crypto/shash.o crypto/stream.o crypto/pool.o crypto/selftest.o \
+blake3-y := crypto/module.o crypto/shash.o crypto/stream.o crypto/pool.o crypto/quota.o \
+	    crypto/selftest.o \
 	    lib/params.o lib/tree.o lib/many.o lib/parents.o lib/lanes.o \
 	    blake3_generic.o
 blake3-$(CONFIG_X86_64) += blake3_avx2_glue.o blake3_sse41.o blake3_avx2.o blake3_avx512.o

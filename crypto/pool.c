@@ -6,9 +6,6 @@
  * dropped, so neither can own memory.  The tfm owns it, and at its cap takes
  * back what has gone unused for longest.  A handle to a slot that was taken
  * back finds nothing.
- *
- * The cap is per tfm, and the owner's cgroup bounds the sum.  A cap shared by
- * all tfms would let one user's abandoned hashes break another's.
  */
 
 #include <linux/atomic.h>
@@ -61,17 +58,26 @@ static struct blake3_slot *blake3_oldest(struct blake3_pool *pool, enum blake3_s
 	return list_first_entry_or_null(&pool->lists[kind], struct blake3_slot, lru);
 }
 
-u8 *blake3_pool_alloc_stage(struct blake3_pool *pool)
+/* Allocate @size bytes, from @cache if there is one, at the cost of the pool's owner. */
+static void *blake3_alloc(struct blake3_pool *pool, struct kmem_cache *cache, size_t size)
 {
+	const gfp_t gfp = GFP_NOWAIT | __GFP_ACCOUNT | __GFP_NOWARN;
 	struct mem_cgroup *old_memcg;
-	u8 *buf;
+	void *p;
 
-	if (!blake3_may_allocate())
+	if (!blake3_quota_charge(pool->quota, size))
 		return NULL;
 	old_memcg = set_active_memcg(pool->memcg);
-	buf = kmalloc(BLAKE3_BATCH_SIZE, GFP_NOWAIT | __GFP_ACCOUNT | __GFP_NOWARN);
+	p = cache ? kmem_cache_zalloc(cache, gfp) : kzalloc(size, gfp);
 	set_active_memcg(old_memcg);
-	return buf;
+	if (!p)
+		blake3_quota_uncharge(pool->quota, size);
+	return p;
+}
+
+u8 *blake3_pool_alloc_stage(struct blake3_pool *pool)
+{
+	return blake3_may_allocate() ? blake3_alloc(pool, NULL, BLAKE3_BATCH_SIZE) : NULL;
 }
 
 /* Wipe a stream's stage and take it back.  The caller has the pool's lock. */
@@ -106,16 +112,11 @@ static unsigned long blake3_lock_and_grow(struct blake3_pool *pool)
 
 	raw_spin_lock_irqsave(&pool->lock, flags);
 	while (pool->counts[BLAKE3_FREE] < wanted && pool->size < BLAKE3_POOL_SLOTS) {
-		struct mem_cgroup *old_memcg;
 		struct blake3_slot *slot;
 
 		pool->size++;
 		raw_spin_unlock_irqrestore(&pool->lock, flags);
-
-		old_memcg = set_active_memcg(pool->memcg);
-		slot = kmem_cache_zalloc(blake3_slot_cache, GFP_NOWAIT | __GFP_NOWARN);
-		set_active_memcg(old_memcg);
-
+		slot = blake3_alloc(pool, blake3_slot_cache, sizeof(*slot));
 		raw_spin_lock_irqsave(&pool->lock, flags);
 		if (!slot) {
 			pool->size--;
@@ -235,8 +236,10 @@ void blake3_pool_release(struct blake3_pool *pool, struct blake3_slot *slot)
 	}
 	raw_spin_unlock_irqrestore(&pool->lock, flags);
 
-	if (slot)
+	if (slot) {
 		kmem_cache_free(blake3_slot_cache, slot);
+		blake3_quota_uncharge(pool->quota, sizeof(*slot));
+	}
 }
 
 /*
@@ -275,6 +278,9 @@ int blake3_pool_init(struct blake3_pool *pool)
 	raw_spin_lock_init(&pool->lock);
 	for (i = 0; i < BLAKE3_SLOT_KINDS; i++)
 		INIT_LIST_HEAD(&pool->lists[i]);
+	pool->quota = blake3_quota_get();
+	if (!pool->quota)
+		return -ENOMEM;
 	pool->memcg = get_mem_cgroup_from_mm(current->mm);
 
 	for (; pool->size < BLAKE3_POOL_RESERVE; pool->size++) {
@@ -313,7 +319,14 @@ void blake3_pool_destroy(struct blake3_pool *pool)
 	blake3_pool_clear(pool);
 	list_for_each_entry_safe(slot, next, &pool->lists[BLAKE3_FREE], lru)
 		kmem_cache_free(blake3_slot_cache, slot);
-	for (i = 0; i < BLAKE3_POOL_STAGES; i++)
+	if (pool->size > BLAKE3_POOL_RESERVE)
+		blake3_quota_uncharge(pool->quota,
+				      (pool->size - BLAKE3_POOL_RESERVE) * sizeof(*slot));
+	for (i = 0; i < BLAKE3_POOL_STAGES; i++) {
+		if (pool->stages[i].buf)
+			blake3_quota_uncharge(pool->quota, BLAKE3_BATCH_SIZE);
 		kfree(pool->stages[i].buf);
+	}
+	blake3_quota_put(pool->quota);
 	mem_cgroup_put(pool->memcg);
 }

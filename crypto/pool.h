@@ -8,6 +8,8 @@
 #include <linux/rbtree.h>
 #include <linux/spinlock.h>
 
+#include "quota.h"
+
 /* The most slots that one pool holds: 16 MiB */
 #define BLAKE3_POOL_SLOTS	8192
 /* A stream is never reclaimed while its pool has this many or fewer. */
@@ -76,6 +78,7 @@ struct blake3_slot {
  * @stages: the stages
  * @next_stage: the one to take next when all are lent
  * @memcg: who pays for it all
+ * @quota: bounds the stages, and the slots beyond the reserve
  */
 struct blake3_pool {
 	raw_spinlock_t lock;
@@ -86,6 +89,7 @@ struct blake3_pool {
 	struct blake3_stage stages[BLAKE3_POOL_STAGES];
 	unsigned int next_stage;
 	struct mem_cgroup *memcg;
+	struct blake3_quota *quota;
 };
 
 static inline bool blake3_slot_is_held(const struct blake3_slot *slot)

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Long hashes: many at once, idle, abandoned, and at the pool's cap */
 
+#include <linux/cred.h>
 #include <linux/mm.h>
 
 #include "common.h"
@@ -121,6 +122,54 @@ static void test_live_stream_survives_at_the_cap(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, finish_hash(live, PLAIN, done, SZ_256K), 0);
 }
 
+/* Each case has a thread of its own, so the change of user ends with it. */
+static struct crypto_shash *alloc_tfm_as(struct kunit *test, uid_t uid)
+{
+	struct cred *cred = prepare_creds();
+
+	KUNIT_ASSERT_NOT_NULL(test, cred);
+	cred->euid = KUIDT_INIT(uid);
+	commit_creds(cred);
+	return alloc_tfm(test, PLAIN);
+}
+
+/* Strand streams until the pool is full or can't grow. */
+static int fill_pool(struct kunit *test, struct crypto_shash *tfm)
+{
+	struct shash_desc *desc = start_hash(test, tfm, LONG_LEN);
+	void *state = export_hash(test, desc);
+	int err = 0;
+
+	while (!err && slots_in_use(tfm) < BLAKE3_POOL_SLOTS) {
+		err = crypto_shash_import(desc, state);
+		cond_resched();
+	}
+	return err;
+}
+
+static void test_user_quota(struct kunit *test)
+{
+	struct crypto_shash *first = alloc_tfm_as(test, 1000), *tfm;
+	long before = slab_bytes();
+	unsigned int full = 1;
+
+	KUNIT_ASSERT_EQ(test, fill_pool(test, first), 0);
+	while (!fill_pool(test, alloc_tfm_as(test, 1000)))
+		KUNIT_ASSERT_LE(test, ++full, BLAKE3_USER_QUOTA / SZ_8M);
+	KUNIT_EXPECT_GE(test, full, BLAKE3_USER_QUOTA / SZ_16M);
+	KUNIT_EXPECT_LE(test, slab_bytes() - before, BLAKE3_USER_QUOTA * 5L / 4);
+
+	/* The user still has each new tfm's reserve, and others have everything. */
+	tfm = alloc_tfm_as(test, 1000);
+	KUNIT_EXPECT_EQ(test, finish_hash(start_hash(test, tfm, 0), PLAIN, 0, SZ_256K), 0);
+	KUNIT_EXPECT_EQ(test, fill_pool(test, tfm), -ENOMEM);
+	KUNIT_EXPECT_EQ(test, fill_pool(test, alloc_tfm_as(test, 1001)), 0);
+
+	free_tfm(test, first);
+	tfm = alloc_tfm_as(test, 1000);
+	abandon_streams(test, tfm, 4000);
+}
+
 static bool has_stage(struct shash_desc *desc)
 {
 	const struct blake3_desc *ctx = shash_desc_ctx(desc);
@@ -188,6 +237,7 @@ static struct kunit_case pool_cases[] = {
 	BACKEND_CASE(test_idle_stream_survives_clones),
 	BACKEND_CASE(test_abandoned_streams),
 	BACKEND_CASE(test_live_stream_survives_at_the_cap),
+	BACKEND_CASE(test_user_quota),
 	BACKEND_CASE(test_stages_pass_to_live_streams),
 	BACKEND_CASE(test_slots_are_wiped),
 	{}

@@ -1,0 +1,105 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * A bound on what all of one user's pools may grow by
+ *
+ * Anyone can make tfms through AF_ALG, and most cgroups have no limit.  One
+ * bound for the whole module would let a user's abandoned hashes starve another
+ * user's, so each user has their own.  Root, which includes the kernel's own
+ * tfms, has none.
+ */
+
+#include <linux/cred.h>
+#include <linux/hashtable.h>
+#include <linux/slab.h>
+#include <linux/user_namespace.h>
+
+#include "quota.h"
+
+struct blake3_quota {
+	struct hlist_node node;
+	kuid_t uid;
+	unsigned long pools;
+	atomic_long_t bytes;
+};
+
+static DEFINE_HASHTABLE(blake3_quotas, 6);
+/* A tfm may be freed in any context. */
+static DEFINE_RAW_SPINLOCK(blake3_quotas_lock);
+
+/* The many ids in a user's own namespaces all count as that user. */
+static kuid_t blake3_current_user(void)
+{
+	struct user_namespace *ns;
+	kuid_t uid = current_euid();
+
+	for (ns = current_user_ns(); ns; ns = ns->parent) {
+		if (!uid_eq(ns->owner, GLOBAL_ROOT_UID))
+			uid = ns->owner;
+	}
+	return uid;
+}
+
+static struct blake3_quota *blake3_quota_find(kuid_t uid)
+{
+	struct blake3_quota *quota;
+
+	hash_for_each_possible(blake3_quotas, quota, node, __kuid_val(uid)) {
+		if (uid_eq(quota->uid, uid))
+			return quota;
+	}
+	return NULL;
+}
+
+/* Join the current user's quota.  Return NULL if there is no memory. */
+struct blake3_quota *blake3_quota_get(void)
+{
+	struct blake3_quota *quota, *spare = kzalloc(sizeof(*spare), GFP_KERNEL_ACCOUNT);
+	unsigned long flags;
+
+	if (!spare)
+		return NULL;
+	spare->uid = blake3_current_user();
+
+	raw_spin_lock_irqsave(&blake3_quotas_lock, flags);
+	quota = blake3_quota_find(spare->uid);
+	if (!quota) {
+		swap(quota, spare);
+		hash_add(blake3_quotas, &quota->node, __kuid_val(quota->uid));
+	}
+	quota->pools++;
+	raw_spin_unlock_irqrestore(&blake3_quotas_lock, flags);
+
+	kfree(spare);
+	return quota;
+}
+
+void blake3_quota_put(struct blake3_quota *quota)
+{
+	unsigned long flags;
+	bool last;
+
+	raw_spin_lock_irqsave(&blake3_quotas_lock, flags);
+	last = !--quota->pools;
+	if (last)
+		hash_del(&quota->node);
+	raw_spin_unlock_irqrestore(&blake3_quotas_lock, flags);
+
+	if (last) {
+		WARN_ON_ONCE(atomic_long_read(&quota->bytes));
+		kfree(quota);
+	}
+}
+
+bool blake3_quota_charge(struct blake3_quota *quota, size_t bytes)
+{
+	if (atomic_long_add_return(bytes, &quota->bytes) <= BLAKE3_USER_QUOTA ||
+	    uid_eq(quota->uid, GLOBAL_ROOT_UID))
+		return true;
+	blake3_quota_uncharge(quota, bytes);
+	return false;
+}
+
+void blake3_quota_uncharge(struct blake3_quota *quota, size_t bytes)
+{
+	atomic_long_sub(bytes, &quota->bytes);
+}

@@ -1,0 +1,18 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* A bound on what all of one user's pools may grow by; see quota.c */
+#ifndef _BLAKE3_QUOTA_H
+#define _BLAKE3_QUOTA_H
+
+#include <linux/sizes.h>
+#include <linux/types.h>
+
+#define BLAKE3_USER_QUOTA	SZ_128M
+
+struct blake3_quota;
+
+struct blake3_quota *blake3_quota_get(void);
+void blake3_quota_put(struct blake3_quota *quota);
+bool blake3_quota_charge(struct blake3_quota *quota, size_t bytes);
+void blake3_quota_uncharge(struct blake3_quota *quota, size_t bytes);
+
+#endif /* _BLAKE3_QUOTA_H */
