@@ -20,18 +20,23 @@ asmlinkage blake3_form_t blake3_x1_avx2, blake3_x2_avx2, blake3_x4_avx2, blake3_
 asmlinkage blake3_form_t blake3_x1_avx512, blake3_x2_avx512, blake3_x4_avx512_ymm,
 			 blake3_x4_avx512, blake3_x8_avx512, blake3_x16_avx512;
 
-enum { GENERIC, SSE41, AVX2, AVX512_YMM, AVX512_ZMM };
+enum { GENERIC, SSE41, AVX2, AVX512 };
 
 static const struct blake3_backend blake3_sse41 = { "sse41", SSE41, 4 };
 static const struct blake3_backend blake3_avx2 = { "avx2", AVX2, 8 };
-static const struct blake3_backend blake3_avx512_ymm = { "avx512", AVX512_YMM, 8 };
-static const struct blake3_backend blake3_avx512_zmm = { "avx512", AVX512_ZMM, 16 };
+static const struct blake3_backend blake3_avx512_ymm = { "avx512", AVX512, 8 };
+static const struct blake3_backend blake3_avx512_zmm = { "avx512", AVX512, 16 };
 
 static int zmm = -1;
 module_param(zmm, bint, 0444);
 MODULE_PARM_DESC(zmm, "Use 512-bit registers (default: unless they lower this CPU's clock)");
 
-unsigned int blake3_get_backends(const struct blake3_backend *list[BLAKE3_MAX_BACKENDS])
+/* Zen 5 takes two cycles for any vector operation, so one lane is faster in scalar code. */
+static bool scalar_x1 __ro_after_init;
+/* Zen 4 runs a 512-bit operation in two halves, which lengthens the rows' chain. */
+static bool ymm_x4 __ro_after_init;
+
+unsigned int __init blake3_get_backends(const struct blake3_backend *list[BLAKE3_MAX_BACKENDS])
 {
 	unsigned int count = 0;
 
@@ -51,8 +56,17 @@ unsigned int blake3_get_backends(const struct blake3_backend *list[BLAKE3_MAX_BA
 		return count;
 	if (zmm < 0)
 		zmm = !x86_prefers_ymm();
+	/* Only AMD has SSE4A.  User-Mode Linux knows a CPU's features, but not its family. */
+	scalar_x1 = boot_cpu_has(X86_FEATURE_SSE4A) &&
+		    boot_cpu_has(X86_FEATURE_AVX512_VP2INTERSECT);
+	ymm_x4 = !zmm || (boot_cpu_has(X86_FEATURE_SSE4A) && !scalar_x1);
 	list[count++] = zmm ? &blake3_avx512_zmm : &blake3_avx512_ymm;
 	return count;
+}
+
+const struct blake3_backend *blake3_for_one_lane(const struct blake3_backend *backend)
+{
+	return scalar_x1 ? &blake3_generic_backend : backend;
 }
 
 const struct blake3_backend *blake3_begin(const struct blake3_backend *backend)
@@ -73,12 +87,14 @@ void blake3_end(const struct blake3_backend *backend)
 void blake3_compress(const struct blake3_backend *backend, const struct blake3_lane *lanes,
 		     unsigned int count, unsigned int blocks)
 {
-	if (backend->id >= AVX512_YMM) {
+	if (backend->id == GENERIC || (count == 1 && scalar_x1)) {
+		blake3_compress_generic(lanes, blocks);
+	} else if (backend->id == AVX512) {
 		if (count == 1)
 			blake3_x1_avx512(lanes, count, blocks);
 		else if (count == 2)
 			blake3_x2_avx512(lanes, count, blocks);
-		else if (count <= 4 && backend->id == AVX512_YMM)
+		else if (count <= 4 && ymm_x4)
 			blake3_x4_avx512_ymm(lanes, count, blocks);
 		else if (count <= 4)
 			blake3_x4_avx512(lanes, count, blocks);
@@ -95,14 +111,12 @@ void blake3_compress(const struct blake3_backend *backend, const struct blake3_l
 			blake3_x4_avx2(lanes, count, blocks);
 		else
 			blake3_x8_avx2(lanes, count, blocks);
-	} else if (backend->id == SSE41) {
+	} else {
 		if (count == 1)
 			blake3_x1_sse41(lanes, count, blocks);
 		else if (count == 2)
 			blake3_x2_sse41(lanes, count, blocks);
 		else
 			blake3_x4_sse41(lanes, count, blocks);
-	} else {
-		blake3_compress_generic(lanes, blocks);
 	}
 }

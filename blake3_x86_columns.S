@@ -25,8 +25,19 @@
 	_op	punpcklqdq, \tmp1, \tmp0, \c
 .endm
 
+// Set AHEAD to the offset of a block to come: this chunk's, or else the one's
+// that this lane will probably take next.  The hardware's prefetchers lose track
+// of this many short streams.
+.macro _find_ahead
+	lea	4*BLAKE3_BLOCK_SIZE(OFFSET), AHEAD
+	lea	(WIDTH-1)*BLAKE3_CHUNK_SIZE(AHEAD), PTR
+	cmp	$BLAKE3_CHUNK_SIZE, AHEAD
+	cmovae	PTR, AHEAD
+.endm
+
 // Transpose a quarter of each lane's block into \a-\d.
 .macro _columns_load_words	quarter, a, b, c, d
+	.set		PREFETCH, (\quarter == 3)
 	_load_quarter	\quarter, 0, 4, \a
 	_load_quarter	\quarter, 1, 4, \b
 	_load_quarter	\quarter, 2, 4, \c
@@ -34,8 +45,39 @@
 	_transpose	\a, \b, \c, \d, V8, V9
 .endm
 
+// Fill \dst with the same half of the current block of lanes \i and \i + 4.
+.macro _load_halves	half, i, dst
+	_find_input	\i
+	vmovups		32*\half(PTR,OFFSET), \dst\()_Y
+	_find_input	\i+4
+	vinserti64x4	$1, 32*\half(PTR,OFFSET), \dst, \dst
+.endm
+
+// _load_quarter for two quarters at once, in half as many loads
+.macro _load_quarters	half, first, low, high
+	_load_halves	\half, \first, V8
+	_load_halves	\half, \first+8, V9
+	vshufi32x4	$0x88, V9, V8, \low
+	vshufi32x4	$0xdd, V9, V8, \high
+.endm
+
+// Transpose half of the block of each of 16 lanes into \m0-\m7.
+.macro _columns_load_half	half, m0, m1, m2, m3, m4, m5, m6, m7
+	.set		PREFETCH, \half
+	_load_quarters	\half, 0, \m0, \m4
+	_load_quarters	\half, 1, \m1, \m5
+	_load_quarters	\half, 2, \m2, \m6
+	_load_quarters	\half, 3, \m3, \m7
+	_transpose	\m0, \m1, \m2, \m3, V8, V9
+	_transpose	\m4, \m5, \m6, \m7, V8, V9
+.endm
+
 .macro _columns_load_block
-.if ISA == AVX512
+	_find_ahead
+.if VL == 64
+	_columns_load_half	0, M0, M1, M2, M3, M4, M5, M6, M7
+	_columns_load_half	1, M8, M9, M10, M11, M12, M13, M14, M15
+.elseif ISA == AVX512
 	_columns_load_words	0, M0, M1, M2, M3
 	_columns_load_words	1, M4, M5, M6, M7
 	_columns_load_words	2, M8, M9, M10, M11
@@ -51,34 +93,38 @@
 .endif
 .endm
 
-// A step of G, on state words and a message word given by number
-.macro _columns_g	step, half, a, b, c, d, m
-.if ISA == AVX512
+// Some steps of half a G, on state words and a message word given by number
+.macro _columns_g	steps, half, a, b, c, d, m
+.irpc step, \steps
+  .if ISA == AVX512
 	_g	\step, \half, V\a, V\b, V\c, V\d, M\m
-.elseif \c == 8 && \step == 4
+  .elseif \c == 8 && \step == 4
 	_v	movaps, SPILLED_V8, V8
 	_g	\step, \half, V\a, V\b, V8, V\d
 	_v	movaps, V8, SPILLED_V8
-.else
+  .else
 	_g	\step, \half, V\a, V\b, V\c, V\d, MESSAGE(\m)
-.endif
+  .endif
+.endr
 .endm
 
+// All four message words go in first, then one G follows another.  Of the
+// orders, this measures fastest both alone on a core and beside a sibling.
 .macro _mix_columns	half, m0, m1, m2, m3
-.irp step, 0, 1, 2, 3, 4, 5, 6
-	_columns_g	\step, \half, 0, 4, 8, 12, \m0
-	_columns_g	\step, \half, 1, 5, 9, 13, \m1
-	_columns_g	\step, \half, 2, 6, 10, 14, \m2
-	_columns_g	\step, \half, 3, 7, 11, 15, \m3
+.irp steps, 0, 123456
+	_columns_g	\steps, \half, 0, 4, 8, 12, \m0
+	_columns_g	\steps, \half, 1, 5, 9, 13, \m1
+	_columns_g	\steps, \half, 2, 6, 10, 14, \m2
+	_columns_g	\steps, \half, 3, 7, 11, 15, \m3
 .endr
 .endm
 
 .macro _mix_diagonals	half, m0, m1, m2, m3
-.irp step, 0, 1, 2, 3, 4, 5, 6
-	_columns_g	\step, \half, 3, 4, 9, 14, \m3
-	_columns_g	\step, \half, 0, 5, 10, 15, \m0
-	_columns_g	\step, \half, 1, 6, 11, 12, \m1
-	_columns_g	\step, \half, 2, 7, 8, 13, \m2
+.irp steps, 0, 123456
+	_columns_g	\steps, \half, 1, 6, 11, 12, \m1
+	_columns_g	\steps, \half, 2, 7, 8, 13, \m2
+	_columns_g	\steps, \half, 3, 4, 9, 14, \m3
+	_columns_g	\steps, \half, 0, 5, 10, 15, \m0
 .endr
 .endm
 

@@ -36,6 +36,7 @@
 #define LANE		%rax
 #define PTR		%r8
 #define MASK		%r9	// The current block's entry in .Lrow3_masks
+#define AHEAD		%r10	// The OFFSET to fetch into the cache, while PREFETCH is set
 
 .section .rodata
 .p2align 5
@@ -168,7 +169,7 @@
 .endm
 
 // One of the seven steps of half a G function; \half is 0 or 1.  The layouts
-// take a step in all their independent G functions before they take the next.
+// choose how the steps of independent G functions interleave.
 // The message word \m goes in first, as it is ready long before \b.
 .macro _g	step, half, a, b, c, d, m
 .if \step == 0
@@ -207,6 +208,7 @@
 // space, then each lane's input pointer.
 .macro _enter	width, vectors
 	.set	WIDTH, \width
+	.set	PREFETCH, 0
 	.set	INPUTS, \vectors * VL
 	push	%rbp
 	mov	%rsp, %rbp
@@ -279,12 +281,20 @@
 	_store_slot	\slot, \cv_high, 16(PTR)
 .endm
 
+// Point PTR to lane \i's input.
+.macro _find_input	i
+	mov		INPUTS + 8 * (\i)(%rsp), PTR
+.if PREFETCH
+	prefetcht0	(PTR,AHEAD)
+.endif
+.endm
+
 // Fill \dst with the same \quarter of the current block of lanes \first,
 // \first + \stride, and so on.
 .macro _load_quarter	quarter, first, stride, dst
 .irp slot, 0, 1, 2, 3
   .if \slot < VL / 16
-	mov		INPUTS + 8 * (\first + \slot * \stride)(%rsp), PTR
+	_find_input	\first+\slot*\stride
 	_load_slot	\slot, \dst, 16*\quarter(PTR,OFFSET)
   .endif
 .endr

@@ -94,7 +94,10 @@ static int blake3_shash_init(struct shash_desc *desc)
 	const struct blake3_tfm *tfm = crypto_shash_ctx(desc->tfm);
 	struct blake3_desc *ctx = shash_desc_ctx(desc);
 
-	*ctx = (struct blake3_desc){ .tag = tfm->tag };
+	ctx->tag = tfm->tag;
+	ctx->error = 0;
+	ctx->is_long = false;
+	ctx->state.count = 0;
 	return 0;
 }
 

@@ -25,7 +25,7 @@ struct blake3_cv {
  * @block_len: the length of each block
  * @flags: the domain flags.  Only the first block gets BLAKE3_FIRST_FLAGS, and
  *	only the last gets BLAKE3_LAST_FLAGS.
- * @last_flags: for the scheduler: to join @flags when the lane ends
+ * @last_flags: for the scheduler: those of @flags that wait for the lane's end
  * @blocks: for the scheduler: the number of blocks left
  * @rest: for the scheduler: the second block, if it does not follow the first
  *
@@ -72,6 +72,9 @@ void blake3_compress_generic(const struct blake3_lane *lane, unsigned int blocks
  */
 unsigned int blake3_get_backends(const struct blake3_backend *list[BLAKE3_MAX_BACKENDS]);
 
+/* The back end to ask for when the work is serial: @backend, unless scalar code is faster */
+const struct blake3_backend *blake3_for_one_lane(const struct blake3_backend *backend);
+
 /**
  * blake3_begin() - open a section in which blake3_compress() may be called
  * @backend: the back end that the caller would like
@@ -102,6 +105,11 @@ static inline unsigned int blake3_get_backends(const struct blake3_backend *list
 {
 	list[0] = &blake3_generic_backend;
 	return 1;
+}
+
+static inline const struct blake3_backend *blake3_for_one_lane(const struct blake3_backend *backend)
+{
+	return backend;
 }
 
 static inline const struct blake3_backend *blake3_begin(const struct blake3_backend *backend)

@@ -38,6 +38,7 @@ void blake3_run_lanes(const struct blake3_backend *backend, struct blake3_lane *
 		for (i = 0; i < active; i++)
 			blocks = min(blocks, lanes[i].rest ? 1U : lanes[i].blocks);
 		for (i = 0; i < active; i++) {
+			lanes[i].flags &= ~BLAKE3_LAST_FLAGS;
 			if (lanes[i].blocks == blocks)
 				lanes[i].flags |= lanes[i].last_flags;
 		}

@@ -38,16 +38,18 @@ static inline void blake3_chunk_lane(struct blake3_lane *lane, const struct blak
 				     u64 index, const u8 *in, unsigned int blocks,
 				     struct blake3_cv *out)
 {
-	*lane = (struct blake3_lane){
-		.in = in,
-		.cv = &params->key,
-		.out = out,
-		.counter = index,
-		.block_len = BLAKE3_BLOCK_SIZE,
-		.flags = params->flags | BLAKE3_CHUNK_START,
-		.last_flags = blocks == BLAKE3_CHUNK_BLOCKS ? BLAKE3_CHUNK_END : 0,
-		.blocks = blocks,
-	};
+	u8 end = blocks == BLAKE3_CHUNK_BLOCKS ? BLAKE3_CHUNK_END : 0;
+
+	/* Not a compound literal, which gcc would clear with a slow "rep stos" */
+	lane->in = in;
+	lane->cv = &params->key;
+	lane->out = out;
+	lane->counter = index;
+	lane->block_len = BLAKE3_BLOCK_SIZE;
+	lane->flags = params->flags | BLAKE3_CHUNK_START | end;
+	lane->last_flags = end;
+	lane->blocks = blocks;
+	lane->rest = NULL;
 }
 
 /*
@@ -72,7 +74,7 @@ static inline void blake3_resumed_lane(struct blake3_lane *lane,
 	lane->rest = in + (BLAKE3_BLOCK_SIZE - held);
 	if (open > BLAKE3_BLOCK_SIZE) {
 		lane->cv = &state->cv;
-		lane->flags = params->flags;
+		lane->flags &= ~BLAKE3_FIRST_FLAGS;
 		lane->blocks -= blake3_blocks_done(open);
 	}
 }
@@ -98,7 +100,7 @@ static inline void blake3_last_block_lane(struct blake3_lane *lane,
 	lane->flags |= BLAKE3_CHUNK_END | (lane->counter ? 0 : BLAKE3_ROOT);
 }
 
-/* The parent of @pair[0] and @pair[1], for blake3_run_blocks() */
+/* The parent of @pair[0] and @pair[1], for blake3_run_even() */
 static inline void blake3_parent_lane(struct blake3_lane *lane, const struct blake3_params *params,
 				      const struct blake3_cv *pair, u8 flags,
 				      struct blake3_cv *out)
@@ -111,14 +113,15 @@ static inline void blake3_parent_lane(struct blake3_lane *lane, const struct bla
 	lane->flags = params->flags | BLAKE3_PARENT | flags;
 }
 
-/* Compress one block in each lane, in order.  The scheduler's fields are unused. */
-static inline void blake3_run_blocks(const struct blake3_backend *backend,
-				     const struct blake3_lane *lanes, unsigned int count)
+/* Run lanes that all have @blocks blocks in a row, in order.  This needs no scheduler. */
+static inline void blake3_run_even(const struct blake3_backend *backend,
+				   const struct blake3_lane *lanes, unsigned int count,
+				   unsigned int blocks)
 {
 	unsigned int i;
 
 	for (i = 0; i < count; i += backend->lanes)
-		blake3_compress(backend, &lanes[i], min(count - i, backend->lanes), 1);
+		blake3_compress(backend, &lanes[i], min(count - i, backend->lanes), blocks);
 }
 
 void blake3_run_lanes(const struct blake3_backend *backend, struct blake3_lane *lanes,

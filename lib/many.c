@@ -66,7 +66,7 @@ static void blake3_group_chunks(const struct blake3_backend *backend, struct bla
 	for (i = 0; i < g->count; i++)
 		blake3_chunk_lane(&lanes[i], g->params, g->closed, g->in[i] + (g->len - g->tail),
 				  tail_blocks, &g->nodes[i * g->stride + g->closed]);
-	blake3_run_lanes(backend, lanes, g->count, g->count);
+	blake3_run_even(backend, lanes, g->count, tail_blocks);
 }
 
 static void blake3_group_last_blocks(struct blake3_group *g, struct blake3_lane *lanes)
@@ -97,7 +97,7 @@ static noinline_for_stack void blake3_hash_group(struct blake3_group *g)
 		if (g->closed && g->closed % 2 == 0)
 			count = g->count;
 		else
-			blake3_run_blocks(backend, lanes, g->count);
+			blake3_run_even(backend, lanes, g->count, 1);
 	}
 
 	for (width = g->stride; width > 1; width -= width / 2, count = 0) {
@@ -108,7 +108,7 @@ static noinline_for_stack void blake3_hash_group(struct blake3_group *g)
 						   width == 2 ? BLAKE3_ROOT : 0,
 						   &g->nodes[i + pair]);
 		}
-		blake3_run_blocks(backend, lanes, count);
+		blake3_run_even(backend, lanes, count, 1);
 
 		/* An odd node moves up a level as it is. */
 		for (i = 0; width % 2 && i < g->count * g->stride; i += g->stride)

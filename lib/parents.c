@@ -16,12 +16,8 @@
 #include "parents.h"
 
 #define CARRY		(1U << 1)
+#define TOP_PAIR	(1U << 2)
 #define LEFT_NODES	0x55555554
-
-static struct blake3_cv *blake3_node(struct blake3_parents *p, unsigned int node)
-{
-	return node < 2 ? &p->carry[node] : &p->heap[node - 2];
-}
 
 /* The node for entry @level of the stack of a hash of @chunks chunks */
 static unsigned int blake3_stack_node(u64 chunks, unsigned int level)
@@ -45,6 +41,7 @@ void blake3_parents_start(struct blake3_parents *p, const struct blake3_params *
 	p->stacked = chunks - levels;
 	p->ready = 0;
 	p->held = 0;
+	p->overtaken = false;
 	p->hold_top = blake3_is_complete_tree(new_count);
 	p->carry_level = BLAKE3_HEAP_LEVELS;
 	if (p->hold_top && p->chunks <= BLAKE3_HEAP_LEAVES)
@@ -80,7 +77,8 @@ static bool blake3_step_carry(struct blake3_parents *p, struct blake3_lane *lane
 		lane->out = &p->stack[level];
 	}
 
-	p->stacked += BLAKE3_HEAP_LEAVES;
+	p->stacked += BLAKE3_HEAP_LEAVES << p->overtaken;
+	p->overtaken = false;
 	p->carry_level = BLAKE3_HEAP_LEVELS;
 	p->ready &= ~CARRY;
 	return merge;
@@ -91,27 +89,47 @@ static bool blake3_step_carry(struct blake3_parents *p, struct blake3_lane *lane
  * means that the pipeline has drained.  They come from the top down, so each
  * node is read before a later lane overwrites it.
  */
-unsigned int blake3_parents_pass(struct blake3_parents *p,
-				 struct blake3_lane lanes[BLAKE3_MAX_LANES])
+unsigned int blake3_parents_pass(struct blake3_parents *p, struct blake3_lane *lanes)
 {
-	unsigned int count = 0;
+	/* Copied, or the stores to the lanes' bytes would force them to be read again. */
+	const struct blake3_params *params = p->params;
+	struct blake3_cv *heap = p->heap;
+	struct blake3_lane *restrict lane = lanes;
 	u32 ready, pairs;
+	size_t left;
 
 	if (p->ready & CARRY)
-		count = blake3_step_carry(p, lanes);
-
+		lane += blake3_step_carry(p, lane);
 	ready = p->ready;
-	for (pairs = ready & (ready >> 1) & LEFT_NODES & ~p->held; pairs; pairs &= pairs - 1) {
-		unsigned int left = __ffs(pairs), parent = left / 2;
+	pairs = ready & (ready >> 1) & LEFT_NODES & ~p->held;
 
-		if (ready >> parent & 1)
+	/* A carry that is still climbing has emptied the lowest entry for the next one. */
+	if (pairs & TOP_PAIR && !p->overtaken) {
+		p->overtaken = ready & CARRY;
+		blake3_parent_lane(lane++, params, heap, 0,
+				   p->overtaken ? &p->stack[BLAKE3_HEAP_LEVELS] : &p->carry[1]);
+		ready = (ready | CARRY) & ~(3 * TOP_PAIR);
+
+		/* The steady state: every pair moves up. */
+		if (pairs == LEFT_NODES) {
+#pragma GCC unroll 16
+			for (left = 4; left < BLAKE3_HEAP_NODES; left += 2)
+				blake3_parent_lane(lane++, params, &heap[left - 2], 0,
+						   &heap[left / 2 - 2]);
+			ready = (1U << BLAKE3_HEAP_LEAVES) - CARRY;
+			pairs = 0;
+		}
+	}
+
+	for (pairs &= ~TOP_PAIR; pairs; pairs &= pairs - 1) {
+		left = __ffs(pairs);
+		if (ready >> left / 2 & 1)
 			continue;
-		ready ^= 3U << left | 1U << parent;
-		blake3_parent_lane(&lanes[count++], p->params, &p->heap[left - 2], 0,
-				   blake3_node(p, parent));
+		ready ^= 3U << left | 1U << left / 2;
+		blake3_parent_lane(lane++, params, &heap[left - 2], 0, &heap[left / 2 - 2]);
 	}
 	p->ready = ready;
-	return count;
+	return lane - lanes;
 }
 
 /* Move what is left in the drained heap back to the hash. */

@@ -20,6 +20,7 @@
  * @ready: bit i is set while node i holds a CV
  * @held: bit i is set if node i and its sibling must not be merged
  * @hold_top: the update ends on a complete tree, whose top must stay unmerged
+ * @overtaken: the subtree after node 1's is in the stack already
  * @carry_level: the level of node 1
  * @carry: nodes 0 and 1
  */
@@ -33,6 +34,7 @@ struct blake3_parents {
 	u32 ready;
 	u32 held;
 	bool hold_top;
+	bool overtaken;
 	unsigned int carry_level;
 	struct blake3_cv carry[2];
 };
@@ -43,13 +45,18 @@ static inline bool blake3_is_complete_tree(u64 count)
 	return count > BLAKE3_CHUNK_SIZE && !(count & (count - 1));
 }
 
-/* Claim the place of chunk @index.  Its CV must be there before the next pass. */
-static inline struct blake3_cv *blake3_parents_leaf(struct blake3_parents *p, u64 index)
+/* Where the CV of chunk @index goes */
+static inline struct blake3_cv *blake3_leaf(struct blake3_cv *heap, u64 index)
 {
-	unsigned int node = BLAKE3_HEAP_LEAVES + index % BLAKE3_HEAP_LEAVES;
+	return &heap[BLAKE3_HEAP_LEAVES + index % BLAKE3_HEAP_LEAVES - 2];
+}
 
-	p->ready |= 1U << node;
-	return &p->heap[node - 2];
+/* Note that @count chunks, from chunk @index on, are in their leaves. */
+static inline void blake3_parents_add(struct blake3_parents *p, u64 index, unsigned int count)
+{
+	u32 ring = ((1U << count) - 1) << index % BLAKE3_HEAP_LEAVES;
+
+	p->ready |= (ring | ring >> BLAKE3_HEAP_LEAVES) << BLAKE3_HEAP_LEAVES;
 }
 
 static inline unsigned int blake3_parents_leaves_in_use(const struct blake3_parents *p)
@@ -60,8 +67,7 @@ static inline unsigned int blake3_parents_leaves_in_use(const struct blake3_pare
 void blake3_parents_start(struct blake3_parents *p, const struct blake3_params *params,
 			  struct blake3_state *state, struct blake3_cv *stack,
 			  struct blake3_cv *heap, u64 new_count);
-unsigned int blake3_parents_pass(struct blake3_parents *p,
-				 struct blake3_lane lanes[BLAKE3_MAX_LANES]);
+unsigned int blake3_parents_pass(struct blake3_parents *p, struct blake3_lane *lanes);
 void blake3_parents_finish(struct blake3_parents *p);
 
 #endif /* _BLAKE3_PARENTS_H */

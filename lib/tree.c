@@ -55,6 +55,27 @@ static unsigned int blake3_batch_chunks(u64 index, u64 left)
 	return BLAKE3_HEAP_LEAVES - index % BLAKE3_HEAP_LEAVES;
 }
 
+/* Give @count whole chunks their lanes and leaves, and return where they end. */
+static const u8 *blake3_chunk_lanes(struct blake3_lane *restrict lanes,
+				    const struct blake3_params *params, struct blake3_cv *heap,
+				    u64 index, const u8 *in, unsigned int count)
+{
+	for (; count--; index++, in += BLAKE3_CHUNK_SIZE)
+		blake3_chunk_lane(lanes++, params, index, in, BLAKE3_CHUNK_BLOCKS,
+				  blake3_leaf(heap, index));
+	return in;
+}
+
+/* Run whole chunks, of which only the first can be a resumed one. */
+static void blake3_run_batch(const struct blake3_backend *backend, struct blake3_lane *lanes,
+			     unsigned int count)
+{
+	if (lanes->rest)
+		blake3_run_lanes(backend, lanes, count, count);
+	else
+		blake3_run_even(backend, lanes, count, BLAKE3_CHUNK_BLOCKS);
+}
+
 /*
  * Add input that closes at least one chunk, with one FPU section for each
  * batch.  The first section is the caller's, and so is the last, which is
@@ -70,28 +91,28 @@ blake3_close_chunks(const struct blake3_backend *backend, const struct blake3_pa
 	unsigned int tail = blake3_open_len(state->count + len);
 	u64 index = blake3_closed_chunks(state->count);
 	const u8 *end = in + len;
-	unsigned int count, width, i = 1;
+	unsigned int count, i = 1;
+	bool spare;
 
 	if (blake3_is_complete_tree(state->count))
 		blake3_release_top(backend, params, state, stack);
 	blake3_parents_start(&parents, params, state, stack, heap, state->count + len);
 
 	blake3_resumed_lane(&lanes[0], params, state, state->buf, in, BLAKE3_CHUNK_BLOCKS,
-			    blake3_parents_leaf(&parents, index));
+			    blake3_leaf(heap, index));
 	in += BLAKE3_CHUNK_SIZE - blake3_open_len(state->count);
 
 	for (;; i = 0) {
 		count = blake3_batch_chunks(index, parents.chunks - index);
-		for (; i < count; i++, in += BLAKE3_CHUNK_SIZE)
-			blake3_chunk_lane(&lanes[i], params, index + i, in, BLAKE3_CHUNK_BLOCKS,
-					  blake3_parents_leaf(&parents, index + i));
+		in = blake3_chunk_lanes(lanes + i, params, heap, index + i, in, count - i);
+		blake3_parents_add(&parents, index, count);
 		index += count;
 		if (index == parents.chunks)
 			break;
 
-		blake3_run_lanes(backend, lanes, count, count);
+		blake3_run_batch(backend, lanes, count);
 		do
-			blake3_run_blocks(backend, lanes, blake3_parents_pass(&parents, lanes));
+			blake3_run_even(backend, lanes, blake3_parents_pass(&parents, lanes), 1);
 		while (blake3_parents_leaves_in_use(&parents));
 
 		blake3_end(backend);
@@ -102,15 +123,14 @@ blake3_close_chunks(const struct blake3_backend *backend, const struct blake3_pa
 	 * The last batch takes the tail along.  If that fits in the time that a
 	 * resumed chunk leaves over, it needs no lane of its own.
 	 */
-	width = count;
 	if (tail > BLAKE3_BLOCK_SIZE) {
 		blake3_chunk_lane(&lanes[count], params, index, in, blake3_blocks_done(tail),
 				  &state->cv);
-		if (count == 1 || lanes[0].blocks + lanes[count].blocks > BLAKE3_CHUNK_BLOCKS)
-			width++;
-		count++;
+		spare = count > 1 && lanes[0].blocks + lanes[count].blocks <= BLAKE3_CHUNK_BLOCKS;
+		blake3_run_lanes(backend, lanes, count + 1, count + !spare);
+	} else {
+		blake3_run_batch(backend, lanes, count);
 	}
-	blake3_run_lanes(backend, lanes, count, width);
 	blake3_hold_back(state, end, len);
 
 	count = blake3_parents_pass(&parents, lanes);
@@ -118,7 +138,7 @@ blake3_close_chunks(const struct blake3_backend *backend, const struct blake3_pa
 		blake3_last_block_lane(&lanes[count++], params, state->count, &state->cv,
 				       state->buf, &state->pair[1]);
 	for (; count; count = blake3_parents_pass(&parents, lanes))
-		blake3_run_blocks(backend, lanes, count);
+		blake3_run_even(backend, lanes, count, 1);
 
 	blake3_parents_finish(&parents);
 	memzero_explicit(parents.carry, sizeof(parents.carry));
@@ -156,7 +176,7 @@ void blake3_tree_update(const struct blake3_params *params, struct blake3_state 
 						       false));
 	} else if (blake3_is_complete_tree(state->count) ||
 		   blake3_held_len(blake3_open_len(state->count)) + len > BLAKE3_BLOCK_SIZE) {
-		backend = blake3_begin(params->backend);
+		backend = blake3_begin(blake3_for_one_lane(params->backend));
 		blake3_extend_chunk(backend, params, state, stack, in, len);
 		blake3_end(backend);
 	} else {
@@ -198,12 +218,14 @@ void blake3_tree_finup(const struct blake3_params *params, struct blake3_state *
 		       struct blake3_cv *stack, const u8 *in, size_t len,
 		       u8 out[BLAKE3_DIGEST_SIZE])
 {
-	const struct blake3_backend *backend = blake3_begin(params->backend);
+	const struct blake3_backend *backend;
 	struct blake3_lane lane;
 
 	if (blake3_closes_chunk(state, len)) {
+		backend = blake3_begin(params->backend);
 		backend = blake3_close_chunks_on_heap(backend, params, state, stack, in, len, true);
 	} else {
+		backend = blake3_begin(blake3_for_one_lane(params->backend));
 		if (len)
 			blake3_extend_chunk(backend, params, state, stack, in, len);
 		if (!state->count || blake3_open_len(state->count)) {
@@ -246,7 +268,7 @@ void blake3_tree_digest(const struct blake3_params *params, const u8 *in, unsign
 	/* One chunk of whole blocks needs no state. */
 	blake3_chunk_lane(&lane, params, 0, in, len / BLAKE3_BLOCK_SIZE, &root);
 	lane.flags |= BLAKE3_CHUNK_END | BLAKE3_ROOT;
-	backend = blake3_begin(params->backend);
+	backend = blake3_begin(blake3_for_one_lane(params->backend));
 	blake3_compress(backend, &lane, 1, lane.blocks);
 	blake3_end(backend);
 	memcpy(out, &root, sizeof(root));

@@ -30,6 +30,8 @@ typedef uint64_t u64;
 #define static_assert(expr)	_Static_assert(expr, #expr)
 #define asmlinkage
 #define noinline_for_stack	__attribute__((__noinline__))
+#define __init
+#define __ro_after_init
 #define __uninitialized
 
 #define min(a, b)		({ __auto_type _a = (a); __auto_type _b = (b); _a < _b ? _a : _b; })
@@ -70,10 +72,12 @@ static inline void memzero_explicit(void *p, size_t len)
 #define cpu_has_xfeatures(mask, name)	true
 #define X86_FEATURE_SSSE3		"ssse3"
 #define X86_FEATURE_XMM4_1		"sse4.1"
+#define X86_FEATURE_SSE4A		"sse4a"
 #define X86_FEATURE_AVX			"avx"
 #define X86_FEATURE_AVX2		"avx2"
 #define X86_FEATURE_AVX512F		"avx512f"
 #define X86_FEATURE_AVX512VL		"avx512vl"
+#define X86_FEATURE_AVX512_VP2INTERSECT	"avx512vp2intersect"
 
 /* A program that hashes in bulk gains more from the width than it loses in clock. */
 #define x86_prefers_ymm()		false
