@@ -16,7 +16,7 @@ prepare_machine() {
 
 	(cd "$root" && find . | cpio --quiet -o -H newc -R 0:0) >"$tmp/initrd"
 	machine_command=(
-		qemu-system-x86_64 -nodefaults -accel tcg -cpu "$cpu" -m 1G
+		qemu-system-x86_64 -nodefaults -accel tcg -cpu "$cpu" -m "$memory"
 		-nic none -display none -serial stdio -no-reboot
 		-virtfs "$share,mount_tag=host,path=/,readonly=on"
 		-virtfs "$share,mount_tag=out,path=${out//,/,,}"

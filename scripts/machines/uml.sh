@@ -12,7 +12,7 @@ mount -t hostfs -o '$out' none /out"
 prepare_machine() {
 	# It signals its whole process group when it stops.
 	machine_command=(
-		setsid "$kernel/vmlinuz" mem=1G uml_dir="$tmp"
+		setsid "$kernel/vmlinuz" mem="$memory" uml_dir="$tmp"
 		rootfstype=hostfs rootflags="$root" rw init=/init
 		con=null "con0=null,fd:1" "$cmdline"
 	)
