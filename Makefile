@@ -4,10 +4,14 @@
 #   make try [FILES=...]   hash files in a Debian kernel under QEMU
 #   make check             run the tests; SUITES="af_alg@6.1 ..." picks some
 #   make check-all         run the slow tests as well
+#   make bench             time the drivers in User-Mode Linux; ROWS="salt ..." picks
+#                          some rows, and CHART=FILE says where the chart goes
+#   make bench-modules     build the benchmark for the running kernel, or for KDIR
+#   make bench-host        load that into the running kernel, and print the same report
 #   make lint              run checkpatch, sparse, shellcheck, ruff and mypy
 #   make clean             remove what was built, but for the cached kernels
 #
-# None of these loads anything into the host's kernel. Kbuild describes the
+# Only bench-host loads anything into the host's kernel. Kbuild describes the
 # module itself.
 
 KRELEASE := $(shell uname -r)
@@ -25,7 +29,7 @@ SLOW_SUITES := $(call on_stock,af_alg-huge) try-huge
 override FILES := $(value FILES)
 export FILES
 
-.PHONY: all try check check-all lint clean
+.PHONY: all try check check-all bench bench-modules bench-host lint clean
 
 all:
 	@test -f "$(KDIR)/Makefile" || { \
@@ -45,6 +49,16 @@ check:
 check-all:
 	@scripts/deps check
 	@tests/run $(SUITES) $(SLOW_SUITES)
+
+bench:
+	@scripts/deps bench
+	@bench/run uml
+
+bench-modules:
+	@bench/build "$(KDIR)"
+
+bench-host:
+	@KDIR="$(KDIR)" bench/run host
 
 lint:
 	@scripts/deps lint

@@ -1,0 +1,38 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Counts FPU sections, in a second blake3.ko that is linked from the same
+ * objects with the calls to the back end wrapped; see count.mk.  It expects one
+ * hash at a time.
+ */
+
+#include <blake3_backend.h>
+
+static unsigned long sections, largest, covered;
+module_param(sections, ulong, 0600);
+MODULE_PARM_DESC(sections, "The number of FPU sections");
+module_param(largest, ulong, 0600);
+MODULE_PARM_DESC(largest, "The most bytes of input, padding included, that one compressed");
+
+typeof(blake3_begin) __real_blake3_begin, __wrap_blake3_begin;
+typeof(blake3_compress) __real_blake3_compress, __wrap_blake3_compress;
+
+const struct blake3_backend *__wrap_blake3_begin(const struct blake3_backend *backend)
+{
+	backend = __real_blake3_begin(backend);
+	sections += backend != &blake3_generic_backend;
+	covered = 0;
+	return backend;
+}
+
+void __wrap_blake3_compress(const struct blake3_backend *backend, const struct blake3_lane *lanes,
+			    unsigned int count, unsigned int blocks)
+{
+	unsigned int i;
+
+	for (i = 0; i < count; i++)
+		if (!(lanes[i].flags & BLAKE3_PARENT))
+			covered += blocks * BLAKE3_BLOCK_SIZE;
+	if (backend != &blake3_generic_backend)
+		largest = max(largest, covered);
+	__real_blake3_compress(backend, lanes, count, blocks);
+}

@@ -1,0 +1,142 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The ways to call a hash, and their input */
+
+#include <crypto/blake3.h>
+#include <linux/gfp.h>
+#include <linux/prandom.h>
+#include <linux/sched.h>
+#include <linux/sizes.h>
+
+#include "work.h"
+
+#define BUFFER_SIZE	SZ_1M
+#define BUFFERS		512
+
+/*
+ * All hold the same bytes.  The first is the cached input.  Cold input comes
+ * from the others in turn, which together outgrow the CPU's caches.
+ */
+static u8 *buffers[BUFFERS];
+static unsigned int buffer_count, next_cold;
+
+static const u8 salt[64] = "Any salt takes as long to hash as any other.";
+
+static int run_digest(struct work *work, struct shash_desc *desc)
+{
+	return crypto_shash_digest(desc, buffers[0], work->len, work->out[0]);
+}
+
+static int run_finup(struct work *work, struct shash_desc *desc)
+{
+	return crypto_shash_import(desc, work->salted) ?:
+	       crypto_shash_finup(desc, buffers[0], work->len, work->out[0]);
+}
+
+static int run_update(struct work *work, struct shash_desc *desc)
+{
+	const u8 *in = buffers[work->window ? 0 : 1 + next_cold++ % (BUFFERS - 1)];
+	unsigned int window = work->window ?: BUFFER_SIZE, left, at = 0;
+	int err = crypto_shash_init(desc);
+
+	if (!err && work->prefix)
+		err = crypto_shash_update(desc, salt, work->prefix);
+	for (left = work->len; left && !err; left -= work->step, at += work->step) {
+		if (at == window) {
+			at = 0;
+			cond_resched();
+		}
+		err = crypto_shash_update(desc, in + at, work->step);
+	}
+	return err ?: crypto_shash_final(desc, work->out[0]);
+}
+
+static int run_many(struct work *work, struct shash_desc *desc)
+{
+	unsigned int count = work->len / work->step, i;
+	const u8 *in[WORK_MAX_DIGESTS];
+	u8 *out[WORK_MAX_DIGESTS];
+	int err;
+
+	if (count > WORK_MAX_DIGESTS)
+		return -EINVAL;
+	for (i = 0; i < count; i++) {
+		in[i] = buffers[0] + i * work->step;
+		out[i] = work->out[i];
+	}
+	err = crypto_shash_import(desc, work->salted) ?:
+	      crypto_blake3_finup_many(desc, in, work->step, out, count);
+	if (err != -EOPNOTSUPP)
+		return err;
+
+	/* A peer has no such call, and takes one block after another. */
+	for (i = 0, err = 0; i < count && !err; i++)
+		err = crypto_shash_import(desc, work->salted) ?:
+		      crypto_shash_finup(desc, in[i], work->step, out[i]);
+	return err;
+}
+
+static const struct {
+	const char *name;
+	int (*run)(struct work *work, struct shash_desc *desc);
+} methods[] = {
+	{ "digest", run_digest },
+	{ "finup", run_finup },
+	{ "update", run_update },
+	{ "many", run_many },
+};
+
+static int fill_buffers(unsigned int count)
+{
+	struct rnd_state random;
+
+	for (; buffer_count < count; buffer_count++) {
+		u8 *buffer = alloc_pages_exact(BUFFER_SIZE,
+					       GFP_KERNEL | __GFP_RETRY_MAYFAIL | __GFP_NOWARN);
+
+		if (!buffer)
+			return -ENOMEM;
+		buffers[buffer_count] = buffer;
+		if (buffer_count) {
+			memcpy(buffer, buffers[0], BUFFER_SIZE);
+		} else {
+			prandom_seed_state(&random, 1);
+			prandom_bytes_state(&random, buffer, BUFFER_SIZE);
+		}
+		cond_resched();
+	}
+	return 0;
+}
+
+/* Check @work's sizes, and give it a method and input. */
+int work_setup(struct work *work, const char *method)
+{
+	unsigned int window = work->window ?: BUFFER_SIZE, i;
+
+	work->run = NULL;
+	for (i = 0; i < ARRAY_SIZE(methods); i++)
+		if (!strcmp(method, methods[i].name))
+			work->run = methods[i].run;
+
+	if (!work->run || work->prefix > sizeof(salt) || window > BUFFER_SIZE ||
+	    !work->step || window % work->step || work->len % work->step)
+		return -EINVAL;
+	if (work->run != run_update && work->len > work->window)
+		return -EINVAL;
+	return fill_buffers(work->window ? 1 : BUFFERS);
+}
+
+/* What comes before @work->run, and is not timed */
+int work_prepare(struct work *work, struct shash_desc *desc)
+{
+	if (crypto_shash_statesize(desc->tfm) > sizeof(work->salted))
+		return -E2BIG;
+	memset(work->out, 0, sizeof(work->out));
+	return crypto_shash_init(desc) ?: crypto_shash_update(desc, salt, work->prefix) ?:
+	       crypto_shash_export(desc, work->salted);
+}
+
+void work_exit(void)
+{
+	while (buffer_count)
+		free_pages_exact(buffers[--buffer_count], BUFFER_SIZE);
+}

@@ -1,0 +1,110 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""The section that times every driver through the crypto API."""
+
+import sys
+from collections.abc import Iterator
+
+from drivers import ALGORITHMS, BLAKE3, ISAS, PEERS
+from rows import FLAT, MIB, ROWS, Row
+from section import Results, Section, table
+
+# The rows take turns too, so that a busy spell does not spoil any one of them.
+PASSES = 3
+ROUNDS = 15
+NOISE = 0.03
+
+# GB/s, by driver
+Speeds = dict[str, float]
+
+
+def speeds(results: Results) -> list[tuple[Row, Speeds]]:
+    def best(row: Row, runs: list[list[str]]) -> float:
+        return row.length * row.repeat / min(int(ns) for ns, _ in runs)
+
+    return [
+        (row, {driver: best(row, runs) for driver, runs in results[row.name].items()})
+        for row in ROWS
+        if row.name in results
+    ]
+
+
+def check_digests(results: Results) -> None:
+    for row, drivers in results.items():
+        for name, family in ALGORITHMS.items():
+            sums = {(d, checksum) for d in family for _, checksum in drivers.get(d, [])}
+            if len({checksum for _, checksum in sums}) > 1:
+                sys.exit(f"bench: {name} digests differ in {row}: {sorted(sums)}")
+
+
+def over_upstream(row: Row, speed: Speeds, isa: str) -> str:
+    ratio = speed[f"blake3-{isa}"] / speed[f"upstream-{isa}"]
+    if isa not in row.targets:
+        return f"{ratio:.2f}"
+    target = row.targets[isa]
+    cell = f"{ratio:.2f} ({target:.1f})"
+    return f"**{cell}**" if round(ratio, 2) < round(target * (1 - NOISE), 2) else cell
+
+
+class Speed(Section):
+    @staticmethod
+    def names() -> list[str]:
+        return [row.name for row in ROWS]
+
+    def plan(self) -> Iterator[str]:
+        passes, most = (1, 1) if self.machine.startswith("qemu") else (PASSES, ROUNDS)
+        yield f"load timed {' '.join(ALGORITHMS)}"
+        for row in [row for row in ROWS if row.name in self.rows] * passes:
+            rounds = max(1, min(most, 128 * MIB // row.length))
+            yield f"time_row {row.name} '{row.work} {row.repeat} {rounds}' {' '.join(row.drivers)}"
+
+    def report(self, results: Results) -> Iterator[str]:
+        check_digests(results)
+        rows = speeds(results)
+        isas = [isa for isa in ISAS if f"blake3-{isa}" in rows[0][1]]
+        names = [ISAS[isa] for isa in isas]
+
+        yield "## BLAKE3, GB/s: ours / upstream's"
+        yield table(
+            ["Work", *names],
+            (
+                [row.title, *(f"{s[f'blake3-{i}']:.2f} / {s[f'upstream-{i}']:.2f}" for i in isas)]
+                for row, s in rows
+            ),
+        )
+
+        yield "## Our speed over upstream's"
+        yield f"Targets are in brackets. Bold misses its target by more than {NOISE:.0%}."
+        yield table(
+            ["Work", *names, "Aim"],
+            (
+                [row.title, *(over_upstream(row, s, isa) for isa in isas)]
+                + [f"{row.targets['aim']:.1f}" if "aim" in row.targets else ""]
+                for row, s in rows
+            ),
+        )
+
+        if compared := [(row, s) for row, s in rows if s.keys() - BLAKE3]:
+            peers = [peer for peer in PEERS if peer in compared[0][1]]
+            yield "## The kernel's other hashes, GB/s"
+            yield table(
+                ["Work", *peers],
+                ([row.title, *(f"{s[peer]:.2f}" for peer in peers)] for row, s in compared),
+            )
+            yield f"## Our speed over {peers[0]}'s"
+            yield table(
+                ["Work", *names],
+                (
+                    [row.title, *(f"{s[f'blake3-{isa}'] / s[peers[0]]:.2f}" for isa in isas)]
+                    for row, s in compared
+                ),
+            )
+
+        if flat := [(row, s) for row, s in rows if row in FLAT]:
+            yield "## Our cost per byte, in picoseconds"
+            yield table(
+                ["Work", *names],
+                (
+                    [row.title, *(f"{1000 / s[f'blake3-{isa}']:.0f}" for isa in isas)]
+                    for row, s in flat
+                ),
+            )
