@@ -99,9 +99,10 @@ static int job_set(const char *job, const struct kernel_param *param)
 	for (job += used; !err && *skip_spaces(job); job += used)
 		err = sscanf(job, "%63s%n", name, &used) == 1 ? add_driver(name) : -EINVAL;
 
+	/* There and back, or the first with wide vectors would always wake those units. */
 	while (rounds-- && !err)
 		for (i = 0; i < result_count && !err; i++)
-			err = time_round(&results[i], repeat);
+			err = time_round(&results[rounds & 1 ? result_count - 1 - i : i], repeat);
 	if (err)
 		drop_results();
 	return err;
