@@ -27,7 +27,7 @@
 
 // Set AHEAD to the offset of a block to come: this chunk's, or else the one's
 // that this lane will probably take next.  The hardware's prefetchers lose track
-// of this many short streams.
+// of this many short streams.  A guess past the input's end is harmless.
 .macro _find_ahead
 	lea	4*BLAKE3_BLOCK_SIZE(OFFSET), AHEAD
 	lea	(WIDTH-1)*BLAKE3_CHUNK_SIZE(AHEAD), PTR
@@ -93,46 +93,48 @@
 .endif
 .endm
 
-// Some steps of half a G, on state words and a message word given by number
-.macro _columns_g	steps, half, a, b, c, d, m
-.irpc step, \steps
-  .if ISA == AVX512
-	_g	\step, \half, V\a, V\b, V\c, V\d, M\m
-  .elseif \c == 8 && \step == 4
+// A step of G, on state words and message words given by number
+.macro _columns_g	step, half, a, b, c, d, m0, m1
+.if ISA == AVX512 && \half
+	_g	\step, \half, V\a, V\b, V\c, V\d, M\m1
+.elseif ISA == AVX512
+	_g	\step, \half, V\a, V\b, V\c, V\d, M\m0
+.elseif \c == 8 && \step == 4
 	_v	movaps, SPILLED_V8, V8
 	_g	\step, \half, V\a, V\b, V8, V\d
 	_v	movaps, V8, SPILLED_V8
-  .else
-	_g	\step, \half, V\a, V\b, V\c, V\d, MESSAGE(\m)
-  .endif
+.else
+	_g	\step, \half, V\a, V\b, V\c, V\d, MESSAGE(\m0+\half*(\m1-\m0))
+.endif
+.endm
+
+// Half of two G functions, in step
+.macro _mix_pair	half, g0, g1
+.irp step, 0, 1, 2, 3, 4, 5, 6
+	_columns_g	\step, \half, \g0
+	_columns_g	\step, \half, \g1
 .endr
 .endm
 
-// All four message words go in first, then one G follows another.  Of the
-// orders, this measures fastest both alone on a core and beside a sibling.
-.macro _mix_columns	half, m0, m1, m2, m3
-.irp steps, 0, 123456
-	_columns_g	\steps, \half, 0, 4, 8, 12, \m0
-	_columns_g	\steps, \half, 1, 5, 9, 13, \m1
-	_columns_g	\steps, \half, 2, 6, 10, 14, \m2
-	_columns_g	\steps, \half, 3, 7, 11, 15, \m3
-.endr
-.endm
-
-.macro _mix_diagonals	half, m0, m1, m2, m3
-.irp steps, 0, 123456
-	_columns_g	\steps, \half, 1, 6, 11, 12, \m1
-	_columns_g	\steps, \half, 2, 7, 8, 13, \m2
-	_columns_g	\steps, \half, 3, 4, 9, 14, \m3
-	_columns_g	\steps, \half, 0, 5, 10, 15, \m0
-.endr
+// Four independent G functions.  Taking two at a time measures faster than
+// taking one or all four: the pairs drift apart and want different ports.
+.macro _mix_columns	g0, g1, g2, g3
+	_mix_pair	0, "\g0", "\g1"
+.if ISA == AVX512
+	_mix_pair	1, "\g0", "\g1"
+	_mix_pair	0, "\g2", "\g3"
+.else
+	_mix_pair	0, "\g2", "\g3"
+	_mix_pair	1, "\g0", "\g1"
+.endif
+	_mix_pair	1, "\g2", "\g3"
 .endm
 
 .macro _columns_round	w0, w1, w2, w3, w4, w5, w6, w7, w8, w9, w10, w11, w12, w13, w14, w15
-	_mix_columns	0, \w0, \w2, \w4, \w6
-	_mix_columns	1, \w1, \w3, \w5, \w7
-	_mix_diagonals	0, \w8, \w10, \w12, \w14
-	_mix_diagonals	1, \w9, \w11, \w13, \w15
+	_mix_columns	"0, 4, 8, 12, \w0, \w1", "1, 5, 9, 13, \w2, \w3", \
+			"2, 6, 10, 14, \w4, \w5", "3, 7, 11, 15, \w6, \w7"
+	_mix_columns	"1, 6, 11, 12, \w10, \w11", "2, 7, 8, 13, \w12, \w13", \
+			"3, 4, 9, 14, \w14, \w15", "0, 5, 10, 15, \w8, \w9"
 .endm
 
 // The body of the form that takes \vl / 4 lanes
