@@ -58,17 +58,19 @@ static struct blake3_slot *blake3_oldest(struct blake3_pool *pool, enum blake3_s
 	return list_first_entry_or_null(&pool->lists[kind], struct blake3_slot, lru);
 }
 
-/* Allocate @size bytes, from @cache if there is one, at the cost of the pool's owner. */
-static void *blake3_alloc(struct blake3_pool *pool, struct kmem_cache *cache, size_t size)
+/* Allocate a slot or a stage, at the cost of the pool's owner. */
+static void *blake3_alloc(struct blake3_pool *pool, bool stage)
 {
+	size_t size = stage ? BLAKE3_BATCH_SIZE : sizeof(struct blake3_slot);
 	const gfp_t gfp = GFP_NOWAIT | __GFP_ACCOUNT | __GFP_NOWARN;
 	struct mem_cgroup *old_memcg;
 	void *p;
 
-	if (!blake3_quota_charge(pool->quota, size))
+	/* Stages are optional, so they leave most of the quota to slots. */
+	if (!blake3_quota_charge(pool->quota, size, BLAKE3_USER_QUOTA / (stage ? 4 : 1)))
 		return NULL;
 	old_memcg = set_active_memcg(pool->memcg);
-	p = cache ? kmem_cache_zalloc(cache, gfp) : kzalloc(size, gfp);
+	p = stage ? kzalloc(size, gfp) : kmem_cache_zalloc(blake3_slot_cache, gfp);
 	set_active_memcg(old_memcg);
 	if (!p)
 		blake3_quota_uncharge(pool->quota, size);
@@ -77,7 +79,7 @@ static void *blake3_alloc(struct blake3_pool *pool, struct kmem_cache *cache, si
 
 u8 *blake3_pool_alloc_stage(struct blake3_pool *pool)
 {
-	return blake3_may_allocate() ? blake3_alloc(pool, NULL, BLAKE3_BATCH_SIZE) : NULL;
+	return blake3_may_allocate() ? blake3_alloc(pool, true) : NULL;
 }
 
 /* Wipe a stream's stage and take it back.  The caller has the pool's lock. */
@@ -116,7 +118,7 @@ static unsigned long blake3_lock_and_grow(struct blake3_pool *pool)
 
 		pool->size++;
 		raw_spin_unlock_irqrestore(&pool->lock, flags);
-		slot = blake3_alloc(pool, blake3_slot_cache, sizeof(*slot));
+		slot = blake3_alloc(pool, false);
 		raw_spin_lock_irqsave(&pool->lock, flags);
 		if (!slot) {
 			pool->size--;
@@ -262,6 +264,8 @@ int blake3_pool_clone(struct blake3_pool *pool, struct blake3_handle *handle,
 			copy->state = slot->state;
 			memcpy(copy->stack, slot->stack, blake3_stack_size(slot->state.count));
 			copy->handle.count = handle->count;
+			/* Many clones end at once, and would gain nothing from a stage. */
+			copy->stage_retry = handle->count + BLAKE3_BATCH_SIZE;
 			*handle = copy->handle;
 		}
 		list_add_tail(&slot->lru, &pool->lists[from]);

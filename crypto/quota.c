@@ -4,8 +4,7 @@
  *
  * Anyone can make tfms through AF_ALG, and most cgroups have no limit.  One
  * bound for the whole module would let a user's abandoned hashes starve another
- * user's, so each user has their own.  Root, which includes the kernel's own
- * tfms, has none.
+ * user's, so each user has their own.  Root has none.
  */
 
 #include <linux/cred.h>
@@ -90,9 +89,10 @@ void blake3_quota_put(struct blake3_quota *quota)
 	}
 }
 
-bool blake3_quota_charge(struct blake3_quota *quota, size_t bytes)
+/* Count @bytes more, unless that takes the user past @limit. */
+bool blake3_quota_charge(struct blake3_quota *quota, size_t bytes, size_t limit)
 {
-	if (atomic_long_add_return(bytes, &quota->bytes) <= BLAKE3_USER_QUOTA ||
+	if (atomic_long_add_return(bytes, &quota->bytes) <= limit ||
 	    uid_eq(quota->uid, GLOBAL_ROOT_UID))
 		return true;
 	blake3_quota_uncharge(quota, bytes);

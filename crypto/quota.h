@@ -12,7 +12,7 @@ struct blake3_quota;
 
 struct blake3_quota *blake3_quota_get(void);
 void blake3_quota_put(struct blake3_quota *quota);
-bool blake3_quota_charge(struct blake3_quota *quota, size_t bytes);
+bool blake3_quota_charge(struct blake3_quota *quota, size_t bytes, size_t limit);
 void blake3_quota_uncharge(struct blake3_quota *quota, size_t bytes);
 
 #endif /* _BLAKE3_QUOTA_H */

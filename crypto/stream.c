@@ -19,34 +19,55 @@ static unsigned int blake3_staged(const struct blake3_slot *slot)
 	return slot->handle.count - slot->state.count;
 }
 
+/* Input has the same place in a stage as in its batch. */
+static u8 *blake3_stage_at(const struct blake3_slot *slot, u64 count)
+{
+	return slot->stage->buf + count % BLAKE3_BATCH_SIZE;
+}
+
+static void blake3_unstage(const struct blake3_params *params, struct blake3_slot *slot,
+			   unsigned int len)
+{
+	blake3_tree_update(params, &slot->state, slot->stack,
+			   blake3_stage_at(slot, slot->state.count), len);
+}
+
 /* Hash what is staged. */
 void blake3_stream_flush(const struct blake3_params *params, struct blake3_slot *slot)
 {
 	if (slot->stage)
-		blake3_tree_update(params, &slot->state, slot->stack, slot->stage->buf,
-				   blake3_staged(slot));
+		blake3_unstage(params, slot, blake3_staged(slot));
 }
 
 /*
  * Give @slot a stage.  If all are lent, take the next in turn from its stream,
  * or abandoned streams would keep them for good.  That stream's owner may come
- * back at any moment, in any context, so it is flushed under the lock.
+ * back at any moment, in any context, and can't wait.  So its stage is emptied
+ * under the lock, a chunk at a time to keep interrupts waiting no longer than that.
  */
 static void blake3_borrow_stage(struct blake3_pool *pool, const struct blake3_params *params,
 				struct blake3_slot *slot)
 {
+	unsigned int tries = BLAKE3_MAX_LANES;
 	struct blake3_stage *stage = pool->stages;
 	unsigned long flags;
 
 	raw_spin_lock_irqsave(&pool->lock, flags);
 	while (stage < pool->stages + BLAKE3_POOL_STAGES && stage->owner)
 		stage++;
-	if (stage == pool->stages + BLAKE3_POOL_STAGES) {
+	if (stage == pool->stages + BLAKE3_POOL_STAGES)
 		stage = &pool->stages[pool->next_stage++ % BLAKE3_POOL_STAGES];
-		if (!blake3_slot_is_held(stage->owner)) {
-			blake3_stream_flush(params, stage->owner);
-			blake3_return_stage(stage->owner);
+
+	while (stage->owner && !blake3_slot_is_held(stage->owner) && tries--) {
+		struct blake3_slot *idle = stage->owner;
+
+		blake3_unstage(params, idle, min_t(u32, blake3_staged(idle), BLAKE3_CHUNK_SIZE));
+		if (!blake3_staged(idle)) {
+			blake3_return_stage(idle);
+			break;
 		}
+		raw_spin_unlock_irqrestore(&pool->lock, flags);
+		raw_spin_lock_irqsave(&pool->lock, flags);
 	}
 	if (!stage->owner) {
 		stage->owner = slot;
@@ -76,11 +97,11 @@ void blake3_stream_update(struct blake3_pool *pool, const struct blake3_params *
 
 	while (len) {
 		unsigned int room = BLAKE3_BATCH_SIZE - slot->handle.count % BLAKE3_BATCH_SIZE;
-		unsigned int staged = blake3_staged(slot), step;
+		unsigned int step;
 
-		if (slot->stage && (staged || len < room)) {
+		if (slot->stage && (blake3_staged(slot) || len < room)) {
 			step = min(len, room);
-			memcpy(slot->stage->buf + staged, in, step);
+			memcpy(blake3_stage_at(slot, slot->handle.count), in, step);
 			slot->handle.count += step;
 			if (step == room)
 				blake3_stream_flush(params, slot);
@@ -99,7 +120,7 @@ void blake3_stream_finup(struct blake3_pool *pool, const struct blake3_params *p
 {
 	if (slot->stage) {
 		blake3_stream_update(pool, params, slot, in, len);
-		in = slot->stage->buf;
+		in = blake3_stage_at(slot, slot->state.count);
 		len = blake3_staged(slot);
 	}
 	blake3_tree_finup(params, &slot->state, slot->stack, in, len, out);

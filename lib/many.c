@@ -134,27 +134,32 @@ static noinline_for_stack void blake3_hash_groups(struct blake3_group *g, u8 *co
 	memzero_explicit(nodes, sizeof(nodes));
 }
 
-void blake3_tree_finup_many(const struct blake3_params *params, const struct blake3_state *prefix,
-			    const struct blake3_cv *stack, const u8 *const in[], unsigned int len,
-			    u8 *const out[], unsigned int count)
+static noinline_for_stack void
+blake3_finup_grouped(const struct blake3_params *params, const struct blake3_state *prefix,
+		     const u8 *const in[], unsigned int len, u8 *const out[], unsigned int count)
 {
-	u64 total = prefix->count + len;
 	struct blake3_group g __uninitialized;
-
-	if (blake3_closed_chunks(prefix->count) || len <= BLAKE3_BLOCK_SIZE ||
-	    total > GROUP_MAX_LEN) {
-		while (count--)
-			blake3_tree_finup_copy(params, prefix, stack, *in++, len, *out++);
-		return;
-	}
 
 	g.params = params;
 	g.prefix = prefix;
 	g.in = in;
 	g.len = len;
-	g.closed = blake3_closed_chunks(total);
-	g.tail = blake3_open_len(total);
+	g.closed = blake3_closed_chunks(prefix->count + len);
+	g.tail = blake3_open_len(prefix->count + len);
 	g.stride = g.closed + !!g.tail;
 	blake3_hash_groups(&g, out, count);
 	memzero_explicit(g.blocks, sizeof(g.blocks));
+}
+
+void blake3_tree_finup_many(const struct blake3_params *params, const struct blake3_state *prefix,
+			    const struct blake3_cv *stack, const u8 *const in[], unsigned int len,
+			    u8 *const out[], unsigned int count)
+{
+	if (!blake3_closed_chunks(prefix->count) && len > BLAKE3_BLOCK_SIZE &&
+	    prefix->count + len <= GROUP_MAX_LEN) {
+		blake3_finup_grouped(params, prefix, in, len, out, count);
+		return;
+	}
+	while (count--)
+		blake3_tree_finup_copy(params, prefix, stack, *in++, len, *out++);
 }
