@@ -54,6 +54,16 @@ fingerprint() {
 # kbuild runs neither see it nor clean it away.
 work=$cache/checkouts/$(fingerprint <<<"$top")
 
+# Read the settings of one of the kernels in scripts/kernels/.
+load_kernel_conf() {
+	[[ -f $top/scripts/kernels/$1.conf ]] || die "no kernel is named '$1': see scripts/kernels/"
+	make_args=()
+	. "$top/scripts/kernels/options.sh"
+	# shellcheck source=scripts/kernels/uml.conf
+	. "$top/scripts/kernels/$1.conf"
+	make_args+=(ARCH="$arch")
+}
+
 # Make $tmp, a directory that goes when the script ends.
 make_tmp() {
 	tmp=$(realpath "$(mktemp -d)")
