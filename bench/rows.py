@@ -63,6 +63,7 @@ ROWS = [
     salted(64, "update", "update, update, final"),
     Row("pages", "1 MiB in 4 KiB updates", "update", MIB, reach(1.5, 1.3, 1.0, 2.0)),
     Row("shifted", "The same after 16 bytes", "update", MIB, reach(3.5, 2.8, 1.7, 5.0), 16),
+    Row("crowded", "1 MiB in 4 KiB updates, 100,000 abandoned", "crowded", MIB, {}),
     Row("cold", "1 MiB in 4 KiB updates, cold memory", "update", MIB, {}, window=0),
     Row("bulk-64k", "64 KiB, one update", "update", 64 * KIB, LEVEL, step=MIB),
     Row("bulk-1m", "1 MiB, one update", "update", MIB, LEVEL, step=MIB),

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
  * Known-answer tests, run before a driver registers: testmgr has no vectors for
- * BLAKE3.  All the drivers together hash less than 1 MiB.
+ * BLAKE3.
  */
 
 #include <linux/mm.h>
@@ -10,6 +10,9 @@
 
 #include "selftest_vectors.h"
 #include "shash.h"
+
+/* Loading must not slow a boot.  Each back end is tested in three modes. */
+static_assert(BLAKE3_MAX_BACKENDS * 3 * (BLAKE3_SELFTEST_SHORT + BLAKE3_SELFTEST_LONG) < SZ_1M);
 
 /*
  * The long message's updates end here.  The first leaves a short block, and the

@@ -45,7 +45,8 @@ static int time_round(struct result *result, unsigned int repeat)
 	int err;
 
 	desc->tfm = result->tfm;
-	err = work_prepare(&work, desc);
+	err = result->best_ns == U64_MAX ? work_crowd(&work, desc) : 0;
+	err = err ?: work_prepare(&work, desc);
 	start = ktime_get_ns();
 	while (repeat-- && !err)
 		err = work.run(&work, desc);

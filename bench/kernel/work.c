@@ -75,6 +75,12 @@ static int run_many(struct work *work, struct shash_desc *desc)
 	return err;
 }
 
+/* The same as run_update(), but work_crowd() comes first. */
+static int run_crowded(struct work *work, struct shash_desc *desc)
+{
+	return run_update(work, desc);
+}
+
 static const struct {
 	const char *name;
 	int (*run)(struct work *work, struct shash_desc *desc);
@@ -82,6 +88,7 @@ static const struct {
 	{ "digest", run_digest },
 	{ "finup", run_finup },
 	{ "update", run_update },
+	{ "crowded", run_crowded },
 	{ "many", run_many },
 };
 
@@ -123,6 +130,22 @@ int work_setup(struct work *work, const char *method)
 	if (work->run != run_update && work->len > work->window)
 		return -EINVAL;
 	return fill_buffers(work->window ? 1 : BUFFERS);
+}
+
+/* Abandon 100,000 long hashes on a new tfm, if it is one of ours. */
+int work_crowd(struct work *work, struct shash_desc *desc)
+{
+	int err, i;
+
+	if (work->run != run_crowded || strncmp(crypto_shash_driver_name(desc->tfm), "blake3-", 7))
+		return 0;
+	err = crypto_shash_init(desc) ?: crypto_shash_update(desc, buffers[0], SZ_128K) ?:
+	      crypto_shash_export(desc, work->salted);
+	for (i = 0; i < 100000 && !err; i++) {
+		err = crypto_shash_import(desc, work->salted) ?: crypto_shash_update(desc, salt, 1);
+		cond_resched();
+	}
+	return err;
 }
 
 /* What comes before @work->run, and is not timed */

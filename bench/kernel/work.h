@@ -26,6 +26,7 @@ struct work {
 };
 
 int work_setup(struct work *work, const char *method);
+int work_crowd(struct work *work, struct shash_desc *desc);
 int work_prepare(struct work *work, struct shash_desc *desc);
 void work_exit(void);
 

@@ -203,6 +203,24 @@ static void test_stages_pass_to_live_streams(struct kunit *test)
 						  test_lightly ? SZ_256K : SZ_2M + 1), 0);
 }
 
+/* Streams that are abandoned while they stage don't narrow a live one. */
+static void test_live_stream_stages_at_the_cap(struct kunit *test)
+{
+	struct crypto_shash *tfm = alloc_tfm(test, PLAIN);
+	const struct blake3_tfm *ctx = crypto_shash_ctx(tfm);
+	struct shash_desc *desc = start_hash(test, tfm, BLAKE3_SHORT_MAX);
+	void *state = export_hash(test, desc);
+	unsigned int i;
+
+	for (i = 0; i < (test_lightly ? 100 : PAST_THE_CAP); i++) {
+		KUNIT_ASSERT_EQ(test, crypto_shash_import(desc, state), 0);
+		KUNIT_ASSERT_EQ(test, update_by_pages(desc, BLAKE3_SHORT_MAX, LONG_LEN), 0);
+		cond_resched();
+	}
+	KUNIT_EXPECT_EQ(test, has_stage(desc), ctx->params.backend->lanes > 1);
+	KUNIT_EXPECT_EQ(test, finish_hash(desc, PLAIN, LONG_LEN, SZ_256K), 0);
+}
+
 static void expect_free_slots_wiped(struct kunit *test, struct crypto_shash *tfm)
 {
 	struct blake3_slot *slot;
@@ -239,6 +257,7 @@ static struct kunit_case pool_cases[] = {
 	BACKEND_CASE(test_live_stream_survives_at_the_cap),
 	BACKEND_CASE(test_user_quota),
 	BACKEND_CASE(test_stages_pass_to_live_streams),
+	BACKEND_CASE(test_live_stream_stages_at_the_cap),
 	BACKEND_CASE(test_slots_are_wiped),
 	{}
 };

@@ -1,0 +1,64 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The deepest calls leave most of a kernel stack to the I/O path above them. */
+
+#include <crypto/blake3.h>
+
+#include "common.h"
+
+#define STACK_LIMIT	(SZ_4K + SZ_1K / 2)
+#define PAINT		0x5a5a5a5aUL
+
+/* Between them, these take every path through the tree. */
+static noinline int hash_deeply(struct shash_desc *desc, struct shash_desc *salted, u8 *out)
+{
+	const u8 *in[] = { test_message, test_message, test_message, test_message };
+	u8 *outs[] = { out, out, out, out };
+
+	return crypto_shash_digest(desc, test_message, SZ_1M + 100, out) ?:
+	       crypto_shash_init(desc) ?: update_by_pages(desc, 0, SZ_256K) ?:
+	       crypto_shash_finup(desc, test_message, SZ_64K, out) ?:
+	       crypto_blake3_finup_many(salted, in, SZ_4K, outs, ARRAY_SIZE(in)) ?:
+	       crypto_blake3_finup_many(salted, in, SZ_64K, outs, ARRAY_SIZE(in));
+}
+
+static void test_stack_depth(struct kunit *test)
+{
+	struct crypto_shash *tfm = alloc_tfm(test, KEYED);
+	struct shash_desc *desc = alloc_desc(test, tfm), *salted = start_hash(test, tfm, 32);
+	unsigned long *top = __builtin_frame_address(0), *p;
+	u8 digest[BLAKE3_DIGEST_SIZE];
+	size_t depth;
+	int err;
+
+	if (IS_ENABLED(CONFIG_KASAN))
+		kunit_skip(test, "KASAN pads every frame");
+
+	/* Start below this frame, with no interrupt to leave a frame of its own. */
+	local_irq_disable();
+	for (p = top - 64; p > top - SZ_4K * 3 / 2 / sizeof(*p); p--)
+		WRITE_ONCE(*p, PAINT);
+	err = hash_deeply(desc, salted, digest);
+	while (READ_ONCE(*++p) == PAINT)
+		;
+	local_irq_enable();
+
+	depth = (top - p) * sizeof(*p);
+	kunit_info(test, "%zu bytes of stack", depth);
+	KUNIT_EXPECT_EQ(test, err, 0);
+	KUNIT_EXPECT_GT(test, depth, SZ_2K);
+	KUNIT_EXPECT_LE(test, depth, STACK_LIMIT);
+}
+
+static struct kunit_case stack_cases[] = {
+	BACKEND_CASE(test_stack_depth),
+	{}
+};
+
+static struct kunit_suite stack_suite = {
+	.name = "blake3_stack",
+	.suite_init = test_suite_init,
+	.suite_exit = test_suite_exit,
+	.test_cases = stack_cases,
+};
+
+kunit_test_suite(stack_suite);
