@@ -1,0 +1,56 @@
+# SPDX-License-Identifier: GPL-2.0-only
+#
+# lib/ and the back ends, unchanged, in test programs. Run by "build" in lib.sh,
+# from an output directory, with TOOLCHAIN one of:
+#
+#   native   gcc, optimising as the kernel does
+#   fuzzer   clang with libFuzzer, ASan and UBSan
+#   ARCH     ARCH-linux-gnu-gcc, for qemu-ARCH
+
+here := $(dir $(lastword $(MAKEFILE_LIST)))
+top := $(here)../..
+
+CFLAGS := -O2 -g -Wall -Werror
+ifeq ($(TOOLCHAIN),native)
+CC := gcc
+# Lazy binding would save vector registers on the stack, where edges.c looks for secrets.
+LDFLAGS := -Wl,-z,now
+else ifeq ($(TOOLCHAIN),fuzzer)
+CC := clang
+SANITIZE := -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all
+# The macros are written for GNU as.
+ASFLAGS := -fno-integrated-as
+else
+CC := $(TOOLCHAIN)-linux-gnu-gcc
+LDFLAGS := -static
+endif
+
+CPPFLAGS := -MMD -MP -I$(top) -I$(top)/include -I$(top)/tools/include -isystem $(CRATE)/c
+
+# variants.c includes the glue.
+backends-x86_64 := blake3_sse41.o blake3_avx2.o blake3_avx512.o
+arch := $(firstword $(subst -, ,$(shell $(CC) -dumpmachine)))
+
+objects := $(patsubst $(top)/%.c,%.o,$(wildcard $(top)/lib/*.c)) \
+	   blake3_generic.o $(backends-$(arch)) \
+	   tests/userspace/variants.o tests/userspace/reference.o \
+	   crate/blake3.o crate/blake3_dispatch.o crate/blake3_portable.o
+programs := edges secrets $(basename $(notdir $(wildcard $(here)fuzz_*.c)))
+
+$(programs): %: obj/tests/userspace/%.o $(addprefix obj/,$(objects))
+	$(CC) $(SANITIZE) $(LDFLAGS) -o $@ $^
+
+obj/%.o: $(top)/%.c $(here)Makefile
+	mkdir -p $(@D)
+	$(CC) $(CPPFLAGS) $(CFLAGS) $(SANITIZE) -c -o $@ $<
+
+obj/%.o: $(top)/%.S $(here)Makefile
+	mkdir -p $(@D)
+	$(CC) $(CPPFLAGS) $(ASFLAGS) -c -o $@ $<
+
+# The reference is the crate's portable C. It is not under test, so it runs at full speed.
+obj/crate/%.o: $(CRATE)/c/%.c $(here)Makefile
+	mkdir -p $(@D)
+	$(CC) -O2 $(addprefix -DBLAKE3_NO_,SSE2 SSE41 AVX2 AVX512) -DBLAKE3_USE_NEON=0 -c -o $@ $<
+
+-include $(wildcard obj/*.d obj/*/*.d obj/*/*/*.d)

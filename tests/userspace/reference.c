@@ -1,0 +1,82 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Expected values, all from the C code of the blake3 crate */
+
+#include <blake3_impl.h>
+
+#include "harness.h"
+
+void fill(void *buf, size_t len)
+{
+	blake3_hasher hasher;
+
+	blake3_hasher_init(&hasher);
+	blake3_hasher_finalize(&hasher, buf, len);
+}
+
+void twin_init(struct twin *t, const struct blake3_backend *backend, enum mode mode,
+	       const u8 *key, unsigned int len)
+{
+	/* A hash starts in memory that may hold anything. */
+	memset(t, 0x5a, sizeof(*t));
+	t->state.count = 0;
+
+	if (mode == PLAIN) {
+		blake3_params_plain(&t->params, backend);
+		blake3_hasher_init(&t->reference);
+	} else if (mode == KEYED) {
+		blake3_params_keyed(&t->params, backend, key);
+		blake3_hasher_init_keyed(&t->reference, key);
+	} else {
+		blake3_params_derive(&t->params, backend, key, len);
+		blake3_hasher_init_derive_key_raw(&t->reference, key, len);
+	}
+}
+
+/* Both get the same made-up subtrees.  The crate packs its stack, highest level first. */
+void twin_skip(struct twin *t, u64 chunks)
+{
+	blake3_hasher *ref = &t->reference;
+	int level;
+
+	assert(chunks & (chunks - 1));
+	fill(t->stack, sizeof(t->stack));
+	t->state.count = chunks * BLAKE3_CHUNK_SIZE;
+	ref->chunk.chunk_counter = chunks;
+	for (level = BLAKE3_MAX_LEVELS - 1; level >= 0; level--) {
+		if (chunks >> level & 1)
+			memcpy(&ref->cv_stack[ref->cv_stack_len++ * BLAKE3_OUT_LEN],
+			       &t->stack[level], BLAKE3_OUT_LEN);
+	}
+}
+
+void twin_update(struct twin *t, const u8 *in, size_t len)
+{
+	blake3_tree_update(&t->params, &t->state, t->stack, in, len);
+	blake3_hasher_update(&t->reference, in, len);
+}
+
+void reference_digest(const struct twin *t, const u8 *in, size_t len, u8 *out)
+{
+	blake3_hasher copy = t->reference;
+
+	blake3_hasher_update(&copy, in, len);
+	blake3_hasher_finalize(&copy, out, BLAKE3_OUT_LEN);
+}
+
+void reference_chunk(const struct twin *t, u64 index, const u8 *in, struct blake3_cv *out)
+{
+	blake3_hash_many(&in, 1, BLAKE3_CHUNK_LEN / BLAKE3_BLOCK_LEN, t->reference.key, index,
+			 false, t->reference.chunk.flags, CHUNK_START, CHUNK_END, (u8 *)out);
+}
+
+void expect_digest(const struct twin *t, const u8 *in, size_t len, const u8 *digest)
+{
+	u8 expected[BLAKE3_OUT_LEN];
+
+	reference_digest(t, in, len, expected);
+	if (!memcmp(digest, expected, sizeof(expected)))
+		return;
+	fprintf(stderr, "# wrong digest: %s, flags %#x, %llu bytes and then %zu\n",
+		t->params.backend->name, t->params.flags, (unsigned long long)t->state.count, len);
+	abort();
+}

@@ -1,0 +1,91 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The glue, with its choices in a test's hands and its callers held to their contract */
+
+#include "harness.h"
+
+u32 simd_refusals;
+
+const struct variant variants[] = {
+	{ "generic", 0 },
+#ifdef CONFIG_X86_64
+	{ "sse41", 1 },
+	{ "avx2", 2 },
+	{ "avx512", 3, .zmm = true },
+	{ "avx512, zmm=0", 3, .ymm_x4 = true },
+	{ "avx512 as on Zen 4", 3, .zmm = true, .ymm_x4 = true },
+	{ "avx512 as on Zen 5", 3, .zmm = true, .scalar_x1 = true },
+#endif
+};
+
+const unsigned int variant_count = countof(variants);
+
+#ifdef CONFIG_X86_64
+
+static bool in_section;
+static unsigned int section_bytes;
+
+static bool simd_usable(void)
+{
+	simd_refusals = ror32(simd_refusals, 1);
+	return !(simd_refusals & 1);
+}
+
+static void set_section(bool open)
+{
+	assert(in_section != open);
+	in_section = open;
+	section_bytes = 0;
+}
+
+#undef crypto_simd_usable
+#undef kernel_fpu_begin
+#undef kernel_fpu_end
+#define crypto_simd_usable	simd_usable
+#define kernel_fpu_begin()	set_section(true)
+#define kernel_fpu_end()	set_section(false)
+#define blake3_compress		glue_compress
+#include "blake3_avx2_glue.c"
+#undef blake3_compress
+
+/* ASan can't see into assembly, so read in C the ends of what that will touch. */
+static void touch(const void *p, size_t len)
+{
+	asm volatile("" : : "r" (((const u8 *)p)[0]), "r" (((const u8 *)p)[len - 1]));
+}
+
+void blake3_compress(const struct blake3_backend *backend, const struct blake3_lane *lanes,
+		     unsigned int count, unsigned int blocks)
+{
+	unsigned int i;
+
+	assert(count && count <= backend->lanes && blocks);
+	assert(in_section == (backend->id != GENERIC));
+	for (i = 0; i < count; i++) {
+		touch(lanes[i].in, blocks * BLAKE3_BLOCK_SIZE);
+		touch(lanes[i].cv, sizeof(*lanes[i].cv));
+		touch(lanes[i].out, sizeof(*lanes[i].out));
+		if (in_section && !(lanes[i].flags & BLAKE3_PARENT))
+			section_bytes += blocks * BLAKE3_BLOCK_SIZE;
+	}
+	assert(section_bytes <= 32 * 1024);
+	glue_compress(backend, lanes, count, blocks);
+}
+
+#endif /* CONFIG_X86_64 */
+
+const struct blake3_backend *use_variant(const struct variant *variant)
+{
+	const struct blake3_backend *list[BLAKE3_MAX_BACKENDS];
+
+#ifdef CONFIG_X86_64
+	assert(!in_section);
+	zmm = variant->zmm;
+#endif
+	if (variant->index >= blake3_get_backends(list))
+		return NULL;
+#ifdef CONFIG_X86_64
+	scalar_x1 = variant->scalar_x1;
+	ymm_x4 = variant->ymm_x4;
+#endif
+	return list[variant->index];
+}
