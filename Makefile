@@ -21,9 +21,10 @@ KDIR ?= /lib/modules/$(KRELEASE)/build
 STOCK_KERNELS := 6.1 6.12
 on_stock = $(foreach suite,$(1),$(addprefix $(suite)@,$(STOCK_KERNELS)))
 
-SUITES := runner vectors guest@uml guest@6.12 kunit@uml \
+SUITES := runner vectors edges fuzz constant-time guest@uml guest@6.12 kunit@uml \
 	  $(call on_stock,af_alg module cpus) try
 SLOW_SUITES := $(call on_stock,af_alg-huge) try-huge
+SLOW_SUITES += edges@s390x fuzz@long mutants
 
 # File names are text: keep make from expanding a "$" in them.
 override FILES := $(value FILES)
@@ -47,7 +48,7 @@ check:
 	@tests/run $(SUITES)
 
 check-all:
-	@scripts/deps check
+	@scripts/deps check-all
 	@tests/run $(SUITES) $(SLOW_SUITES)
 
 bench:
