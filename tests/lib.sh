@@ -11,10 +11,11 @@ make_tmp
 # in_guest BUILD [GUEST-OPTION...] KERNEL COMMAND...
 #
 # Run a command in a guest that can load the module in BUILD, and that has
-# tests/ and $tmp, as "tmp", in its working directory.
+# tests/ and $tmp, as "tmp", in its working directory. AF_ALG takes any name there.
 in_guest() {
 	ln -sfn "$tmp" "$tmp/tmp"
-	"$top/scripts/guest" -m "$1/blake3.ko" -f "$top/tests" -f "$tmp/tmp" "${@:2}"
+	"$top/scripts/guest" -m "$1/blake3.ko" -f "$top/tests" -f "$tmp/tmp" \
+		-a sysctl.crypto.af_alg_restrict=0 "${@:2}"
 }
 
 # prepare_client SET DRIVER-SUFFIX...: make tmp/client and its tmp/cases.

@@ -2,6 +2,7 @@
 # shellcheck shell=bash
 #
 # TAP for tests in shell, on the host or in a guest. End with "plan".
+# busybox's shell reads this too.
 
 tap_count=0
 
@@ -26,7 +27,7 @@ expect() {
 
 tap_same() {
 	printf 'wanted: %s\n   got: %s\n' "$1" "$2"
-	[[ $1 && $1 == "$2" ]]
+	[ -n "$1" ] && [ "$1" = "$2" ]
 }
 
 # outcome COMMAND...: print its exit status and the last line of its output.

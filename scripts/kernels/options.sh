@@ -21,4 +21,7 @@ x86_hardening_options=(
 	CPU_MITIGATIONS MITIGATION_RETPOLINE MITIGATION_RETHUNK MITIGATION_SLS X86_KERNEL_IBT
 )
 
+# For module_args. Sanitizers and lockdep enlarge frames, so their kernels go without.
+frame_limit=KCFLAGS=-Wframe-larger-than=1024
+
 lock_debug_options=(DEBUG_KERNEL PROVE_LOCKING DEBUG_ATOMIC_SLEEP DEBUG_PREEMPT X86_DEBUG_FPU)
