@@ -117,6 +117,21 @@ static void test_carry_in_the_tree(void)
 	}
 }
 
+/* A carry that climbs many levels stalls the parents behind it, if the update is long enough. */
+static void test_carry_in_a_long_update(void)
+{
+	unsigned int bit, before;
+	struct twin t;
+
+	for (bit = 8; bit < BLAKE3_MAX_LEVELS; bit += 3) {
+		for (before = 1; before < 100; before += 15) {
+			start(&t, KEYED);
+			twin_skip(&t, (1ULL << bit) - before);
+			expect_finup(&t, message, sizeof(message) - bit);
+		}
+	}
+}
+
 /* REGION bytes between two that fault */
 static u8 *map_guarded(void)
 {
@@ -241,6 +256,7 @@ static const struct {
 	{ "lengths", test_lengths },
 	{ "carry_in_each_lane", test_carry_in_each_lane },
 	{ "carry_in_the_tree", test_carry_in_the_tree },
+	{ "carry_in_a_long_update", test_carry_in_a_long_update },
 	{ "guard_pages", test_guard_pages },
 	{ "stack_is_wiped", test_stack_is_wiped },
 };

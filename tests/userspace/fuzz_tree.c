@@ -6,12 +6,11 @@
 
 #include "harness.h"
 
-#define MAX_LEN		(80 * BLAKE3_CHUNK_SIZE)
 #define MAX_MESSAGES	20
 /* Bytes for one script: many short runs find more than a few long ones. */
 #define BUDGET		(256 * BLAKE3_CHUNK_SIZE)
 
-static u8 noise[MAX_LEN + 256];
+static u8 noise[BUDGET + 256];
 static const u8 *script, *script_end;
 static size_t budget;
 
@@ -36,7 +35,7 @@ static size_t take_len(u64 count, unsigned int copies)
 	else if (kind % 8 < 4)
 		len = take(2) % unit;
 	else if (kind % 8 == 4)
-		len = take(1) % 40 * (unit < 2048 ? BLAKE3_BLOCK_SIZE : BLAKE3_CHUNK_SIZE);
+		len = take(1) * (unit < 2048 ? BLAKE3_BLOCK_SIZE : BLAKE3_CHUNK_SIZE);
 	else
 		len = unit - count % unit + kind % 8 - 6;
 
