@@ -82,38 +82,35 @@ static void blake3_run_batch(const struct blake3_backend *backend, struct blake3
  * returned.  If @final, any open chunk is finished too, into @state->pair[1].
  */
 static noinline_for_stack const struct blake3_backend *
-blake3_close_chunks(const struct blake3_backend *backend, const struct blake3_params *params,
-		    struct blake3_state *state, struct blake3_cv *stack, struct blake3_cv *heap,
-		    const u8 *in, size_t len, bool final)
+blake3_run_batches(const struct blake3_backend *backend, struct blake3_parents *parents,
+		   const u8 *in, size_t len, bool final)
 {
 	struct blake3_lane lanes[BLAKE3_MAX_LANES + 1] __uninitialized;
-	struct blake3_parents parents __uninitialized;
+	const struct blake3_params *params = parents->params;
+	struct blake3_state *state = parents->state;
+	struct blake3_cv *heap = parents->heap;
 	unsigned int tail = blake3_open_len(state->count + len);
 	u64 index = blake3_closed_chunks(state->count);
 	const u8 *end = in + len;
 	unsigned int count, i = 1;
 	bool spare;
 
-	if (blake3_is_complete_tree(state->count))
-		blake3_release_top(backend, params, state, stack);
-	blake3_parents_start(&parents, params, state, stack, heap, state->count + len);
-
 	blake3_resumed_lane(&lanes[0], params, state, state->buf, in, BLAKE3_CHUNK_BLOCKS,
 			    blake3_leaf(heap, index));
 	in += BLAKE3_CHUNK_SIZE - blake3_open_len(state->count);
 
 	for (;; i = 0) {
-		count = blake3_batch_chunks(index, parents.chunks - index);
+		count = blake3_batch_chunks(index, parents->chunks - index);
 		in = blake3_chunk_lanes(lanes + i, params, heap, index + i, in, count - i);
-		blake3_parents_add(&parents, index, count);
+		blake3_parents_add(parents, index, count);
 		index += count;
-		if (index == parents.chunks)
+		if (index == parents->chunks)
 			break;
 
 		blake3_run_batch(backend, lanes, count);
 		do
-			blake3_run_even(backend, lanes, blake3_parents_pass(&parents, lanes), 1);
-		while (blake3_parents_leaves_in_use(&parents));
+			blake3_run_even(backend, lanes, blake3_parents_pass(parents, lanes), 1);
+		while (blake3_parents_leaves_in_use(parents));
 
 		blake3_end(backend);
 		backend = blake3_begin(params->backend);
@@ -133,13 +130,28 @@ blake3_close_chunks(const struct blake3_backend *backend, const struct blake3_pa
 	}
 	blake3_hold_back(state, end, len);
 
-	count = blake3_parents_pass(&parents, lanes);
+	count = blake3_parents_pass(parents, lanes);
 	if (final && tail)
 		blake3_last_block_lane(&lanes[count++], params, state->count, &state->cv,
 				       state->buf, &state->pair[1]);
-	for (; count; count = blake3_parents_pass(&parents, lanes))
+	for (; count; count = blake3_parents_pass(parents, lanes))
 		blake3_run_even(backend, lanes, count, 1);
 
+	return backend;
+}
+
+/* The lanes, the pipeline and the heap have a frame each: none may pass 1,024 bytes. */
+static noinline_for_stack const struct blake3_backend *
+blake3_close_chunks(const struct blake3_backend *backend, const struct blake3_params *params,
+		    struct blake3_state *state, struct blake3_cv *stack, struct blake3_cv *heap,
+		    const u8 *in, size_t len, bool final)
+{
+	struct blake3_parents parents __uninitialized;
+
+	if (blake3_is_complete_tree(state->count))
+		blake3_release_top(backend, params, state, stack);
+	blake3_parents_start(&parents, params, state, stack, heap, state->count + len);
+	backend = blake3_run_batches(backend, &parents, in, len, final);
 	blake3_parents_finish(&parents);
 	memzero_explicit(parents.carry, sizeof(parents.carry));
 	return backend;
