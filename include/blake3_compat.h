@@ -43,10 +43,15 @@
 	({ struct hrtimer *_t = timer; hrtimer_init(_t, clock, mode); _t->function = callback; })
 #endif
 
-/* hmac() wants these wherever struct shash_alg has them. */
+/*
+ * hmac() wants the core operations wherever struct shash_alg has them.  There,
+ * its shash drivers also go by another name than its ahash ones.
+ */
 #if LINUX_VERSION_CODE < KERNEL_VERSION(6, 16, 0)
+#define HMAC_SHASH_DRIVER "hmac"
 #define SHASH_CORE_OPS(export, import)
 #else
+#define HMAC_SHASH_DRIVER "hmac-shash"
 #define SHASH_CORE_OPS(export, import) .export_core = export, .import_core = import,
 #endif
 

@@ -242,7 +242,7 @@ static void test_many_blocks(struct kunit *test)
 
 static void test_many_blocks_refused(struct kunit *test)
 {
-	struct crypto_shash *hmac = alloc_named_tfm(test, "hmac(blake3-%s)");
+	struct crypto_shash *hmac = alloc_named_tfm(test, "hmac(blake3)");
 	struct crypto_shash *tfm = alloc_tfm(test, PLAIN);
 	const u8 *data = test_message;
 	u8 digest[BLAKE3_DIGEST_SIZE];
@@ -271,9 +271,9 @@ static void test_key_lengths(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, crypto_shash_init(alloc_desc(test, tfm)), -ENOKEY);
 }
 
-static void test_hmac(struct kunit *test)
+static void check_hmac(struct kunit *test, const char *name)
 {
-	struct crypto_shash *tfm = alloc_named_tfm(test, "hmac(blake3-%s)");
+	struct crypto_shash *tfm = alloc_named_tfm(test, name);
 	const char *const *expected = vectors_hmac;
 	u8 digest[BLAKE3_DIGEST_SIZE];
 	unsigned int i, j;
@@ -289,6 +289,12 @@ static void test_hmac(struct kunit *test)
 					      "key of %u bytes", hmac_key_lengths[i]);
 		}
 	}
+}
+
+static void test_hmac(struct kunit *test)
+{
+	check_hmac(test, "hmac(blake3)");
+	check_hmac(test, HMAC_SHASH_DRIVER "(blake3-%s)");
 }
 
 static struct kunit_case digest_cases[] = {
