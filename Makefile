@@ -22,9 +22,14 @@ STOCK_KERNELS := 6.1 6.12
 on_stock = $(foreach suite,$(1),$(addprefix $(suite)@,$(STOCK_KERNELS)))
 
 SUITES := runner vectors edges fuzz constant-time guest@uml guest@6.12 kunit@uml \
-	  $(call on_stock,af_alg module cpus) try
+	  $(call on_stock,af_alg module cpus registers) try
 SLOW_SUITES := $(call on_stock,af_alg-huge) try-huge
+SLOW_SUITES += build@6.12 build@6.1-clang build@7.3-clang portable@i386 registers-avx512@6.1 \
+	       guest@debug kunit@debug guest@rt kunit@rt \
+	       kunit@7.3 af_alg@7.3 af_alg-allowlist@7.3 module@7.3
 SLOW_SUITES += edges@s390x fuzz@long mutants
+SUITES += stress@uml
+SLOW_SUITES += stress@6.1 stress@6.12 stress@debug
 
 # File names are text: keep make from expanding a "$" in them.
 override FILES := $(value FILES)
