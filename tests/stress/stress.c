@@ -7,6 +7,7 @@
  */
 #define _GNU_SOURCE
 #include <err.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <linux/if_alg.h>
 #include <stdbool.h>
@@ -98,8 +99,12 @@ static bool load_and_unload(void)
 	bool ok = !syscall(SYS_finit_module, fd, "", 0);
 
 	close(fd);
-	if (ok && syscall(SYS_delete_module, "blake3", 0))
-		err(1, "rmmod");
+	/* The crypto manager's threads may hold the module for a moment. */
+	for (int tries = 0; ok && syscall(SYS_delete_module, "blake3", 0); tries++) {
+		if (errno != EAGAIN || tries == 100)
+			err(1, "rmmod");
+		usleep(100000);
+	}
 	return ok;
 }
 
