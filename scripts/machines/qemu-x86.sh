@@ -17,7 +17,8 @@ prepare_machine() {
 	(cd "$root" && find . | cpio --quiet -o -H newc -R 0:0) >"$tmp/initrd"
 	machine_command=(
 		qemu-system-x86_64 -nodefaults -accel "tcg,thread=multi"
-		-machine "${board:-pc}" -cpu "$cpu" -smp "${cpus:-1}" -m "$memory"
+		# The default board routes interrupts with a loop in AML, which can time out.
+		-machine q35 -cpu "$cpu" -smp "${cpus:-1}" -m "$memory"
 		-nic none -display none -serial stdio -no-reboot
 		-virtfs "$share,mount_tag=host,path=/,readonly=on"
 		-virtfs "$share,mount_tag=out,path=${out//,/,,}"

@@ -12,6 +12,16 @@ stress=(/tmp/stress /tmp/message /tmp/digest)
 
 modprobe algif_hash
 
+# expecting_traces COMMAND...: keep the kernel's reports of memory that it lacks
+# off the console, where they would pass for warnings. A real one taints it.
+expecting_traces() {
+	dmesg -n crit
+	"$@"
+	dmesg -n debug
+	expect "the kernel found no bug" "0 0" \
+		"$(($(</proc/sys/kernel/tainted) & (32 | 512))) $(dmesg | grep -cE 'BUG:|UBSAN:')"
+}
+
 # Unloading fails if a tfm is left, and warns if a slot is.
 check_no_leak() {
 	local tries
