@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 #
 #   make [KDIR=DIR]        build blake3.ko, for the running kernel or another
+#   make tools             build tools/blake3ctl
 #   make try [FILES=...]   hash files in a Debian kernel under QEMU
 #   make check             run the tests; SUITES="af_alg@6.1 ..." picks some
 #   make check-all         run the slow tests as well
@@ -35,7 +36,7 @@ SLOW_SUITES += stress@6.1 stress@6.12 stress@debug
 override FILES := $(value FILES)
 export FILES
 
-.PHONY: all try check check-all bench bench-modules bench-host lint clean
+.PHONY: all tools try check check-all bench bench-modules bench-host lint clean
 
 all:
 	@test -f "$(KDIR)/Makefile" || { \
@@ -44,6 +45,9 @@ all:
 		echo "or name another kernel's with KDIR=. 'make try' needs neither."; \
 		exit 1; } >&2
 	$(MAKE) -C "$(KDIR)" M="$$PWD" modules
+
+tools:
+	$(MAKE) -C tools
 
 try:
 	@scripts/try
@@ -75,4 +79,5 @@ clean:
 	find . -name .git -prune -o -type f \( -name '*.o' -o -name '*.ko' \
 		-o -name '*.mod' -o -name '*.mod.c' -o -name '.*.cmd' -o -name '.*.d' \
 		-o -name Module.symvers -o -name modules.order \) -exec rm {} +
+	rm -rf tools/build tools/blake3ctl
 	@bash -c '. scripts/lib.sh && rm -rf "$$work"'

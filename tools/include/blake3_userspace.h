@@ -36,6 +36,11 @@ typedef uint64_t u64;
 
 #define min(a, b)		({ __auto_type _a = (a); __auto_type _b = (b); _a < _b ? _a : _b; })
 #define min_t(type, a, b)	min((type)(a), (type)(b))
+#define max(a, b)		({ __auto_type _c = (a); __auto_type _d = (b); _c > _d ? _c : _d; })
+#define max_t(type, a, b)	max((type)(a), (type)(b))
+#define ARRAY_SIZE(array)	(sizeof(array) / sizeof((array)[0]))
+#define DIV_ROUND_UP(n, d)	(((n) + (d) - 1) / (d))
+#define U64_MAX			UINT64_MAX
 #define __ffs(x)		((unsigned int)__builtin_ctzl(x))
 #define __ffs64(x)		((unsigned int)__builtin_ctzll(x))
 #define cpu_to_le32(x)		htole32(x)

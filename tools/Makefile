@@ -1,0 +1,40 @@
+# SPDX-License-Identifier: GPL-2.0-only
+#
+# Builds blake3ctl, on the module's own tree code and back ends. CC, CFLAGS,
+# CPPFLAGS, LDFLAGS and PKG_CONFIG work as usual.
+
+# Where the objects and the program go. Not beside the sources, where kbuild's are.
+BUILD ?= build
+PROGRAM ?= blake3ctl
+# The tests put SHA-256 here.
+BLOCK_HASH ?= tools/block_hash.c
+
+CFLAGS ?= -O2 -g
+PKG_CONFIG ?= pkg-config
+LIBRARIES := libkcapi devmapper uuid
+
+backends-x86_64 := blake3_avx2_glue.c blake3_sse41.S blake3_avx2.S blake3_avx512.S
+machine := $(firstword $(subst -, ,$(shell $(CC) -dumpmachine)))
+
+sources := $(filter-out tools/block_hash.c,$(addprefix tools/,$(wildcard *.c))) $(BLOCK_HASH) \
+	   $(patsubst ../%,%,$(wildcard ../lib/*.c)) blake3_generic.c $(backends-$(machine))
+objects := $(sources:%=$(BUILD)/%.o)
+
+flags := -std=gnu11 -pthread -fno-strict-aliasing -Wall -Wno-pointer-sign -MMD -MP \
+	 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DVERSION='"$(file <../VERSION)"' \
+	 -I. -Iinclude -I../include $(shell $(PKG_CONFIG) --silence-errors --cflags $(LIBRARIES))
+
+$(PROGRAM): $(objects)
+	$(CC) -pthread $(CFLAGS) $(LDFLAGS) -o $@ $^ $$($(PKG_CONFIG) --libs $(LIBRARIES)) $(LDLIBS)
+
+$(BUILD)/%.o: ../% ../VERSION | libraries
+	@mkdir -p $(@D)
+	$(CC) $(flags) $(CPPFLAGS) $(CFLAGS) -c -o $@ $<
+
+.PHONY: libraries
+libraries:
+	@$(PKG_CONFIG) --exists $(LIBRARIES) || { \
+		echo "blake3ctl needs what Debian calls:" \
+		     "pkg-config libkcapi-dev libdevmapper-dev uuid-dev" >&2; exit 1; }
+
+-include $(objects:.o=.d)

@@ -1,0 +1,124 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* What the running kernel can do with BLAKE3 */
+
+#include <kcapi.h>
+#include <linux/if_alg.h>
+#include <sys/socket.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+#include "kernel.h"
+
+static bool file_has(const char *name, const char *text)
+{
+	FILE *file = fopen(name, "re");
+	bool found = false;
+	char *line = NULL;
+	size_t size;
+
+	while (file && !found && getline(&line, &size, file) > 0)
+		found = strstr(line, text);
+	if (file)
+		fclose(file);
+	free(line);
+	return found;
+}
+
+bool module_is_installed(const char *name)
+{
+	char list[128], module[64];
+	struct utsname system;
+
+	uname(&system);
+	snprintf(list, sizeof(list), "/lib/modules/%s/modules.dep", system.release);
+	snprintf(module, sizeof(module), "/%s.ko", name);
+	return file_has(list, module);
+}
+
+bool find_kernel_driver(struct kernel_driver *driver)
+{
+	char line[256], key[32], value[128];
+	FILE *list = fopen("/proc/crypto", "re");
+	struct kernel_driver entry = {};
+	bool ours = false;
+	long best = -1;
+
+	while (list && fgets(line, sizeof(line), list)) {
+		if (sscanf(line, "%31s : %127s", key, value) != 2)
+			continue;
+		if (!strcmp(key, "name")) {
+			ours = !strcmp(value, "blake3");
+		} else if (!strcmp(key, "driver")) {
+			memcpy(entry.name, value, sizeof(value));
+		} else if (!strcmp(key, "module")) {
+			entry.built_in = !strcmp(value, "kernel");
+		} else if (!strcmp(key, "priority") && ours && atol(value) > best) {
+			best = atol(value);
+			*driver = entry;
+		}
+	}
+	if (list)
+		fclose(list);
+	return best >= 0;
+}
+
+const char *module_advice(void)
+{
+	if (file_has("/proc/sys/crypto/fips_enabled", "1"))
+		return "BLAKE3 is not FIPS-approved; boot without fips=1";
+	if (access("/proc/modules", F_OK))
+		return "this kernel takes no modules; build BLAKE3 into it with make kernel-patch";
+	if (!module_is_installed("blake3"))
+		return "the blake3 module is not installed for this kernel; install blake3-dkms";
+	return "the blake3 module is not loaded; run modprobe blake3, and see dmesg if it fails";
+}
+
+static int try_to_bind(const char *algorithm)
+{
+	struct sockaddr_alg address = { .salg_family = AF_ALG, .salg_type = "hash" };
+	int fd = socket(AF_ALG, SOCK_SEQPACKET | SOCK_CLOEXEC, 0), error = 0;
+
+	snprintf((char *)address.salg_name, sizeof(address.salg_name), "%s", algorithm);
+	if (fd < 0 || bind(fd, (struct sockaddr *)&address, sizeof(address)))
+		error = errno;
+	if (fd >= 0)
+		close(fd);
+	return error;
+}
+
+const char *af_alg_problem(const char *algorithm)
+{
+	static const char restriction[] = "/proc/sys/crypto/af_alg_restrict";
+	int error = try_to_bind(algorithm);
+	struct kernel_driver driver;
+	struct kcapi_handle *handle;
+
+	if (error && !access(restriction, F_OK) && !file_has(restriction, "0"))
+		return "crypto.af_alg_restrict keeps AF_ALG from blake3; "
+		       "0 lifts that, but opens all of AF_ALG to every user";
+	if (error == EAFNOSUPPORT)
+		return "this kernel or sandbox has no AF_ALG; "
+		       "it needs CONFIG_CRYPTO_USER_API_HASH, and af_alg not blacklisted";
+	if (error == EPERM || error == EACCES)
+		return "a security policy forbids AF_ALG; allow it there";
+	if (error == ENOENT && !find_kernel_driver(&driver))
+		return module_advice();
+	if (error == ENOENT && try_to_bind("blake3"))
+		return "AF_ALG can't hash here; run modprobe algif_hash";
+	if (error)
+		return error == ENOENT ? "there is no such driver; /proc/crypto lists them" :
+					 strerror(error);
+
+	kcapi_set_verbosity(KCAPI_LOG_NONE);
+	if (kcapi_md_init(&handle, algorithm, 0))
+		return "libkcapi can't ask the kernel about its drivers; run modprobe crypto_user";
+	kcapi_md_destroy(handle);
+	return NULL;
+}
+
+const char *dm_verity_problem(void)
+{
+	if (!access("/sys/module/dm_verity", F_OK) || module_is_installed("dm-verity"))
+		return NULL;
+	return "this kernel has no dm-verity; it needs CONFIG_DM_VERITY";
+}

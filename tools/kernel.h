@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What the running kernel can do with BLAKE3.  A problem is its cause and cure, or NULL. */
+#ifndef BLAKE3CTL_KERNEL_H
+#define BLAKE3CTL_KERNEL_H
+
+#include "cli.h"
+
+struct kernel_driver {
+	char name[128];
+	bool built_in;
+};
+
+/* Find the driver that serves "blake3" now. */
+bool find_kernel_driver(struct kernel_driver *driver);
+/* Why there is none, and what to do */
+const char *module_advice(void);
+bool module_is_installed(const char *name);
+
+/* This may load modules, as any use of AF_ALG would. */
+const char *af_alg_problem(const char *algorithm);
+const char *dm_verity_problem(void);
+
+#endif /* BLAKE3CTL_KERNEL_H */

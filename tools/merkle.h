@@ -1,0 +1,41 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* One level of a Merkle tree, hashed on every CPU in bounded memory */
+#ifndef BLAKE3CTL_MERKLE_H
+#define BLAKE3CTL_MERKLE_H
+
+#include "block_hash.h"
+
+#define MAX_BLOCK_SIZE	(512 * 1024)
+
+/* Blocks in a file.  If @size ends within one, the rest of it counts as zeroes. */
+struct area {
+	const struct file *file;
+	u64 offset;
+	u64 size;
+	unsigned int block_size;
+};
+
+static inline u64 area_blocks(const struct area *area)
+{
+	return DIV_ROUND_UP(area->size, area->block_size);
+}
+
+/* The size of the whole blocks that hold the digests of @area's */
+static inline u64 merkle_level_size(const struct area *area, unsigned int block_size)
+{
+	return DIV_ROUND_UP(area_blocks(area), block_size / DIGEST_SIZE) * block_size;
+}
+
+/* Fill @above with the digests of @below's blocks, and then zeroes. */
+void merkle_write(const struct salt *salt, const struct area *below, const struct area *above);
+
+/*
+ * Return the first block of @below whose digest is not in @above, or U64_MAX.
+ * A number past the last block means that the padding is not zero.
+ */
+u64 merkle_check(const struct salt *salt, const struct area *below, const struct area *above);
+
+/* The digest of an area of one block */
+void merkle_root(const struct salt *salt, const struct area *top, u8 root[DIGEST_SIZE]);
+
+#endif /* BLAKE3CTL_MERKLE_H */

@@ -1,0 +1,68 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Two names can lead to the same bytes: through links, loop devices and partitions. */
+
+#include <sys/stat.h>
+#include <sys/sysmacros.h>
+
+#include "verity.h"
+
+/* A file's device and inode, or a disk's number and 0, and an offset there */
+struct place {
+	dev_t dev;
+	ino_t inode;
+	u64 offset;
+};
+
+static bool read_attribute(dev_t dev, const char *name, char *value, size_t size)
+{
+	char path[80];
+	FILE *file;
+	bool found;
+
+	snprintf(path, sizeof(path), "/sys/dev/block/%u:%u/%s", major(dev), minor(dev), name);
+	file = fopen(path, "re");
+	if (!file)
+		return false;
+	found = fgets(value, size, file);
+	fclose(file);
+	if (found)
+		value[strcspn(value, "\n")] = 0;
+	return found;
+}
+
+static struct place find_place(struct stat st)
+{
+	char offset[32], below[4096];
+	unsigned int high, low;
+	u64 total = 0;
+
+	while (S_ISBLK(st.st_mode)) {
+		if (read_attribute(st.st_rdev, "start", offset, sizeof(offset)) &&
+		    read_attribute(st.st_rdev, "../dev", below, sizeof(below)) &&
+		    sscanf(below, "%u:%u", &high, &low) == 2) {
+			total += 512 * strtoull(offset, NULL, 10);
+			st.st_rdev = makedev(high, low);
+		} else if (read_attribute(st.st_rdev, "loop/offset", offset, sizeof(offset)) &&
+			   read_attribute(st.st_rdev, "loop/backing_file", below, sizeof(below)) &&
+			   !stat(below, &st)) {
+			total += strtoull(offset, NULL, 10);
+		} else {
+			return (struct place){ st.st_rdev, 0, total };
+		}
+	}
+	return (struct place){ st.st_dev, st.st_ino, total };
+}
+
+bool ranges_overlap(int fd_a, u64 start_a, u64 end_a, int fd_b, u64 start_b, u64 end_b)
+{
+	struct stat st_a, st_b;
+	struct place a, b;
+
+	if (fstat(fd_a, &st_a) || fstat(fd_b, &st_b))
+		err(EXIT_DEVICE, "fstat");
+	a = find_place(st_a);
+	b = find_place(st_b);
+	return a.dev == b.dev && a.inode == b.inode &&
+	       max(a.offset + start_a, b.offset + start_b) <
+	       min(a.offset + end_a, b.offset + end_b);
+}

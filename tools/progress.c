@@ -1,0 +1,48 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <pthread.h>
+#include <unistd.h>
+
+#include "progress.h"
+
+static const char full[] = "########################################";
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct {
+	const char *label;
+	u64 done, total;
+	int percent;
+} bar;
+
+void progress_start(const char *label, u64 total)
+{
+	bar.label = isatty(STDERR_FILENO) ? label : NULL;
+	bar.done = 0;
+	bar.total = total;
+	bar.percent = -1;
+	progress_add(0);
+}
+
+void progress_add(u64 bytes)
+{
+	const int width = sizeof(full) - 1;
+	int percent;
+
+	if (!bar.label)
+		return;
+	pthread_mutex_lock(&lock);
+	bar.done += bytes;
+	percent = bar.done < bar.total ? 100.0 * bar.done / bar.total : 100;
+	/* The cursor goes back to the start, so that an error replaces the bar. */
+	if (percent != bar.percent)
+		fprintf(stderr, "%s [%-*.*s] %3d%%\r", bar.label, width, percent * width / 100,
+			full, percent);
+	bar.percent = percent;
+	pthread_mutex_unlock(&lock);
+}
+
+void progress_stop(void)
+{
+	if (bar.label)
+		fputs("\033[K", stderr);
+	bar.label = NULL;
+}

@@ -1,0 +1,123 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Where a dm-verity volume keeps what: the superblock and the levels of the tree */
+
+#include <ctype.h>
+
+#include "verity.h"
+
+/* Offsets stay so far below what off_t holds that no sum of them overflows. */
+#define MAX_BYTES	(1ULL << 61)
+
+struct superblock {
+	char magic[8];
+	__le32 version;
+	__le32 format;
+	uuid_t uuid;
+	char algorithm[32];
+	__le32 data_block_size;
+	__le32 hash_block_size;
+	__le64 data_blocks;
+	__le16 salt_size;
+	u8 unused[6];
+	u8 salt[MAX_SALT_SIZE];
+	u8 padding[168];
+};
+
+static_assert(sizeof(struct superblock) == VERITY_SUPERBLOCK_SIZE);
+
+static const char magic[8] = "verity";
+
+static bool is_block_size(u32 size)
+{
+	return size >= 512 && size <= MAX_BLOCK_SIZE && !(size & (size - 1));
+}
+
+const char *verity_check_options(const struct verity *v)
+{
+	if (v->format > 1)
+		return "the format (hash type) is not 0 or 1";
+	if (!is_block_size(v->data_block_size))
+		return "the data block size is not a power of two from 512 to 524288";
+	if (!is_block_size(v->hash_block_size))
+		return "the hash block size is not a power of two from 512 to 524288";
+	if (v->hash_offset % 512 || v->hash_offset > MAX_BYTES)
+		return "the hash offset is not a multiple of 512 up to 2^61";
+	if (v->data_blocks > MAX_BYTES / v->data_block_size)
+		return "the number of data blocks is absurd";
+	return NULL;
+}
+
+const char *verity_lay_out(struct verity *v)
+{
+	const char *problem = verity_check_options(v);
+	unsigned int block_size = v->hash_block_size, i;
+	struct area *area = v->areas;
+
+	if (problem || !v->data_blocks)
+		return problem ?: "there is no whole data block";
+	v->salt.goes_last = v->format == 0;
+
+	*area = (struct area){ &v->data, 0, v->data_blocks * v->data_block_size,
+			       v->data_block_size };
+	for (; area_blocks(area) > 1; area++)
+		area[1] = (struct area){ &v->hash, 0, merkle_level_size(area, block_size),
+					 block_size };
+	v->top = area - v->areas;
+
+	/* With no superblock, veritysetup rounds the offset down. */
+	v->tree_start = v->hash_offset / block_size * block_size;
+	if (!v->no_superblock)
+		v->tree_start += block_size;
+	v->tree_end = v->tree_start;
+	for (i = v->top; i; i--) {
+		v->areas[i].offset = v->tree_end;
+		v->tree_end += v->areas[i].size;
+	}
+	return NULL;
+}
+
+const char *verity_parse_superblock(struct verity *v, const u8 sector[VERITY_SUPERBLOCK_SIZE])
+{
+	struct superblock sb;
+	size_t len = 0;
+
+	memcpy(&sb, sector, sizeof(sb));
+	if (memcmp(sb.magic, magic, sizeof(magic)))
+		return "the signature is missing; does it need --hash-offset or --no-superblock?";
+	if (le32toh(sb.version) != 1)
+		return "the version is not 1";
+	if (le16toh(sb.salt_size) > MAX_SALT_SIZE)
+		return "the salt is longer than 256 bytes";
+	while (len < sizeof(sb.algorithm) && isgraph((u8)sb.algorithm[len]))
+		len++;
+	if (!len || len == sizeof(sb.algorithm) || sb.algorithm[len])
+		return "the hash algorithm's name is not text";
+
+	memcpy(v->algorithm, sb.algorithm, sizeof(v->algorithm));
+	uuid_copy(v->uuid, sb.uuid);
+	v->format = le32toh(sb.format);
+	v->data_block_size = le32toh(sb.data_block_size);
+	v->hash_block_size = le32toh(sb.hash_block_size);
+	v->data_blocks = le64toh(sb.data_blocks);
+	v->salt.size = le16toh(sb.salt_size);
+	memcpy(v->salt.bytes, sb.salt, v->salt.size);
+	return verity_lay_out(v);
+}
+
+void verity_make_superblock(const struct verity *v, u8 sector[VERITY_SUPERBLOCK_SIZE])
+{
+	struct superblock sb = {
+		.version = htole32(1),
+		.format = htole32(v->format),
+		.data_block_size = htole32(v->data_block_size),
+		.hash_block_size = htole32(v->hash_block_size),
+		.data_blocks = htole64(v->data_blocks),
+		.salt_size = htole16(v->salt.size),
+	};
+
+	memcpy(sb.magic, magic, sizeof(magic));
+	uuid_copy(sb.uuid, v->uuid);
+	memcpy(sb.algorithm, v->algorithm, sizeof(sb.algorithm));
+	memcpy(sb.salt, v->salt.bytes, v->salt.size);
+	memcpy(sector, &sb, sizeof(sb));
+}
