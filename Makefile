@@ -2,6 +2,9 @@
 #
 #   make [KDIR=DIR]        build blake3.ko, for the running kernel or another
 #   make tools             build tools/blake3ctl
+#   make install           install both, the module through DKMS; takes PREFIX and DESTDIR
+#   make uninstall         undo that
+#   make deb               build Debian packages into dist/
 #   make try [FILES=...]   hash files in a Debian kernel under QEMU
 #   make check             run the tests; SUITES="af_alg@6.1 ..." picks some
 #   make check-all         run the slow tests as well
@@ -29,14 +32,16 @@ SLOW_SUITES += build@6.12 build@6.1-clang build@7.3-clang portable@i386 register
 	       guest@debug kunit@debug guest@rt kunit@rt \
 	       kunit@7.3 af_alg@7.3 af_alg-allowlist@7.3 module@7.3
 SLOW_SUITES += edges@s390x fuzz@long mutants
+SUITES += tool verity-format verity-errors $(call on_stock,verity)
 SUITES += stress@uml
 SLOW_SUITES += stress@6.1 stress@6.12 stress@debug
+SLOW_SUITES += install@clone install@deb
 
 # File names are text: keep make from expanding a "$" in them.
 override FILES := $(value FILES)
 export FILES
 
-.PHONY: all tools try check check-all bench bench-modules bench-host lint clean
+.PHONY: all tools install uninstall deb try check check-all bench bench-modules bench-host lint clean
 
 all:
 	@test -f "$(KDIR)/Makefile" || { \
@@ -48,6 +53,17 @@ all:
 
 tools:
 	$(MAKE) -C tools
+
+install:
+	@packaging/install check
+	$(MAKE) -C tools
+	@packaging/install all
+
+uninstall:
+	@packaging/install uninstall
+
+deb:
+	@packaging/deb
 
 try:
 	@scripts/try
@@ -79,5 +95,5 @@ clean:
 	find . -name .git -prune -o -type f \( -name '*.o' -o -name '*.ko' \
 		-o -name '*.mod' -o -name '*.mod.c' -o -name '.*.cmd' -o -name '.*.d' \
 		-o -name Module.symvers -o -name modules.order \) -exec rm {} +
-	rm -rf tools/build tools/blake3ctl
+	rm -rf tools/build tools/blake3ctl dist
 	@bash -c '. scripts/lib.sh && rm -rf "$$work"'

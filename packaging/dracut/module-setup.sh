@@ -1,0 +1,24 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck disable=SC2154
+
+check() {
+	[[ -x "${dracutsysrootdir:-}#BINDIR#/blake3ctl" ]]
+}
+
+depends() {
+	echo dm
+}
+
+installkernel() {
+	hostonly='' instmods blake3 dm-verity
+}
+
+install() {
+	inst_multiple dd
+	inst_binary "#BINDIR#/blake3ctl" /usr/bin/blake3ctl
+	inst_script /usr/share/blake3/open-root /usr/bin/blake3-open-root
+	inst_hook cmdline 90 "$moddir/blake3-check.sh"
+	inst_hook initqueue/settled 90 "$moddir/blake3-open.sh"
+	dracut_need_initqueue
+}
