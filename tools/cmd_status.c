@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* blake3ctl status */
 
-#include <unistd.h>
+#include <glob.h>
 
 #include "kernel.h"
 
@@ -17,12 +17,20 @@ static void report(const char *subject, const char *problem)
 	printf("%-11s%s%s\n", subject, problem ? "no: " : "yes", problem ?: "");
 }
 
-/* Only our patches build BLAKE3 in, and they add it to both tables. */
-static const char *table_problem(bool built_in, const char *sign, const char *missing)
+/*
+ * Only our patches build BLAKE3 in, and they add it to both tables.  A kernel
+ * that has the subsystem has a file that matches @signs; which, varies.
+ */
+static const char *table_problem(bool built_in, const char *signs, const char *missing)
 {
+	glob_t found;
+
 	if (!built_in)
 		return "it takes its hash from a fixed table; build a kernel with make kernel-patch";
-	return access(sign, F_OK) ? missing : NULL;
+	if (glob(signs, GLOB_BRACE, NULL, &found))
+		return missing;
+	globfree(&found);
+	return NULL;
 }
 
 int cmd_status(int argc, char **argv)
@@ -48,9 +56,10 @@ int cmd_status(int argc, char **argv)
 	printf("Driver:    %s\n", is_there ? driver.name : "none");
 	report("AF_ALG:", af_alg);
 	report("dm-verity:", module ?: dm_verity_problem());
-	report("fs-verity:", table_problem(driver.built_in, "/sys/module/verity",
+	report("fs-verity:", table_problem(driver.built_in,
+					   "{/proc/sys/fs,/sys/fs/*/features}/verity",
 					   "this kernel needs CONFIG_FS_VERITY"));
-	report("IMA:", table_problem(driver.built_in, "/sys/module/ima",
-				     "this kernel needs CONFIG_IMA"));
+	report("IMA:", table_problem(driver.built_in, "/sys/{module,kernel/security}/ima",
+				     "this kernel needs CONFIG_IMA, and securityfs mounted"));
 	return !is_there;
 }

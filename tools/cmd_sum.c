@@ -44,22 +44,18 @@ static u8 digest[BLAKE3_DIGEST_SIZE];
 
 static struct kcapi_handle *handle;
 
-/* libkcapi splices a piece of this size, and does not copy it. */
+/* libkcapi splices only what fits its pipe, and sends anything longer. */
 static int kernel_update(const u8 *bytes, size_t len)
 {
-	return -min_t(ssize_t, kcapi_md_update(handle, bytes, len), 0);
+	size_t most = max(kcapi_get_maxsplicesize(handle), 4096);
+	ssize_t error = 0;
+
+	for (size_t done = 0; done < len && error >= 0; done += most)
+		error = kcapi_md_update(handle, bytes + done, min(most, len - done));
+	return error < 0 ? -error : 0;
 }
 
-static int kernel_hash(int fd, const struct checksum *entry)
-{
-	int error = feed_file(fd, kernel_update);
-	/* Even after an error, so that the next file starts afresh. */
-	ssize_t got = kcapi_md_final(handle, digest, sizeof(digest));
-
-	return error ?: got < 0 ? -got : got != sizeof(digest) ? EIO : 0;
-}
-
-static void start_kernel(void)
+static void open_kernel(void)
 {
 	const char *problem;
 	char name[64];
@@ -73,6 +69,8 @@ static void start_kernel(void)
 		errx(EXIT_INVALID, "the kernel can't hash with %s: %s\n"
 		     "To hash in this process instead, pass --userspace.", shown(name), problem);
 	}
+	/* A user may be over their quota for pipes; a small one is only slower. */
+	kcapi_set_maxsplicesize(handle, 512 * 1024);
 	if (given.keyed)
 		error = kcapi_md_setkey(handle, given.key, BLAKE3_KEY_SIZE);
 	if (given.context)
@@ -80,6 +78,24 @@ static void start_kernel(void)
 	if (error < 0)
 		errx(EXIT_INVALID, "the kernel refused the key or context (%s); try --userspace",
 		     strerror(-error));
+}
+
+static int kernel_hash(int fd, const struct checksum *entry)
+{
+	int error = feed_file(fd, kernel_update);
+	ssize_t got = error ? -error : kcapi_md_final(handle, digest, sizeof(digest));
+
+	if (got == sizeof(digest))
+		return 0;
+	/* The next file must not follow what this one left in the socket or in libkcapi's pipe. */
+	kcapi_md_destroy(handle);
+	open_kernel();
+	return got < 0 ? -got : EIO;
+}
+
+static void start_kernel(void)
+{
+	open_kernel();
 	sums.hash = kernel_hash;
 }
 

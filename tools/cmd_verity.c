@@ -185,6 +185,9 @@ static void get_root(const char *text, u8 root[DIGEST_SIZE])
 	if (!source)
 		errx(EXIT_INVALID, "give the root hash, or --root-hash-file");
 	text = text ?: read_small_file(source, 4096, &len);
+	if (strlen(text) != len)
+		errx(EXIT_INVALID, "%s has a NUL byte; it must be hex in ASCII, not raw or UTF-16",
+		     shown(source));
 	if (!strncmp(text, UTF8_BOM, strlen(UTF8_BOM))) {
 		text += strlen(UTF8_BOM);
 		len -= strlen(UTF8_BOM);
@@ -198,19 +201,27 @@ static void get_root(const char *text, u8 root[DIGEST_SIZE])
 }
 
 /* A slip on the command line must not overwrite the volume. */
-static void write_root(const char *name, const u8 root[DIGEST_SIZE])
+static void protect_from_root_file(const struct file *file)
 {
-	int fd = open(name, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
+	int fd = open(given.root_hash_file, O_PATH | O_CLOEXEC);
+
+	if (fd < 0)
+		return;
+	if (ranges_overlap(fd, 0, INT64_MAX, file->fd, 0, INT64_MAX))
+		errx(EXIT_INVALID, "--root-hash-file would overwrite %s", shown(file->name));
+	close(fd);
+}
+
+static void write_root(const u8 root[DIGEST_SIZE])
+{
 	FILE *file;
 
-	if (fd >= 0 && (ranges_overlap(fd, 0, INT64_MAX, volume.data.fd, 0, INT64_MAX) ||
-			ranges_overlap(fd, 0, INT64_MAX, volume.hash.fd, 0, INT64_MAX)))
-		errx(EXIT_INVALID, "--root-hash-file names the data or hash device; not written");
-	file = fd < 0 ? NULL : fopen(name, "we");
+	protect_from_root_file(&volume.hash);
+	file = fopen(given.root_hash_file, "we");
 	if (file)
 		print_hex(file, root, DIGEST_SIZE);
 	if (!file || fclose(file))
-		err(EXIT_INVALID, "can't write the root hash to %s", shown(name));
+		err(EXIT_INVALID, "can't write the root hash to %s", shown(given.root_hash_file));
 }
 
 static int format(char **args)
@@ -226,10 +237,12 @@ static int format(char **args)
 	}
 	volume.data = open_file(args[0], O_RDONLY | O_NONBLOCK, EXIT_DEVICE);
 	volume.hash.name = args[1];
+	if (given.root_hash_file)
+		protect_from_root_file(&volume.data);
 	verity_format(&volume, root);
 	print_header(&volume, root);
 	if (given.root_hash_file)
-		write_root(given.root_hash_file, root);
+		write_root(root);
 	return 0;
 }
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* What the running kernel can do with BLAKE3 */
 
+#include <fnmatch.h>
 #include <kcapi.h>
 #include <linux/if_alg.h>
 #include <sys/socket.h>
@@ -9,7 +10,8 @@
 
 #include "kernel.h"
 
-static bool file_has(const char *name, const char *text)
+/* Whether a line of a file matches a shell pattern */
+static bool file_has(const char *name, const char *pattern)
 {
 	FILE *file = fopen(name, "re");
 	bool found = false;
@@ -17,7 +19,7 @@ static bool file_has(const char *name, const char *text)
 	size_t size;
 
 	while (file && !found && getline(&line, &size, file) > 0)
-		found = strstr(line, text);
+		found = !fnmatch(pattern, line, 0);
 	if (file)
 		fclose(file);
 	free(line);
@@ -31,8 +33,9 @@ bool module_is_installed(const char *name)
 
 	uname(&system);
 	snprintf(list, sizeof(list), "/lib/modules/%s/modules.dep", system.release);
-	snprintf(module, sizeof(module), "/%s.ko", name);
-	return file_has(list, module);
+	snprintf(module, sizeof(module), "*/%s.ko*", name);
+	/* It may also be in no subdirectory. */
+	return file_has(list, module) || file_has(list, module + strlen("*/"));
 }
 
 bool find_kernel_driver(struct kernel_driver *driver)
@@ -64,7 +67,7 @@ bool find_kernel_driver(struct kernel_driver *driver)
 
 const char *module_advice(void)
 {
-	if (file_has("/proc/sys/crypto/fips_enabled", "1"))
+	if (file_has("/proc/sys/crypto/fips_enabled", "1*"))
 		return "BLAKE3 is not FIPS-approved; boot without fips=1";
 	if (access("/proc/modules", F_OK))
 		return "this kernel takes no modules; build BLAKE3 into it with make kernel-patch";
@@ -93,7 +96,7 @@ const char *af_alg_problem(const char *algorithm)
 	struct kernel_driver driver;
 	struct kcapi_handle *handle;
 
-	if (error && !access(restriction, F_OK) && !file_has(restriction, "0"))
+	if (error && !access(restriction, F_OK) && !file_has(restriction, "0*"))
 		return "crypto.af_alg_restrict keeps AF_ALG from blake3; "
 		       "0 lifts that, but opens all of AF_ALG to every user";
 	if (error == EAFNOSUPPORT)

@@ -114,15 +114,16 @@ static struct dm_task *new_task(int type, const char *name)
 	return task;
 }
 
-/* Run a task that adds or removes a device, and wait for its node.  Return an errno. */
-static int run_task(struct dm_task *task)
+/* Run a task, and wait for udev if the device's node comes or goes.  Return an errno. */
+static int run_task(struct dm_task *task, bool changes_node)
 {
 	u32 cookie = 0;
 	int error = 0;
 
-	if (!dm_task_set_cookie(task, &cookie, 0) || !dm_task_run(task))
+	if ((changes_node && !dm_task_set_cookie(task, &cookie, 0)) || !dm_task_run(task))
 		error = dm_task_get_errno(task) ?: EINVAL;
-	dm_udev_wait(cookie);
+	if (changes_node)
+		dm_udev_wait(cookie);
 	dm_task_destroy(task);
 	return error;
 }
@@ -130,12 +131,13 @@ static int run_task(struct dm_task *task)
 /* Return whether there is a device of this name, and if it is a verity volume. */
 static bool find_device(const char *name, bool *is_verity)
 {
-	struct dm_task *task = new_task(DM_DEVICE_TABLE, name);
+	struct dm_task *task = new_task(DM_DEVICE_STATUS, name);
 	char *type = NULL, *arguments;
 	struct dm_info info;
 	u64 start, length;
 
-	if (!dm_task_run(task) || !dm_task_get_info(task, &info))
+	/* Unlike DM_DEVICE_TABLE, this succeeds where there is no such device. */
+	if (!dm_task_no_flush(task) || !dm_task_run(task) || !dm_task_get_info(task, &info))
 		errx(EXIT_DEVICE, "can't ask the device mapper about %s", shown(name));
 	if (info.exists)
 		dm_get_next_target(task, NULL, &start, &length, &type, &arguments);
@@ -165,7 +167,7 @@ void verity_open(const struct verity *v, const char *name, const u8 root[DIGEST_
 {
 	long page_size = sysconf(_SC_PAGESIZE);
 	char uuid[129] = "CRYPT-VERITY-", *table;
-	struct dm_task *task;
+	struct dm_task *create, *load;
 	bool is_verity;
 	int error;
 
@@ -180,14 +182,23 @@ void verity_open(const struct verity *v, const char *name, const u8 root[DIGEST_
 	strncat(uuid, name, sizeof(uuid) - 1 - strlen(uuid));
 
 	table = make_table(v, root, features, signature_file);
-	task = new_task(DM_DEVICE_CREATE, name);
-	if (!dm_task_set_uuid(task, uuid) || !dm_task_set_ro(task) ||
-	    !dm_task_add_target(task, 0, v->areas[0].size / 512, "verity", table))
+	create = new_task(DM_DEVICE_CREATE, name);
+	load = new_task(DM_DEVICE_RELOAD, name);
+	if (!dm_task_set_uuid(create, uuid) || !dm_task_set_ro(load) ||
+	    !dm_task_add_target(load, 0, v->areas[0].size / 512, "verity", table))
 		errx(EXIT_INVALID, "can't describe the device %s", shown(name));
-	error = run_task(task);
+
+	/* One task could do all three steps, but it would not say why the table was refused. */
+	error = run_task(create, false);
 	if (error)
+		errx(error == EBUSY ? EXIT_BUSY : EXIT_INVALID, "can't create %s: %s", shown(name),
+		     strerror(error));
+	error = run_task(load, false) ?: run_task(new_task(DM_DEVICE_RESUME, name), true);
+	if (error) {
+		run_task(new_task(DM_DEVICE_REMOVE, name), true);
 		errx(error == EBUSY ? EXIT_BUSY : EXIT_INVALID, "the kernel refused %s (%s): %s",
 		     shown(name), strerror(error), explain_refusal(error, signature_file));
+	}
 	free(table);
 }
 
@@ -209,7 +220,7 @@ void verity_close(const char *name, bool deferred)
 		dm_task_deferred_remove(task);
 	else
 		dm_task_retry_remove(task);	/* udev may have it open for a moment. */
-	error = run_task(task);
+	error = run_task(task, true);
 	if (error == EBUSY)
 		errx(EXIT_BUSY, "the device %s is still in use", shown(name));
 	if (error)

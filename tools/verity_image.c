@@ -95,6 +95,11 @@ static void reserve_room(const struct verity *v)
 	}
 }
 
+static u64 bytes_below_top(const struct verity *v)
+{
+	return v->areas[0].size + v->tree_end - v->tree_start - v->areas[v->top].size;
+}
+
 /* @v->hash need only have its name. */
 void verity_format(struct verity *v, u8 root[DIGEST_SIZE])
 {
@@ -108,7 +113,7 @@ void verity_format(struct verity *v, u8 root[DIGEST_SIZE])
 	require_apart(v);
 	reserve_room(v);
 
-	progress_start("Hashing", v->areas[0].size + v->tree_end - v->tree_start);
+	progress_start("Hashing", bytes_below_top(v));
 	for (unsigned int i = 0; i < v->top; i++)
 		merkle_write(&v->salt, &v->areas[i], &v->areas[i + 1]);
 	merkle_root(&v->salt, &v->areas[v->top], root);
@@ -161,7 +166,7 @@ int verity_verify(const struct verity *v, const u8 root[DIGEST_SIZE])
 
 	if (status)
 		return status;
-	progress_start("Verifying", v->areas[0].size + v->tree_end - v->tree_start);
+	progress_start("Verifying", bytes_below_top(v));
 	for (unsigned int i = v->top; i--; ) {
 		u64 wrong = merkle_check(&v->salt, &v->areas[i], &v->areas[i + 1]);
 
