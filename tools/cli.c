@@ -84,7 +84,7 @@ void *allocate(size_t size)
 
 	errno = posix_memalign(&p, 4096, size);
 	if (errno)
-		err(EXIT_NO_MEMORY, "can't allocate %zu bytes", size);
+		err(EXIT_NO_MEMORY, "can't get %zu bytes of memory", size);
 	return p;
 }
 

@@ -293,7 +293,7 @@ static int close_volume(char **args)
 static int dump(char **args)
 {
 	if (volume.no_superblock)
-		errx(EXIT_INVALID, "with --no-superblock there is nothing to dump");
+		errx(EXIT_INVALID, "with --no-superblock there is no header to print");
 	volume.hash = open_file(args[0], O_RDONLY | O_NONBLOCK, EXIT_DEVICE);
 	verity_load(&volume);
 	print_header(&volume, NULL);
@@ -318,7 +318,7 @@ int cmd_verity(int argc, char **argv)
 	const char *problem;
 	int option, status;
 
-	strcpy(volume.algorithm, block_hash_name);
+	snprintf(volume.algorithm, sizeof(volume.algorithm), "%s", block_hash_name);
 	while ((option = next_option(argc, argv, "s:h:vV", options, usage)) != -1)
 		parse_option(option);
 	if (__builtin_popcount(given.features % (1U << POLICIES)) > 1)

@@ -23,7 +23,6 @@ static const struct command commands[] = {
 int main(int argc, char **argv)
 {
 	static const struct option options[] = { COMMON_OPTIONS };
-	static char name[] = "blake3ctl";
 
 	/* Past a limit on file size, fail with a message. */
 	signal(SIGXFSZ, SIG_IGN);
@@ -41,7 +40,7 @@ int main(int argc, char **argv)
 			int status;
 
 			/* getopt() starts its messages with this. */
-			argv[0] = name;
+			argv[0] = "blake3ctl";
 			status = commands[i].run(argc, argv);
 			if (fflush(stdout) || ferror(stdout))
 				err(EXIT_INVALID, "can't write the output");

@@ -17,8 +17,7 @@ struct level {
 	const struct salt *salt;
 	const struct area *below, *above;
 	bool writing;
-	_Atomic u64 next;
-	_Atomic u64 first_wrong;
+	atomic_uint_least64_t next, first_wrong;
 };
 
 static void hash_area(const struct salt *salt, const struct area *area, u64 first,

@@ -118,7 +118,8 @@ static bool check_file(const struct sums *sums, const struct checksum *entry, bo
 		putchar('\\');
 	print_escaped(stdout, entry->name);
 	if (problem)
-		printf(": FAILED (%s)\n", problem);
+		printf(": FAILED (%s%s)\n", problem,
+		       strchr(" \t", strchr(entry->name, 0)[-1]) ? "; the name ends in a blank" : "");
 	else
 		puts(ok ? ": OK" : ": FAILED");
 	return ok;
@@ -177,7 +178,7 @@ static bool check_list(const struct sums *sums, const char *name, u64 *failed)
 
 int run_sums(const struct sums *sums, char **names)
 {
-	static char *standard_input[] = { "-", NULL };
+	char **standard_input = (char *[]){ "-", NULL };
 	bool ok = true;
 	u64 failed = 0;
 

@@ -59,9 +59,9 @@ static void require_apart(const struct verity *v)
 	u64 start = min(v->hash_offset, v->tree_start);
 
 	if (ranges_overlap(v->data.fd, 0, v->areas[0].size, v->hash.fd, start, v->tree_end))
-		errx(EXIT_INVALID, "the data area (%" PRIu64 " bytes) overlaps the hash area (from "
-		     "byte %" PRIu64 "); check --hash-offset and --data-blocks", v->areas[0].size,
-		     start);
+		errx(EXIT_INVALID, "the data area (%" PRIu64
+		     " bytes) overlaps the hash area (from byte %" PRIu64
+		     "); check --hash-offset and --data-blocks", v->areas[0].size, start);
 }
 
 void verity_require_whole(const struct verity *v)

@@ -8,16 +8,17 @@
 /* Offsets stay so far below what off_t holds that no sum of them overflows. */
 #define MAX_BYTES	(1ULL << 61)
 
+/* Its numbers are little-endian. */
 struct superblock {
 	char magic[8];
-	__le32 version;
-	__le32 format;
+	u32 version;
+	u32 format;
 	uuid_t uuid;
 	char algorithm[32];
-	__le32 data_block_size;
-	__le32 hash_block_size;
-	__le64 data_blocks;
-	__le16 salt_size;
+	u32 data_block_size;
+	u32 hash_block_size;
+	u64 data_blocks;
+	u16 salt_size;
 	u8 unused[6];
 	u8 salt[MAX_SALT_SIZE];
 	u8 padding[168];
