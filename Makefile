@@ -32,7 +32,8 @@ SLOW_SUITES += build@6.12 build@6.1-clang build@7.3-clang portable@i386 register
 	       guest@debug kunit@debug guest@rt kunit@rt \
 	       kunit@7.3 af_alg@7.3 af_alg-allowlist@7.3 module@7.3
 SLOW_SUITES += edges@s390x fuzz@long mutants
-SUITES += tool verity-format verity-errors $(call on_stock,verity)
+SUITES += tool verity-format verity-errors verity@6.12
+SLOW_SUITES += verity@6.1
 SUITES += stress@uml
 SLOW_SUITES += stress@6.1 stress@6.12 stress@debug
 SLOW_SUITES += install@clone install@deb

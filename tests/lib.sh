@@ -24,3 +24,17 @@ prepare_client() {
 		gcc -O2 -Wall -Wextra -Werror -o "$tmp/client" "$top/tests/af_alg/client.c" -lkcapi
 	"$top/scripts/venv" python "$top/tests/af_alg/cases.py" "$@" >"$tmp/cases"
 }
+
+# build_tool blake3|sha256: build blake3ctl with that hash in its Merkle trees, and
+# print its path. With SHA-256, other tools can check its formats.
+build_tool() {
+	local name=${1}ctl dir=$work/tools plug_in=()
+
+	[[ $1 == blake3 ]] || plug_in=(BLOCK_HASH="tests/tool/$1.c" LDLIBS=-lcrypto)
+	mkdir -p "$dir"
+	# Make can't take a space in a path, so it reaches $dir through a descriptor.
+	# shellcheck disable=SC2094
+	flock "$dir" make -s -j"$(nproc)" -C "$top/tools" CFLAGS='-O2 -g -Werror' \
+		BUILD=/dev/fd/8/obj PROGRAM="/dev/fd/8/$name" "${plug_in[@]}" 8<"$dir" >&2 &&
+		echo "$dir/$name"
+}

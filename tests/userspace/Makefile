@@ -38,7 +38,13 @@ objects := $(patsubst $(top)/%.c,%.o,$(wildcard $(top)/lib/*.c)) \
 programs := edges secrets $(basename $(notdir $(wildcard $(here)fuzz_*.c)))
 
 $(programs): %: obj/tests/userspace/%.o $(addprefix obj/,$(objects))
-	$(CC) $(SANITIZE) $(LDFLAGS) -o $@ $^
+	$(CC) $(SANITIZE) $(LDFLAGS) -o $@ $^ $(LDLIBS)
+
+# The parsers of blake3ctl
+fuzz_checklist: obj/tools/checklist.o obj/tools/cli.o
+fuzz_superblock: obj/tools/verity_layout.o
+fuzz_checklist fuzz_superblock: LDLIBS := -luuid
+obj/tools/%.o: CPPFLAGS += -D_GNU_SOURCE -DVERSION='""'
 
 obj/%.o: $(top)/%.c $(here)Makefile
 	mkdir -p $(@D)
