@@ -10,9 +10,16 @@ from af_alg import AfAlg
 from fpu import Fpu
 from section import TOP, Results, Section, output
 from speed import Speed, speeds
+from verity import VerityFormat, VerityRead
 
 # The keys start the sections' lines of output.
-SECTIONS: dict[str, type[Section]] = {"speed": Speed, "fpu": Fpu, "afalg": AfAlg}
+SECTIONS: dict[str, type[Section]] = {
+    "speed": Speed,
+    "fpu": Fpu,
+    "afalg": AfAlg,
+    "format": VerityFormat,
+    "read": VerityRead,
+}
 
 MACHINES = {"host": "Linux", "uml": "User-Mode Linux"}
 
