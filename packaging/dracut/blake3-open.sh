@@ -2,4 +2,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=sh
 
-blake3_error=$(blake3-open-root open "$(getcmdline)" 2>&1) || die "$blake3_error"
+# On one line, as the console may not show any later ones
+blake3_error=$(blake3-open-root open "$(getcmdline)" 2>&1) ||
+	die "$(echo "$blake3_error" | tr "\n" " ")"
