@@ -24,12 +24,15 @@ die() {
 	exit 1
 }
 
-# cached DIR STAMP COMMAND...
+# cached [-k] DIR STAMP COMMAND...
 #
 # Run COMMAND in an empty DIR, unless DIR was already made from STAMP. The
 # stamp is written last, so an interrupted entry is made again. Do not call
 # this as a condition: bash would then ignore errors inside COMMAND.
+# With -k, DIR keeps what it holds, for COMMAND to bring up to date.
 cached() (
+	local keep=
+	[[ $1 != -k ]] || { keep=1; shift; }
 	local dir=$1 stamp=$2
 	shift 2
 
@@ -38,8 +41,9 @@ cached() (
 	flock 9
 	[[ -f $dir/.stamp && $(<"$dir/.stamp") == "$stamp" ]] && return
 
-	rm -rf "$dir/.stamp" "$dir"
-	mkdir "$dir"
+	rm -f "$dir/.stamp"
+	[[ $keep ]] || rm -rf "$dir"
+	mkdir -p "$dir"
 	cd "$dir"
 	"$@" >&2
 	printf '%s\n' "$stamp" >.stamp
@@ -68,4 +72,30 @@ load_kernel_conf() {
 make_tmp() {
 	tmp=$(realpath "$(mktemp -d)")
 	trap 'rm -rf "$tmp"' EXIT
+}
+
+# List what goes into a kernel tree, from the top of the checkout.
+kernel_sources() {
+	find . -maxdepth 1 ! -name '*.mod.c' \( -name '*.[chS]' -o -name Kbuild \) | sort
+	find crypto include lib tests/kunit -type f ! -name '*.mod.c' \
+		\( -name '*.[chS]' -o -name Kbuild -o -name .kunitconfig \) | sort
+}
+
+# differing_files FROM TO: list the files under FROM that TO lacks, or has otherwise.
+differing_files() {
+	local file
+
+	find "$1" -type f -printf '%P\n' | while read -r file; do
+		cmp -s "$1/$file" "$2/$file" || echo "$file"
+	done
+}
+
+# replace_files FROM TO FILE...: never writes through a hard link.
+replace_files() {
+	local file
+
+	for file in "${@:3}"; do
+		mkdir -p "$(dirname "$2/$file")"
+		cp --remove-destination "$1/$file" "$2/$file"
+	done
 }
