@@ -5,6 +5,7 @@
 #   make install           install both, the module through DKMS; takes PREFIX and DESTDIR
 #   make uninstall         undo that
 #   make deb               build Debian packages into dist/
+#   make kernel-patch      add BLAKE3 to the Linux source tree in KSRC, for fs-verity and IMA
 #   make try [FILES=...]   hash files in a Debian kernel under QEMU
 #   make check             run the tests; SUITES="af_alg@6.1 ..." picks some
 #   make check-all         run the slow tests as well
@@ -34,6 +35,9 @@ SLOW_SUITES += build@6.12 build@6.1-clang build@7.3-clang portable@i386 register
 SLOW_SUITES += edges@s390x fuzz@long mutants
 SUITES += tool verity-format verity-errors verity@6.12
 SLOW_SUITES += verity@6.1
+SUITES += fsverity-digest
+SLOW_SUITES += kernel-patch kunit-py fsverity@uml-patched fsverity-upgrade \
+	       $(foreach suite,fsverity ima,$(suite)@6.12-patched $(suite)@7.3-patched)
 SUITES += stress@uml
 SLOW_SUITES += stress@6.1 stress@6.12 stress@debug
 SLOW_SUITES += install@clone install@deb
@@ -41,8 +45,11 @@ SLOW_SUITES += install@clone install@deb
 # File names are text: keep make from expanding a "$" in them.
 override FILES := $(value FILES)
 export FILES
+override KSRC := $(value KSRC)
+export KSRC
 
 .PHONY: all tools install uninstall deb try check check-all bench bench-modules bench-host lint clean
+.PHONY: kernel-patch
 
 all:
 	@test -f "$(KDIR)/Makefile" || { \
@@ -65,6 +72,9 @@ uninstall:
 
 deb:
 	@packaging/deb
+
+kernel-patch:
+	@scripts/kernel-patch "$$KSRC"
 
 try:
 	@scripts/try
