@@ -10,11 +10,13 @@ static const char usage[] =
 "\n"
 "  sum       print or check BLAKE3 checksums, as b3sum does\n"
 "  verity    make, check and open dm-verity images, as veritysetup does\n"
+"  fsverity  compute, enable and read fs-verity digests, as fsverity does\n"
 "  status    say what on this kernel can use BLAKE3, and what to do if not\n"
 "\n"
 "Each takes --help. See also blake3ctl(1).\n";
 
 static const struct command commands[] = {
+	{ "fsverity", cmd_fsverity },
 	{ "status", cmd_status },
 	{ "sum", cmd_sum },
 	{ "verity", cmd_verity },
