@@ -26,4 +26,8 @@ prepare_machine() {
 		# The early timer check fails at random on a busy host.
 		-append "console=ttyS0 no_timer_check $cmdline"
 	)
+	[[ ! $tpm ]] || machine_command+=(
+		-chardev "socket,id=swtpm,path=${tpm//,/,,}"
+		-tpmdev "emulator,id=tpm,chardev=swtpm" -device "tpm-tis,tpmdev=tpm"
+	)
 }
