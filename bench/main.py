@@ -8,6 +8,7 @@ from pathlib import Path
 
 from af_alg import AfAlg
 from fpu import Fpu
+from fsverity import Batches, ColdRead
 from section import TOP, Results, Section, output
 from speed import Speed, speeds
 from verity import VerityFormat, VerityRead
@@ -19,6 +20,8 @@ SECTIONS: dict[str, type[Section]] = {
     "afalg": AfAlg,
     "format": VerityFormat,
     "read": VerityRead,
+    "batch": Batches,
+    "file": ColdRead,
 }
 
 MACHINES = {"host": "Linux", "uml": "User-Mode Linux"}

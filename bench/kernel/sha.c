@@ -10,6 +10,8 @@
 #include <crypto/sha512_base.h>
 #include <linux/module.h>
 
+#include "work.h"
+
 #define DEFINE_DRIVER(bits, isa, transform)							\
 asmlinkage sha##bits##_block_fn transform;							\
 static int transform##_update(struct shash_desc *desc, const u8 *in, unsigned int len)		\
@@ -47,13 +49,26 @@ DEFINE_DRIVER(256, ni, sha256_ni_transform);
 DEFINE_DRIVER(256, avx2, sha256_transform_rorx);
 DEFINE_DRIVER(512, avx2, sha512_transform_rorx);
 
-static struct shash_alg algs[3];
+void bench_sha256_pairs(struct shash_desc *desc, const u8 *const in[], unsigned int len,
+			u8 *const out[], unsigned int count)
+{
+	unsigned int i;
+
+	for (i = 0; i + 1 < count; i += 2)
+		sha256_ni_finup2x(shash_desc_ctx(desc), in[i], in[i + 1], len, out[i], out[i + 1]);
+}
+EXPORT_SYMBOL_GPL(bench_sha256_pairs);
+
+static struct shash_alg algs[4];
 static unsigned int alg_count;
 
 static int __init sha_mod_init(void)
 {
-	if (boot_cpu_has(X86_FEATURE_SHA_NI))
+	if (boot_cpu_has(X86_FEATURE_SHA_NI)) {
 		algs[alg_count++] = sha256_ni;
+		algs[alg_count] = sha256_ni;
+		strscpy(algs[alg_count++].base.cra_driver_name, TWO_WAY_DRIVER);
+	}
 	if (boot_cpu_has(X86_FEATURE_AVX2) && boot_cpu_has(X86_FEATURE_BMI2)) {
 		algs[alg_count++] = sha256_avx2;
 		algs[alg_count++] = sha512_avx2;

@@ -68,7 +68,13 @@ static int run_many(struct work *work, struct shash_desc *desc)
 	if (err != -EOPNOTSUPP)
 		return err;
 
-	/* A peer has no such call, and takes one block after another. */
+	if (IS_ENABLED(CONFIG_UML) &&
+	    !strcmp(crypto_shash_driver_name(desc->tfm), TWO_WAY_DRIVER)) {
+		bench_sha256_pairs(desc, in, work->step, out, count);
+		return 0;
+	}
+
+	/* Other peers have no such call, and take one block after another. */
 	for (i = 0, err = 0; i < count && !err; i++)
 		err = crypto_shash_import(desc, work->salted) ?:
 		      crypto_shash_finup(desc, in[i], work->step, out[i]);

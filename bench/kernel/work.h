@@ -30,4 +30,14 @@ int work_crowd(struct work *work, struct shash_desc *desc);
 int work_prepare(struct work *work, struct shash_desc *desc);
 void work_exit(void);
 
+/* sha.c: a driver that takes many blocks two at a time, and the call that does it */
+#define TWO_WAY_DRIVER	"sha256-ni-2x"
+
+void bench_sha256_pairs(struct shash_desc *desc, const u8 *const in[], unsigned int len,
+			u8 *const out[], unsigned int count);
+
+/* Linux 7.3's assembly.  @ctx has the layout of 6.12's struct sha256_state. */
+asmlinkage void sha256_ni_finup2x(const void *ctx, const u8 *data1, const u8 *data2, int len,
+				  u8 *out1, u8 *out2);
+
 #endif /* _BENCH_WORK_H */

@@ -1,0 +1,93 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""The sections that time fs-verity's batches, and a cold read of a file, beside SHA-256."""
+
+import sys
+from collections.abc import Iterator
+
+from drivers import ISAS, SIMD
+from rows import KIB, MIB, Row
+from section import TOP, Results, Section, output, table
+from speed import PASSES, ROUNDS
+
+PEERS = {"sha256-ni": "SHA-NI", "sha256-ni-2x": "Two-way SHA-NI"}
+# The least that AVX-512's speed over each peer's may be, in 4 KiB blocks
+TARGETS = {"sha256-ni": 2.0, "sha256-ni-2x": 1.25}
+# As in the patches
+BATCH = 8
+BATCHES = [
+    Row("fsverity-4k", "4 KiB blocks", "many", BATCH * 4 * KIB, TARGETS),
+    Row("fsverity-salted", "4 KiB blocks, salted", "many", BATCH * 4 * KIB, TARGETS, 64),
+    Row("fsverity-1k", "1 KiB blocks", "many", BATCH * KIB, {}, step=KIB),
+]
+FILE_SIZE = 128 * MIB
+
+
+class Batches(Section):
+    @staticmethod
+    def names() -> list[str]:
+        return [row.name for row in BATCHES]
+
+    def plan(self) -> Iterator[str]:
+        yield "load timed sha256"
+        for row in [row for row in BATCHES if row.name in self.rows] * PASSES:
+            job = f"'{row.work} {row.repeat} {ROUNDS}' {' '.join([*SIMD, *PEERS])}"
+            yield f"time_row {row.name} {job} | sed s/^speed/batch/"
+
+    def report(self, results: Results) -> Iterator[str]:
+        names = {f"blake3-{isa}": name for isa, name in ISAS.items()} | PEERS
+        peers = [peer for peer in PEERS if any(peer in runs for runs in results.values())]
+        lines = []
+        for row in BATCHES:
+            runs = results.get(row.name, {})
+            for family in SIMD, PEERS:
+                if len({checksum for d in family for _, checksum in runs.get(d, [])}) > 1:
+                    sys.exit(f"bench: digests differ in {row.name} among {list(family)}")
+            speed = {d: row.length * row.repeat / min(int(ns) for ns, _ in runs[d]) for d in runs}
+            for driver, ours in speed.items():
+                targets = row.targets if driver == "blake3-avx512" else {}
+                lines.append(
+                    [f"{row.title}: {names[driver]}", f"{ours:.2f}"]
+                    + [
+                        f"{ours / speed[p]:.2f}" + (f" ({targets[p]})" if targets else "")
+                        for p in peers
+                    ]
+                )
+        yield "## fs-verity's batches"
+        yield (
+            f"{BATCH} blocks to a call, as the patches make them. Two-way SHA-NI is the"
+            " assembly that Linux 7.3's fs-verity uses. Targets are in brackets."
+        )
+        yield table(["Work", "GB/s", *(f"Over {PEERS[peer]}" for peer in peers)], lines)
+
+
+class ColdRead(Section):
+    @staticmethod
+    def names() -> list[str]:
+        return ["fsverity-read"]
+
+    def plan(self) -> Iterator[str]:
+        # It needs a patched kernel, so it boots its own, afterwards.
+        yield from ()
+
+    def report(self, results: Results) -> Iterator[str]:
+        yield "## Reading a cold fs-verity file"
+        if self.machine != "uml":
+            yield "Left out: it runs only in User-Mode Linux."
+            return
+        guest = [TOP / "scripts/guest", "-M", "2G", "-f", TOP / "bench/cold-read"]
+        driver, *lines = output(*guest, "uml-patched", "./cold-read", str(FILE_SIZE)).splitlines()
+        best: dict[str, int] = {}
+        for name, us in map(str.split, lines):
+            best[name] = min(int(us), best.get(name, int(us)))
+        titles = {"plain": "None", "179": f"BLAKE3, `{driver}`", "1": "SHA-256, portable C"}
+        yield (
+            f"{FILE_SIZE // MIB} MiB on ext4, on a loop device in memory, in patched Linux 7.3."
+            " User-Mode Linux builds none of x86's SHA-256 code, so the last row is not SHA-NI."
+        )
+        yield table(
+            ["Hash", "GB/s", "Time over none"],
+            (
+                [title, f"{FILE_SIZE / best[n] / 1000:.2f}", f"{best[n] / best['plain']:.2f}"]
+                for n, title in titles.items()
+            ),
+        )
