@@ -114,7 +114,7 @@ static struct file create_output(const char *name, const struct file *data)
 	return open_file(name, O_RDWR | O_CREAT | O_TRUNC, EXIT_INVALID);
 }
 
-static void digest(const struct file *file)
+static void digest_file(const struct file *file)
 {
 	const u8 preamble[12] = { 'F', 'S', 'V', 'e', 'r', 'i', 't', 'y',
 				  header.algorithm, 0, DIGEST_SIZE, 0 };
@@ -163,7 +163,7 @@ static const char *explain(int error)
 	return strerror(error);
 }
 
-static void enable(const struct file *file)
+static void enable_file(const struct file *file)
 {
 	struct fsverity_enable_arg arg = {
 		.version = 1,
@@ -187,7 +187,7 @@ static void enable(const struct file *file)
 	free(signature);
 }
 
-static void measure(const struct file *file)
+static void measure_file(const struct file *file)
 {
 	struct fsverity_digest *result = allocate(sizeof(*result) + sizeof(header.root));
 	unsigned int number;
@@ -211,9 +211,9 @@ static const struct action {
 	void (*run)(const struct file *file);
 	int options;
 } actions[] = {
-	{ "digest", digest, TREE_OPTIONS | COMPACT | FOR_SIGNATURE | OUT_TREE | OUT_HEADER },
-	{ "enable", enable, TREE_OPTIONS | SIGNATURE },
-	{ "measure", measure, 0 },
+	{ "digest", digest_file, TREE_OPTIONS | COMPACT | FOR_SIGNATURE | OUT_TREE | OUT_HEADER },
+	{ "enable", enable_file, TREE_OPTIONS | SIGNATURE },
+	{ "measure", measure_file, 0 },
 };
 
 static const struct action *find_action(const char *name)
@@ -243,7 +243,7 @@ int cmd_fsverity(int argc, char **argv)
 	}
 	if (optind == argc)
 		errx(EXIT_INVALID, "fsverity %s needs a file", action->name);
-	if (argc - optind > 1 && (action->run == enable || tree_name || header_name))
+	if (argc - optind > 1 && (action->run == enable_file || tree_name || header_name))
 		errx(EXIT_INVALID, "enable and the --out- options take one file");
 
 	for (; optind < argc; optind++) {

@@ -35,7 +35,9 @@ verity_digest() {
 
 # holey FILE SIZE: noise at each end, which differs by name, and a hole between.
 holey() {
-	b3sum --raw --length 20000 <<<"$1" >"$1"
+	local seed=$1
+
+	b3sum --raw --length 20000 <<<"$seed" >"$1"
 	truncate -s $(($2 - 5000)) "$1"
 	noise 5000 >>"$1"
 }
