@@ -15,6 +15,7 @@ prepare_machine() {
 	local share=local,security_model=none,multidevs=remap
 
 	(cd "$root" && find . | cpio --quiet -o -H newc -R 0:0) >"$tmp/initrd"
+	# shellcheck disable=SC2054
 	machine_command=(
 		qemu-system-x86_64 -nodefaults -accel "tcg,thread=multi"
 		# The default board routes interrupts with a loop in AML, which can time out.
