@@ -26,7 +26,10 @@ frame_limit=KCFLAGS=-Wframe-larger-than=1024
 
 lock_debug_options=(DEBUG_KERNEL PROVE_LOCKING DEBUG_ATOMIC_SLEEP DEBUG_PREEMPT X86_DEBUG_FPU)
 
-verity_options=(CRYPTO CRYPTO_BLAKE3 BLOCK BLK_DEV BLK_DEV_LOOP EXT4_FS FS_VERITY)
+# "mount -o loop" holds the device open for writing while it mounts.
+verity_options=(
+	CRYPTO CRYPTO_BLAKE3 BLOCK BLK_DEV BLK_DEV_LOOP BLK_DEV_WRITE_MOUNTED EXT4_FS FS_VERITY
+)
 
 # A PC for the tests of fs-verity and IMA. EXPERT lets allnoconfig leave out the rest.
 integrity_options=(
