@@ -5,6 +5,7 @@
 #include "blake3_x86_round.S"
 #include "blake3_x86_rows.S"
 #include "blake3_x86_columns.S"
+#include "blake3_x86_expand.S"
 
 SYM_FUNC_START(blake3_x1_avx2)
 	_rows	16, 1
@@ -21,3 +22,7 @@ SYM_FUNC_END(blake3_x4_avx2)
 SYM_FUNC_START(blake3_x8_avx2)
 	_columns 32
 SYM_FUNC_END(blake3_x8_avx2)
+
+SYM_FUNC_START(blake3_expand_x8_avx2)
+	_expand	32
+SYM_FUNC_END(blake3_expand_x8_avx2)

@@ -20,6 +20,12 @@ asmlinkage blake3_form_t blake3_x1_avx2, blake3_x2_avx2, blake3_x4_avx2, blake3_
 asmlinkage blake3_form_t blake3_x1_avx512, blake3_x2_avx512, blake3_x4_avx512_ymm,
 			 blake3_x4_avx512, blake3_x8_avx512, blake3_x16_avx512;
 
+/* The form blake3_expand_xN_* writes @groups times N blocks. */
+typedef void blake3_expand_t(const struct blake3_lane *root, u8 *out, unsigned int groups);
+
+asmlinkage blake3_expand_t blake3_expand_x4_sse41, blake3_expand_x8_avx2,
+			   blake3_expand_x8_avx512, blake3_expand_x16_avx512;
+
 enum { GENERIC, SSE41, AVX2, AVX512 };
 
 static const struct blake3_backend blake3_sse41 = { "sse41", SSE41, 4 };
@@ -119,4 +125,28 @@ void blake3_compress(const struct blake3_backend *backend, const struct blake3_l
 		else
 			blake3_x4_sse41(lanes, count, blocks);
 	}
+}
+
+unsigned int blake3_expand(const struct blake3_backend *backend, const struct blake3_lane *root,
+			   u8 *out, unsigned int blocks)
+{
+	unsigned int lanes = min(blocks, backend->lanes);
+
+	if (lanes == 16) {
+		blake3_expand_x16_avx512(root, out, blocks / 16);
+		return blocks & ~15;
+	}
+	if (lanes >= 8) {
+		if (backend->id == AVX512)
+			blake3_expand_x8_avx512(root, out, blocks / 8);
+		else
+			blake3_expand_x8_avx2(root, out, blocks / 8);
+		return blocks & ~7;
+	}
+	if (lanes >= 4) {
+		blake3_expand_x4_sse41(root, out, blocks / 4);
+		return blocks & ~3;
+	}
+	blake3_expand_generic(root, out);
+	return 1;
 }

@@ -5,6 +5,7 @@
 #include "blake3_x86_round.S"
 #include "blake3_x86_rows.S"
 #include "blake3_x86_columns.S"
+#include "blake3_x86_expand.S"
 
 SYM_FUNC_START(blake3_x1_avx512)
 	_rows	16, 1
@@ -29,3 +30,11 @@ SYM_FUNC_END(blake3_x8_avx512)
 SYM_FUNC_START(blake3_x16_avx512)
 	_columns 64
 SYM_FUNC_END(blake3_x16_avx512)
+
+SYM_FUNC_START(blake3_expand_x8_avx512)
+	_expand	32
+SYM_FUNC_END(blake3_expand_x8_avx512)
+
+SYM_FUNC_START(blake3_expand_x16_avx512)
+	_expand	64
+SYM_FUNC_END(blake3_expand_x16_avx512)

@@ -41,8 +41,10 @@ static __always_inline void blake3_round(u32 v[16], const u8 *block, int round)
 	blake3_g(v, 3, 4, 9, 14, block, &word[14]);
 }
 
-static void blake3_compress_block(u32 h[8], const u8 *block, const struct blake3_lane *lane,
-				  u8 flags)
+/* Update @h.  Extended output also wants the state's last half, in @rest. */
+static __always_inline void blake3_compress_block(u32 h[8], const u8 *block,
+						  const struct blake3_lane *lane, u8 flags,
+						  u32 *rest)
 {
 	u32 v[16] = {
 		h[0], h[1], h[2], h[3], h[4], h[5], h[6], h[7],
@@ -67,6 +69,10 @@ static void blake3_compress_block(u32 h[8], const u8 *block, const struct blake3
 	h[5] = v[5] ^ v[13];
 	h[6] = v[6] ^ v[14];
 	h[7] = v[7] ^ v[15];
+	if (rest) {
+		memcpy(rest, &v[8], 8 * sizeof(*rest));
+		memzero_explicit(v, sizeof(v));
+	}
 }
 
 void blake3_compress_generic(const struct blake3_lane *lane, unsigned int blocks)
@@ -80,12 +86,28 @@ void blake3_compress_generic(const struct blake3_lane *lane, unsigned int blocks
 		h[i] = le32_to_cpu(lane->cv->words[i]);
 
 	while (blocks--) {
-		blake3_compress_block(h, block, lane, blocks ? flags & ~BLAKE3_LAST_FLAGS : flags);
+		blake3_compress_block(h, block, lane, blocks ? flags & ~BLAKE3_LAST_FLAGS : flags,
+				      NULL);
 		flags &= ~BLAKE3_FIRST_FLAGS;
 		block += BLAKE3_BLOCK_SIZE;
 	}
 
 	for (i = 0; i < 8; i++)
 		lane->out->words[i] = cpu_to_le32(h[i]);
+	memzero_explicit(h, sizeof(h));
+}
+
+void blake3_expand_generic(const struct blake3_lane *root, u8 out[BLAKE3_BLOCK_SIZE])
+{
+	u32 h[16];
+	int i;
+
+	for (i = 0; i < 8; i++)
+		h[i] = le32_to_cpu(root->cv->words[i]);
+	blake3_compress_block(h, root->in, root, root->flags, &h[8]);
+	for (i = 0; i < 8; i++) {
+		put_unaligned_le32(h[i], out + 4 * i);
+		put_unaligned_le32(h[8 + i] ^ le32_to_cpu(root->cv->words[i]), out + 32 + 4 * i);
+	}
 	memzero_explicit(h, sizeof(h));
 }

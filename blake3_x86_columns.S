@@ -137,8 +137,38 @@
 			"3, 4, 9, 14, \w14, \w15", "0, 5, 10, 15, \w8, \w9"
 .endm
 
-// The body of the form that takes \vl / 4 lanes
-.macro _columns	vl
+// The seven rounds, on V0-V15
+.macro _columns_rounds
+.if ISA == AVX512
+	_rounds	_columns_round
+.else
+	_v	movaps, V8, SPILLED_V8
+	_rounds	_columns_round
+	_v	movaps, SPILLED_V8, V8
+.endif
+.endm
+
+.macro _columns_load_iv
+	_broadcast32	.Liv+0(%rip), V8
+	_broadcast32	.Liv+4(%rip), V9
+	_broadcast32	.Liv+8(%rip), V10
+	_broadcast32	.Liv+12(%rip), V11
+.endm
+
+// Leave the new CV in V0-V7.
+.macro _columns_fold
+	_logic	pxor, V8, V0, V0
+	_logic	pxor, V9, V1, V1
+	_logic	pxor, V10, V2, V2
+	_logic	pxor, V11, V3, V3
+	_logic	pxor, V12, V4, V4
+	_logic	pxor, V13, V5, V5
+	_logic	pxor, V14, V6, V6
+	_logic	pxor, V15, V7, V7
+.endm
+
+// Name the registers, and make the frame.
+.macro _columns_enter	vl
 	.set	VL, \vl
 .irp i, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15
 	_name	V\i, \i
@@ -156,7 +186,12 @@
 .else
 	_enter	VL/4, 21
 .endif
+.endm
 
+// The body of the form that takes \vl / 4 lanes
+.macro _columns	vl
+	_columns_enter	\vl
+	_start_lanes
 .irp slot, 0, 1, 2, 3
   .if \slot < VL / 16
 	_load_lane	4*\slot+0, \slot, V0, V4, V12
@@ -175,33 +210,15 @@
 
 .Lblock\@:
 	_columns_load_block
-	_broadcast32	.Liv+0(%rip), V8
-	_broadcast32	.Liv+4(%rip), V9
-	_broadcast32	.Liv+8(%rip), V10
-	_broadcast32	.Liv+12(%rip), V11
+	_columns_load_iv
 	_v	movaps, ROW3(0), V12
 	_v	movaps, ROW3(1), V13
 	_v	movaps, ROW3(2), V14
 	_find_mask
 	_broadcast32	12(PTR), V15
 	_logic	pand, ROW3(3), V15, V15
-
-.if ISA == AVX512
-	_rounds	_columns_round
-.else
-	_v	movaps, V8, SPILLED_V8
-	_rounds	_columns_round
-	_v	movaps, SPILLED_V8, V8
-.endif
-
-	_logic	pxor, V8, V0, V0
-	_logic	pxor, V9, V1, V1
-	_logic	pxor, V10, V2, V2
-	_logic	pxor, V11, V3, V3
-	_logic	pxor, V12, V4, V4
-	_logic	pxor, V13, V5, V5
-	_logic	pxor, V14, V6, V6
-	_logic	pxor, V15, V7, V7
+	_columns_rounds
+	_columns_fold
 	_next_block	.Lblock\@
 
 	_transpose	V0, V1, V2, V3, V8, V9

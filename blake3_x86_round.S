@@ -214,6 +214,10 @@
 	mov	%rsp, %rbp
 	sub	$(INPUTS + 8 * WIDTH), %rsp
 	and	$-VL, %rsp
+.endm
+
+// Turn the arguments into LAST_LANE and LAST_OFFSET, and start at the first block.
+.macro _start_lanes
 	imul	$BLAKE3_LANE_SIZE, %esi, %esi
 	lea	-BLAKE3_LANE_SIZE(LANES, %rsi), LAST_LANE
 	dec	%edx

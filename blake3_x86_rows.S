@@ -172,6 +172,7 @@
 .else
 	_enter	SETS*VL/16, SETS
 .endif
+	_start_lanes
 	_each_set	_rows_load_lanes
 .Lblock\@:
 	_each_set	_rows_start_block

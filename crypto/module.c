@@ -55,9 +55,14 @@ static int __init blake3_mod_init(void)
 		return err;
 
 	count = blake3_get_backends(backends);
-	for (i = 0; i < count && !err; i++)
+	for (i = 0; i < count && !err; i++) {
+		unsigned int before = blake3_driver_count;
+
 		err = blake3_register(backends[i], false, 100 * (i + 1)) ?:
 		      blake3_register(backends[i], true, 100 * (i + 1));
+		if (blake3_driver_count == before + 2)
+			blake3_library_backend = backends[i];
+	}
 	if (err)
 		blake3_unregister_all();
 	return err;

@@ -4,6 +4,7 @@
  * BLAKE3.
  */
 
+#include <crypto/blake3.h>
 #include <linux/mm.h>
 #include <linux/sizes.h>
 #include <linux/slab.h>
@@ -12,7 +13,8 @@
 #include "shash.h"
 
 /* Loading must not slow a boot.  Each back end is tested in three modes. */
-static_assert(BLAKE3_MAX_BACKENDS * 3 * (BLAKE3_SELFTEST_SHORT + BLAKE3_SELFTEST_LONG) < SZ_1M);
+static_assert(BLAKE3_MAX_BACKENDS * 3 *
+	      (BLAKE3_SELFTEST_SHORT + BLAKE3_SELFTEST_LONG + 2 * BLAKE3_SELFTEST_XOF) < SZ_1M);
 
 /*
  * The long message's updates end here.  The first leaves a short block, and the
@@ -27,13 +29,15 @@ struct blake3_selftest {
 	struct blake3_params params;
 	struct blake3_state state;
 	struct blake3_cv stack[BLAKE3_SHORT_LEVELS];
+	struct blake3_xof xof;
+	u8 output[BLAKE3_SELFTEST_XOF];
 	u8 message[BLAKE3_SELFTEST_LONG];
 };
 
 static bool __init blake3_passes(struct blake3_selftest *t,
-				 const u8 expected[2][BLAKE3_DIGEST_SIZE])
+				 const u8 expected[3][BLAKE3_DIGEST_SIZE])
 {
-	u8 digests[2][BLAKE3_DIGEST_SIZE];
+	u8 digests[3][BLAKE3_DIGEST_SIZE];
 	unsigned int done = 0, i;
 
 	blake3_tree_digest(&t->params, t->message, BLAKE3_SELFTEST_SHORT, digests[0]);
@@ -44,6 +48,12 @@ static bool __init blake3_passes(struct blake3_selftest *t,
 				   blake3_selftest_splits[i] - done);
 		done = blake3_selftest_splits[i];
 	}
+
+	/* Extended output, long enough for each form, is known by its digest. */
+	blake3_tree_top(&t->params, &t->state, t->stack, &t->xof.root);
+	blake3_xof_read(&t->xof, 0, t->output, sizeof(t->output));
+	blake3_tree_digest(&t->params, t->output, sizeof(t->output), digests[2]);
+
 	blake3_tree_finup(&t->params, &t->state, t->stack, t->message + done,
 			  BLAKE3_SELFTEST_LONG - done, digests[1]);
 

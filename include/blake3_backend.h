@@ -11,11 +11,6 @@
 
 #define BLAKE3_MAX_LANES	16
 
-/* A key or a chaining value (CV).  Two in a row are a parent node's block. */
-struct blake3_cv {
-	__le32 words[8];
-};
-
 /**
  * struct blake3_lane - consecutive blocks of one chunk, or one parent node
  * @in: the blocks, at any alignment; a short one is padded with zeroes
@@ -59,6 +54,11 @@ struct blake3_backend {
 extern const struct blake3_backend blake3_generic_backend;
 
 void blake3_compress_generic(const struct blake3_lane *lane, unsigned int blocks);
+/* Write the block of extended output that @root->counter names. */
+void blake3_expand_generic(const struct blake3_lane *root, u8 out[BLAKE3_BLOCK_SIZE]);
+
+/* What the library hashes with: the fastest back end that has passed its self-test */
+extern const struct blake3_backend *blake3_library_backend;
 
 #ifdef CONFIG_X86_64
 
@@ -97,6 +97,18 @@ void blake3_end(const struct blake3_backend *backend);
 void blake3_compress(const struct blake3_backend *backend, const struct blake3_lane *lanes,
 		     unsigned int count, unsigned int blocks);
 
+/**
+ * blake3_expand() - write blocks of extended output, as many as suit the lanes
+ * @backend: what blake3_begin() returned
+ * @root: the root node, with the first block's index as its counter
+ * @out: receives the blocks
+ * @blocks: the most to write, at least 1.  The counter's low word must not wrap.
+ *
+ * Return: how many were written, at least 1
+ */
+unsigned int blake3_expand(const struct blake3_backend *backend, const struct blake3_lane *root,
+			   u8 *out, unsigned int blocks);
+
 #else /* no SIMD back end */
 
 #define BLAKE3_MAX_BACKENDS	1
@@ -126,6 +138,14 @@ static inline void blake3_compress(const struct blake3_backend *backend,
 				   unsigned int count, unsigned int blocks)
 {
 	blake3_compress_generic(lanes, blocks);
+}
+
+static inline unsigned int blake3_expand(const struct blake3_backend *backend,
+					 const struct blake3_lane *root, u8 *out,
+					 unsigned int blocks)
+{
+	blake3_expand_generic(root, out);
+	return 1;
 }
 
 #endif

@@ -12,17 +12,24 @@
 #include <linux/linkage.h>
 #else
 
+#include <crypto/algapi.h>
+#include <linux/atomic.h>
 #include <linux/bitops.h>
 #include <linux/build_bug.h>
 #include <linux/cache.h>
+#include <linux/errno.h>
+#include <linux/export.h>
 #include <linux/init.h>
 #include <linux/linkage.h>
 #include <linux/log2.h>
 #include <linux/minmax.h>
 #include <linux/moduleparam.h>
+#include <linux/sched.h>
+#include <linux/slab.h>
 #include <linux/string.h>
 #include <linux/types.h>
 #include <linux/version.h>
+#include <linux/workqueue.h>
 
 #if LINUX_VERSION_CODE < KERNEL_VERSION(6, 12, 0)
 #include <asm/unaligned.h>
@@ -53,6 +60,10 @@
 #else
 #define HMAC_SHASH_DRIVER "hmac-shash"
 #define SHASH_CORE_OPS(export, import) .export_core = export, .import_core = import,
+#endif
+
+#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 17, 0)
+#define system_dfl_wq system_unbound_wq
 #endif
 
 #ifdef CONFIG_X86_64

@@ -3,10 +3,7 @@
 #ifndef _BLAKE3_CONSTANTS_H
 #define _BLAKE3_CONSTANTS_H
 
-#define BLAKE3_DIGEST_SIZE	32
-#define BLAKE3_KEY_SIZE		32
-#define BLAKE3_BLOCK_SIZE	64
-#define BLAKE3_CHUNK_SIZE	1024
+#include <crypto/blake3_types.h>
 
 #define BLAKE3_CHUNK_START		0x01
 #define BLAKE3_CHUNK_END		0x02

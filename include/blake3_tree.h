@@ -9,46 +9,8 @@
 
 #include <blake3_backend.h>
 
-/* A stack of this many CVs serves any input that a u64 can measure. */
-#define BLAKE3_MAX_LEVELS	54
-
 /* Input that starts and ends on a multiple of this fills every lane. */
 #define BLAKE3_BATCH_SIZE	(BLAKE3_MAX_LANES * BLAKE3_CHUNK_SIZE)
-
-/**
- * struct blake3_params - what stays the same from one hash to the next
- * @key: the first CV of every node
- * @backend: the back end to use where the context allows.  It may change
- *	between calls on one hash.
- * @flags: the mode's domain flag
- */
-struct blake3_params {
-	struct blake3_cv key;
-	const struct blake3_backend *backend;
-	u8 flags;
-};
-
-/**
- * struct blake3_state - a hash in progress, less its stack
- * @count: the bytes hashed.  Setting it to 0 starts a hash.
- * @cv: the open chunk's CV, once it has more than one block
- * @buf: the open chunk's last block, held back since only the end of the input
- *	settles its flags
- * @pair: instead, when the input is a complete tree of two chunks or more: the
- *	children of its top node, which may turn out to be the root
- *
- * Beside a state goes a stack of CVs.  Entry i is in use if bit i of the number
- * of closed chunks is set, and then stands for a subtree of 2^i chunks.  A stack
- * of n entries serves up to 2^n KiB.
- */
-struct blake3_state {
-	u64 count;
-	struct blake3_cv cv;
-	union {
-		u8 buf[BLAKE3_BLOCK_SIZE];
-		struct blake3_cv pair[2];
-	};
-};
 
 /* How much of its stack a hash of @count bytes may be using */
 static inline size_t blake3_stack_size(u64 count)
@@ -60,7 +22,7 @@ void blake3_params_plain(struct blake3_params *params, const struct blake3_backe
 void blake3_params_keyed(struct blake3_params *params, const struct blake3_backend *backend,
 			 const u8 key[BLAKE3_KEY_SIZE]);
 void blake3_params_derive(struct blake3_params *params, const struct blake3_backend *backend,
-			  const u8 *context, unsigned int len);
+			  const u8 *context, size_t len);
 
 /**
  * blake3_tree_update() - add input to a hash
@@ -85,6 +47,27 @@ void blake3_tree_update(const struct blake3_params *params, struct blake3_state 
 void blake3_tree_finup(const struct blake3_params *params, struct blake3_state *state,
 		       struct blake3_cv *stack, const u8 *in, size_t len,
 		       u8 out[BLAKE3_DIGEST_SIZE]);
+
+/**
+ * blake3_tree_push() - add a complete subtree to a hash
+ * @params: the mode and back end
+ * @state: a hash of one or more subtrees of that size
+ * @stack: its stack, deep enough for the new length
+ * @cv: the subtree's CV
+ * @level: it has 2^@level chunks, two or more
+ */
+void blake3_tree_push(const struct blake3_params *params, struct blake3_state *state,
+		      struct blake3_cv *stack, const struct blake3_cv *cv, unsigned int level);
+
+/**
+ * blake3_tree_top() - get the top node of a hash, and leave the hash as it is
+ * @params: the mode and back end
+ * @state: the hash
+ * @stack: its stack
+ * @node: receives the node, for a digest, a subtree's CV or extended output
+ */
+void blake3_tree_top(const struct blake3_params *params, const struct blake3_state *state,
+		     const struct blake3_cv *stack, struct blake3_node *node);
 
 /**
  * blake3_tree_finup_copy() - finish a copy of a hash, and leave the hash as it is

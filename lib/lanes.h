@@ -44,7 +44,7 @@ static inline void blake3_chunk_lane(struct blake3_lane *lane, const struct blak
 	lane->in = in;
 	lane->cv = &params->key;
 	lane->out = out;
-	lane->counter = index;
+	lane->counter = params->first_chunk + index;
 	lane->block_len = BLAKE3_BLOCK_SIZE;
 	lane->flags = params->flags | BLAKE3_CHUNK_START | end;
 	lane->last_flags = end;
@@ -100,12 +100,11 @@ static inline void blake3_last_block_lane(struct blake3_lane *lane,
 	lane->flags |= BLAKE3_CHUNK_END | (lane->counter ? 0 : BLAKE3_ROOT);
 }
 
-/* The parent of @pair[0] and @pair[1], for blake3_run_even() */
+/* The parent of the two CVs at @pair, for blake3_run_even() */
 static inline void blake3_parent_lane(struct blake3_lane *lane, const struct blake3_params *params,
-				      const struct blake3_cv *pair, u8 flags,
-				      struct blake3_cv *out)
+				      const void *pair, u8 flags, struct blake3_cv *out)
 {
-	lane->in = (const u8 *)pair;
+	lane->in = pair;
 	lane->cv = &params->key;
 	lane->out = out;
 	lane->counter = 0;

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* BLAKE3's three modes, each a first CV and a domain flag */
 
-#include <blake3_tree.h>
+#include "node.h"
 
 void blake3_params_plain(struct blake3_params *params, const struct blake3_backend *backend)
 {
@@ -14,6 +14,7 @@ void blake3_params_plain(struct blake3_params *params, const struct blake3_backe
 	for (i = 0; i < 8; i++)
 		params->key.words[i] = cpu_to_le32(iv[i]);
 	params->backend = backend;
+	params->first_chunk = 0;
 	params->flags = 0;
 }
 
@@ -22,14 +23,18 @@ void blake3_params_keyed(struct blake3_params *params, const struct blake3_backe
 {
 	memcpy(&params->key, key, BLAKE3_KEY_SIZE);
 	params->backend = backend;
+	params->first_chunk = 0;
 	params->flags = BLAKE3_KEYED_HASH;
 }
 
 void blake3_params_derive(struct blake3_params *params, const struct blake3_backend *backend,
-			  const u8 *context, unsigned int len)
+			  const u8 *context, size_t len)
 {
+	struct blake3_node node;
+
 	blake3_params_plain(params, backend);
 	params->flags = BLAKE3_DERIVE_KEY_CONTEXT;
-	blake3_tree_digest(params, context, len, (u8 *)&params->key);
+	blake3_node_of(params, context, len, &node);
+	blake3_node_finish(&node, BLAKE3_ROOT, (u8 *)&params->key);
 	params->flags = BLAKE3_DERIVE_KEY_MATERIAL;
 }

@@ -197,33 +197,65 @@ void blake3_tree_update(const struct blake3_params *params, struct blake3_state 
 }
 
 /*
- * Merge the tree's right edge from the bottom up.  The open chunk's CV, if
- * there is one, is in @state->pair[1], and the digest ends up there.
+ * Merge the tree's right edge from the bottom up, and leave in @lane the top
+ * node, not yet compressed.  The open chunk's CV, if there is one, is in
+ * @state->pair[1], or else is @pending: @lane will put it there.
  */
-static void blake3_fold(const struct blake3_backend *backend, const struct blake3_params *params,
-			struct blake3_state *state, const struct blake3_cv *stack)
+static __always_inline void blake3_climb(const struct blake3_backend *backend,
+					 const struct blake3_params *params,
+					 struct blake3_state *state, const struct blake3_cv *stack,
+					 struct blake3_lane *lane, bool pending)
 {
 	u64 levels = blake3_closed_chunks(state->count);
-	struct blake3_lane lane;
 
-	blake3_parent_lane(&lane, params, state->pair, 0, &state->pair[1]);
-	if (blake3_is_complete_tree(state->count)) {
-		lane.flags |= BLAKE3_ROOT;
-		blake3_compress(backend, &lane, 1, 1);
+	if (!levels)
 		return;
-	}
+	if (pending)
+		blake3_compress(backend, lane, 1, 1);
+	blake3_parent_lane(lane, params, state->pair, 0, &state->pair[1]);
+	if (blake3_is_complete_tree(state->count))
+		return;
 
-	if (levels && !blake3_open_len(state->count)) {
+	if (!blake3_open_len(state->count)) {
 		state->pair[1] = stack[__ffs64(levels)];
 		levels &= levels - 1;
 	}
-	while (levels) {
+	for (;;) {
 		state->pair[0] = stack[__ffs64(levels)];
 		levels &= levels - 1;
 		if (!levels)
-			lane.flags |= BLAKE3_ROOT;
-		blake3_compress(backend, &lane, 1, 1);
+			return;
+		blake3_compress(backend, lane, 1, 1);
 	}
+}
+
+/* Prepare the open chunk's last block, and return whether there is one. */
+static bool blake3_end_chunk(const struct blake3_params *params, struct blake3_state *state,
+			     struct blake3_lane *lane)
+{
+	if (state->count && !blake3_open_len(state->count))
+		return false;
+	blake3_last_block_lane(lane, params, state->count, &state->cv, state->buf, &state->pair[1]);
+	return true;
+}
+
+void blake3_tree_top(const struct blake3_params *params, const struct blake3_state *state,
+		     const struct blake3_cv *stack, struct blake3_node *node)
+{
+	const struct blake3_backend *backend = blake3_begin(blake3_for_one_lane(params->backend));
+	struct blake3_state copy = *state;
+	struct blake3_lane lane;
+
+	blake3_climb(backend, params, &copy, stack, &lane, blake3_end_chunk(params, &copy, &lane));
+	blake3_end(backend);
+
+	node->backend = params->backend;
+	node->counter = lane.counter;
+	node->cv = *lane.cv;
+	memcpy(node->block, lane.in, BLAKE3_BLOCK_SIZE);
+	node->block_len = lane.block_len;
+	node->flags = lane.flags & ~BLAKE3_ROOT;
+	memzero_explicit(&copy, sizeof(copy));
 }
 
 void blake3_tree_finup(const struct blake3_params *params, struct blake3_state *state,
@@ -232,6 +264,7 @@ void blake3_tree_finup(const struct blake3_params *params, struct blake3_state *
 {
 	const struct blake3_backend *backend;
 	struct blake3_lane lane;
+	bool pending = false;
 
 	if (blake3_closes_chunk(state, len)) {
 		backend = blake3_begin(params->backend);
@@ -240,15 +273,37 @@ void blake3_tree_finup(const struct blake3_params *params, struct blake3_state *
 		backend = blake3_begin(blake3_for_one_lane(params->backend));
 		if (len)
 			blake3_extend_chunk(backend, params, state, stack, in, len);
-		if (!state->count || blake3_open_len(state->count)) {
-			blake3_last_block_lane(&lane, params, state->count, &state->cv, state->buf,
-					       &state->pair[1]);
-			blake3_compress(backend, &lane, 1, 1);
-		}
+		pending = blake3_end_chunk(params, state, &lane);
 	}
-	blake3_fold(backend, params, state, stack);
+	blake3_climb(backend, params, state, stack, &lane, pending);
+	lane.flags |= BLAKE3_ROOT;
+	blake3_compress(backend, &lane, 1, 1);
 	blake3_end(backend);
 	memcpy(out, &state->pair[1], BLAKE3_DIGEST_SIZE);
+}
+
+void blake3_tree_push(const struct blake3_params *params, struct blake3_state *state,
+		      struct blake3_cv *stack, const struct blake3_cv *cv, unsigned int level)
+{
+	const struct blake3_backend *backend = blake3_begin(blake3_for_one_lane(params->backend));
+	u64 chunks = state->count / BLAKE3_CHUNK_SIZE;
+	struct blake3_lane lane;
+
+	if (blake3_is_complete_tree(state->count))
+		blake3_release_top(backend, params, state, stack);
+	state->count += (u64)BLAKE3_CHUNK_SIZE << level;
+
+	state->pair[1] = *cv;
+	blake3_parent_lane(&lane, params, state->pair, 0, &state->pair[1]);
+	for (; chunks >> level & 1; level++) {
+		state->pair[0] = stack[level];
+		if (chunks >> level == 1 && blake3_is_complete_tree(state->count))
+			goto out;
+		blake3_compress(backend, &lane, 1, 1);
+	}
+	stack[level] = state->pair[1];
+out:
+	blake3_end(backend);
 }
 
 void blake3_tree_finup_copy(const struct blake3_params *params, const struct blake3_state *state,

@@ -26,6 +26,7 @@ MODES: dict[str, Callable[[], blake3]] = {
 
 SELFTEST_SHORT = 192
 SELFTEST_LONG = 35 * 1024 + 777
+SELFTEST_XOF = (16 + 8 + 4 + 1) * 64
 SWEEP_KIB = 33
 LENGTHS = sorted(
     {(1 << bit) + step for bit in range(24) for step in (-1, 0, 1)}
@@ -49,6 +50,12 @@ HMAC_MESSAGE_LENGTHS = (100, 200_000)
 
 def digest(mode: str, length: int) -> bytes:
     return MODES[mode]().update(MESSAGE[:length]).digest()
+
+
+def output_digest(mode: str) -> bytes:
+    """The digest of the start of the extended output of 32 KiB."""
+    output = MODES[mode]().update(MESSAGE[: 32 * 1024]).digest(SELFTEST_XOF)
+    return MODES[mode]().update(output).digest()
 
 
 def sweep(mode: str, kib: int) -> bytes:
@@ -95,11 +102,12 @@ def header(*parts: str) -> str:
 def selftest_header() -> str:
     return header(
         f"#define BLAKE3_SELFTEST_SHORT\t{SELFTEST_SHORT}\n"
-        f"#define BLAKE3_SELFTEST_LONG\t{SELFTEST_LONG}\n",
+        f"#define BLAKE3_SELFTEST_LONG\t{SELFTEST_LONG}\n"
+        f"#define BLAKE3_SELFTEST_XOF\t{SELFTEST_XOF}\n",
         *(
             digest_table(
                 f"blake3_selftest_{mode}",
-                (digest(mode, SELFTEST_SHORT), digest(mode, SELFTEST_LONG)),
+                (digest(mode, SELFTEST_SHORT), digest(mode, SELFTEST_LONG), output_digest(mode)),
                 " __initconst",
             )
             for mode in MODES

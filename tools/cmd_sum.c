@@ -1,12 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* blake3ctl sum: b3sum's command line, with the hashing done by the kernel or here */
 
-#include <blake3_tree.h>
 #include <kcapi.h>
 #include <unistd.h>
 
 #include "kernel.h"
 #include "sums.h"
+
+#include <crypto/blake3.h>
 
 static const char usage[] =
 "Usage: blake3ctl sum [OPTION...] [FILE...]\n"
@@ -21,23 +22,34 @@ static const char usage[] =
 "  -c, --check               check the checksums that each FILE lists\n"
 "      --quiet               with --check, print only the failures\n"
 "      --driver=NAME         use this driver, such as blake3-avx2\n"
-"      --userspace           hash in this process, not in the kernel\n";
+"      --no-mmap             read the files, and don't map them\n"
+"      --userspace           hash in this process, not in the kernel\n"
+"With --userspace:\n"
+"  -l, --length=N            print N bytes of extended output (default: 32)\n"
+"      --seek=N              start at its byte N\n"
+"      --num-threads=N       use at most N threads (default: one for each CPU)\n";
 
-enum { KEYED = 256, DERIVE_KEY, DRIVER, USERSPACE };
+enum { KEYED = 256, DERIVE_KEY, DRIVER, USERSPACE, NO_MMAP, SEEK, NUM_THREADS };
 
 static const struct option options[] = {
 	{ "keyed", no_argument, NULL, KEYED },
 	{ "derive-key", required_argument, NULL, DERIVE_KEY },
 	{ "driver", required_argument, NULL, DRIVER },
 	{ "userspace", no_argument, NULL, USERSPACE },
+	{ "no-mmap", no_argument, NULL, NO_MMAP },
+	{ "length", required_argument, NULL, 'l' },
+	{ "seek", required_argument, NULL, SEEK },
+	{ "num-threads", required_argument, NULL, NUM_THREADS },
 	SUMS_OPTIONS
 };
 
 static struct {
 	const char *context, *driver;
-	bool keyed, userspace;
+	bool keyed, userspace, no_mmap;
+	u64 length, seek;
+	unsigned int threads;
 	u8 key[BLAKE3_KEY_SIZE + 1];
-} given;
+} given = { .length = BLAKE3_DIGEST_SIZE };
 
 static struct sums sums;
 static u8 digest[BLAKE3_DIGEST_SIZE];
@@ -53,6 +65,11 @@ static int kernel_update(const u8 *bytes, size_t len)
 	for (size_t done = 0; done < len && error >= 0; done += most)
 		error = kcapi_md_update(handle, bytes + done, min(most, len - done));
 	return error < 0 ? -error : 0;
+}
+
+static void kernel_print(void)
+{
+	print_digest(&sums, digest, sizeof(digest));
 }
 
 static void open_kernel(void)
@@ -82,7 +99,7 @@ static void open_kernel(void)
 
 static int kernel_hash(int fd, const struct checksum *entry)
 {
-	int error = feed_file(fd, kernel_update);
+	int error = feed_file(fd, !given.no_mmap, kernel_update);
 	ssize_t got = error ? -error : kcapi_md_final(handle, digest, sizeof(digest));
 
 	if (got == sizeof(digest))
@@ -97,15 +114,15 @@ static void start_kernel(void)
 {
 	open_kernel();
 	sums.hash = kernel_hash;
+	sums.print = kernel_print;
 }
 
-static struct blake3_params params;
-static struct blake3_state state;
-static struct blake3_cv stack[BLAKE3_MAX_LEVELS];
+static struct blake3_ctx fresh, ctx;
+static struct blake3_xof xof;
 
 static int userspace_update(const u8 *bytes, size_t len)
 {
-	blake3_tree_update(&params, &state, stack, bytes, len);
+	blake3_update_parallel(&ctx, bytes, len, given.threads);
 	return 0;
 }
 
@@ -113,29 +130,36 @@ static int userspace_hash(int fd, const struct checksum *entry)
 {
 	int error;
 
-	state.count = 0;
-	error = feed_file(fd, userspace_update);
-	blake3_tree_finup(&params, &state, stack, digest, 0, digest);
-	return error;
+	ctx = fresh;
+	error = feed_file(fd, !given.no_mmap, userspace_update);
+	blake3_xof_init(&xof, &ctx);
+	return error ?: entry ? -blake3_xof_read(&xof, given.seek, digest, sizeof(digest)) : 0;
+}
+
+static void userspace_print(void)
+{
+	u8 piece[64 * 1024];
+	size_t len;
+
+	for (u64 done = 0; done < given.length && !ferror(stdout); done += len) {
+		len = min_t(u64, given.length - done, sizeof(piece));
+		blake3_xof_read(&xof, given.seek + done, piece, len);
+		print_digest(&sums, piece, len);
+	}
 }
 
 static void start_userspace(void)
 {
-	const struct blake3_backend *backend = find_backend(given.driver);
-
+	blake3_library_backend = find_backend(given.driver);
+	given.threads = given.threads ?: count_cpus();
 	if (given.keyed)
-		blake3_params_keyed(&params, backend, given.key);
+		blake3_init_keyed(&fresh, given.key);
 	else if (given.context)
-		blake3_params_derive(&params, backend, (const u8 *)given.context,
-				     strlen(given.context));
+		blake3_init_derive_key(&fresh, given.context, strlen(given.context));
 	else
-		blake3_params_plain(&params, backend);
+		blake3_init(&fresh);
 	sums.hash = userspace_hash;
-}
-
-static void print(void)
-{
-	print_digest(&sums, digest, sizeof(digest));
+	sums.print = userspace_print;
 }
 
 static bool matches(const struct checksum *entry)
@@ -168,9 +192,8 @@ int cmd_sum(int argc, char **argv)
 {
 	int option;
 
-	sums = (struct sums){ .print = print, .matches = matches, .misfit = misfit,
-			      .tag = "BLAKE3" };
-	while ((option = next_sums_option(&sums, argc, argv, "chV", options, usage)) != -1) {
+	sums = (struct sums){ .matches = matches, .misfit = misfit, .tag = "BLAKE3" };
+	while ((option = next_sums_option(&sums, argc, argv, "chl:V", options, usage)) != -1) {
 		if (option == KEYED)
 			given.keyed = true;
 		else if (option == DERIVE_KEY)
@@ -179,7 +202,21 @@ int cmd_sum(int argc, char **argv)
 			given.driver = optarg;
 		else if (option == USERSPACE)
 			given.userspace = true;
+		else if (option == NO_MMAP)
+			given.no_mmap = true;
+		else if (option == 'l')
+			given.length = parse_number("--length", optarg, U64_MAX);
+		else if (option == SEEK)
+			given.seek = parse_number("--seek", optarg, U64_MAX);
+		else if (option == NUM_THREADS)
+			given.threads = parse_number("--num-threads", optarg, UINT32_MAX);
 	}
+	if (!given.userspace && (given.length != sizeof(digest) || given.seek || given.threads > 1))
+		errx(EXIT_INVALID, "--length, --seek and --num-threads need --userspace");
+	if (given.length && given.seek + (given.length - 1) < given.seek)
+		errx(EXIT_INVALID, "--seek and --length go past the output's end, at 2^64 bytes");
+	if (sums.check && given.length != sizeof(digest))
+		errx(EXIT_INVALID, "--check can't be used with --length");
 	if (given.keyed && given.context)
 		errx(EXIT_INVALID, "--keyed can't be used with --derive-key");
 	if (given.keyed && optind == argc)

@@ -11,11 +11,13 @@ static const char usage[] =
 "  sum       print or check BLAKE3 checksums, as b3sum does\n"
 "  verity    make, check and open dm-verity images, as veritysetup does\n"
 "  fsverity  compute, enable and read fs-verity digests, as fsverity does\n"
+"  bao       encode, verify, slice and update verified streams, as bao does\n"
 "  status    say what on this kernel can use BLAKE3, and what to do if not\n"
 "\n"
 "Each takes --help. See also blake3ctl(1).\n";
 
 static const struct command commands[] = {
+	{ "bao", cmd_bao },
 	{ "fsverity", cmd_fsverity },
 	{ "status", cmd_status },
 	{ "sum", cmd_sum },

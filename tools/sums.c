@@ -2,11 +2,15 @@
 /* Printing and checking the checksums of files */
 
 #include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
+#include "mapping.h"
 #include "sums.h"
 
 #define PIECE_SIZE	(256 * 1024)
+#define WINDOW_SIZE	(256 * 1024 * 1024)
 
 int next_sums_option(struct sums *sums, int argc, char **argv, const char *shorts,
 		     const struct option *longs, const char *usage)
@@ -47,17 +51,39 @@ void print_digest(const struct sums *sums, const u8 *bytes, size_t len)
 		print_hex(stdout, bytes, len);
 }
 
-int feed_file(int fd, int (*update)(const u8 *bytes, size_t len))
+/* Pass on as much as can be mapped, which saves a copy, and go to the rest. */
+static int feed_mapped(int fd, int (*update)(const u8 *bytes, size_t len))
+{
+	off_t at = lseek(fd, 0, SEEK_CUR);
+	struct stat st;
+	int error = 0;
+
+	if (at || fstat(fd, &st) || st.st_size < PIECE_SIZE)
+		return 0;
+	while (!error && at < st.st_size) {
+		size_t len = min_t(off_t, st.st_size - at, WINDOW_SIZE);
+		u8 *window = try_to_map(fd, at, len, false);
+
+		if (!window)
+			break;
+		error = update(window, len);
+		munmap(window, len);
+		at += len;
+	}
+	return error ?: lseek(fd, at, SEEK_SET) < 0 ? errno : 0;
+}
+
+int feed_file(int fd, bool may_map, int (*update)(const u8 *bytes, size_t len))
 {
 	static u8 *piece;
-	ssize_t got;
-	int error;
+	int error = may_map ? feed_mapped(fd, update) : 0;
+	ssize_t got = PIECE_SIZE;
 
 	piece = piece ?: allocate(PIECE_SIZE);
-	do {
+	while (!error && got == PIECE_SIZE) {
 		got = read_fully(fd, piece, PIECE_SIZE);
 		error = got < 0 ? errno : got ? update(piece, got) : 0;
-	} while (!error && got == PIECE_SIZE);
+	}
 	return error;
 }
 

@@ -50,7 +50,7 @@ int next_sums_option(struct sums *sums, int argc, char **argv, const char *short
 void print_digest(const struct sums *sums, const u8 *bytes, size_t len);
 
 /* Pass a file to @update in pieces.  That, and this, return 0 or an errno. */
-int feed_file(int fd, int (*update)(const u8 *bytes, size_t len));
+int feed_file(int fd, bool may_map, int (*update)(const u8 *bytes, size_t len));
 
 /* Process the files up to a NULL, or standard input.  Return the exit status. */
 int run_sums(const struct sums *sums, char **names);

@@ -1,11 +1,272 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What blake3.ko offers to other kernel code, beyond the crypto API */
+/*
+ * The BLAKE3 library.  Unless a call says otherwise, it works in any context,
+ * does not allocate or sleep, and takes buffers of any alignment.
+ */
 #ifndef _CRYPTO_BLAKE3_H
 #define _CRYPTO_BLAKE3_H
 
-#include <linux/types.h>
+#include <crypto/blake3_types.h>
 
+struct scatterlist;
 struct shash_desc;
+
+/**
+ * struct blake3_ctx - a hash in progress
+ * @params: its mode
+ * @state: its last chunk
+ * @stack: a CV for each level of its tree
+ *
+ * At 1.9 KiB, it is too large for a kernel stack.  A copy goes on by itself.
+ */
+struct blake3_ctx {
+	struct blake3_params params;
+	struct blake3_state state;
+	struct blake3_cv stack[BLAKE3_MAX_LEVELS];
+};
+
+/**
+ * blake3() - hash a buffer
+ * @in: the input
+ * @len: its length
+ * @out: receives the digest; may overlap @in
+ */
+void blake3(const u8 *in, size_t len, u8 out[BLAKE3_DIGEST_SIZE]);
+
+/**
+ * blake3_keyed() - authenticate a buffer
+ * @key: the key
+ * @in: the input
+ * @len: its length
+ * @out: receives the digest; compare it with blake3_equal()
+ */
+void blake3_keyed(const u8 key[BLAKE3_KEY_SIZE], const u8 *in, size_t len,
+		  u8 out[BLAKE3_DIGEST_SIZE]);
+
+/**
+ * blake3_derive_key() - derive a key
+ * @context: a fixed string that no other use shares
+ * @context_len: its length, with no NUL
+ * @material: the secret; not a password, as this is fast
+ * @len: its length
+ * @out: receives the key
+ */
+void blake3_derive_key(const void *context, size_t context_len, const u8 *material, size_t len,
+		       u8 out[BLAKE3_KEY_SIZE]);
+
+/**
+ * blake3_equal() - compare two digests in constant time
+ * @a: one
+ * @b: the other
+ *
+ * Return: whether they are the same
+ */
+bool blake3_equal(const u8 a[BLAKE3_DIGEST_SIZE], const u8 b[BLAKE3_DIGEST_SIZE]);
+
+/**
+ * blake3_init() - start what blake3() does, for input in pieces
+ * @ctx: the context
+ */
+void blake3_init(struct blake3_ctx *ctx);
+
+/**
+ * blake3_init_keyed() - start what blake3_keyed() does
+ * @ctx: the context
+ * @key: the key
+ */
+void blake3_init_keyed(struct blake3_ctx *ctx, const u8 key[BLAKE3_KEY_SIZE]);
+
+/**
+ * blake3_init_derive_key() - start what blake3_derive_key() does
+ * @ctx: the context
+ * @context: the context string
+ * @context_len: its length
+ */
+void blake3_init_derive_key(struct blake3_ctx *ctx, const void *context, size_t context_len);
+
+/**
+ * blake3_update() - add input
+ * @ctx: the context
+ * @in: the input.  Multiples of 16 KiB are fastest.
+ * @len: its length
+ */
+void blake3_update(struct blake3_ctx *ctx, const u8 *in, size_t len);
+
+/**
+ * blake3_update_sg() - add input from a scatterlist, without a copy
+ * @ctx: the context
+ * @sg: the list
+ * @skip: how many of its bytes to pass over
+ * @len: how many to add
+ *
+ * Return: 0, or -EINVAL, with nothing added, if the list is too short
+ */
+int blake3_update_sg(struct blake3_ctx *ctx, struct scatterlist *sg, unsigned int skip,
+		     unsigned int len);
+
+/**
+ * blake3_update_parallel() - add input, on several CPUs if there is enough of it
+ * @ctx: the context
+ * @in: the input
+ * @len: its length.  Under about 2 MiB, the caller's CPU does it all.
+ * @max_cpus: the most to use, counting the caller's, or 0 for all
+ *
+ * Context: Process context.  It allocates with GFP_KERNEL, but can't fail.
+ */
+void blake3_update_parallel(struct blake3_ctx *ctx, const u8 *in, size_t len,
+			    unsigned int max_cpus);
+
+/**
+ * blake3_peek() - get the digest so far, and leave the context for more input
+ * @ctx: the context
+ * @out: receives the digest
+ */
+void blake3_peek(const struct blake3_ctx *ctx, u8 out[BLAKE3_DIGEST_SIZE]);
+
+/**
+ * blake3_final() - get the digest, and wipe the context
+ * @ctx: the context
+ * @out: receives the digest
+ */
+void blake3_final(struct blake3_ctx *ctx, u8 out[BLAKE3_DIGEST_SIZE]);
+
+/**
+ * struct blake3_xof - 2^64 bytes of extended output, of which the digest is the start
+ * @root: what they come from.  It holds the key: wipe it after use.
+ */
+struct blake3_xof {
+	struct blake3_node root;
+};
+
+/**
+ * blake3_xof_init() - get the extended output of the input so far
+ * @xof: receives it
+ * @ctx: the context, which is left for more input
+ */
+void blake3_xof_init(struct blake3_xof *xof, const struct blake3_ctx *ctx);
+
+/**
+ * blake3_xof_read() - read from any place in extended output
+ * @xof: the output.  Calls may share it.
+ * @offset: where to start
+ * @out: receives the bytes
+ * @len: how many
+ *
+ * Return: 0, or -EOVERFLOW, with nothing written, if they would go past 2^64
+ */
+int blake3_xof_read(const struct blake3_xof *xof, u64 offset, u8 *out, size_t len);
+
+/**
+ * struct blake3_sho - a stateful hash object
+ * @key: stands for the label and every message so far.  Wipe it after use.
+ */
+struct blake3_sho {
+	u8 key[BLAKE3_KEY_SIZE];
+};
+
+/**
+ * blake3_sho_init() - start a stateful hash object
+ * @sho: the object.  Its key is derived from no material, with @label as the context.
+ * @label: a fixed string that no other use shares
+ * @len: its length
+ */
+void blake3_sho_init(struct blake3_sho *sho, const void *label, size_t len);
+
+/**
+ * blake3_sho_step() - absorb a message, replace the key, and yield output
+ * @sho: the object
+ * @in: the message
+ * @in_len: its length
+ * @out: receives the output; may overlap @in
+ * @out_len: its length, which may be 0 and does not affect later steps
+ *
+ * Of the message's keyed extended output, the first 32 bytes are the new key
+ * and the rest is the output.  The new key does not reveal the old one.
+ */
+void blake3_sho_step(struct blake3_sho *sho, const u8 *in, size_t in_len, u8 *out, size_t out_len);
+
+/**
+ * struct blake3_subtree - a range of an input, hashed
+ * @offset: its start: a multiple of 1 KiB
+ * @len: its length: not 0, and at most the largest power of two that divides
+ *	@offset.  It is a power of two, and 1 KiB or more, unless it ends the input.
+ * @cv: its chaining value
+ */
+struct blake3_subtree {
+	u64 offset;
+	u64 len;
+	u8 cv[BLAKE3_DIGEST_SIZE];
+};
+
+/**
+ * blake3_subtree() - hash a range of an input
+ * @ctx: a context in the input's mode.  Any input in it is dropped.
+ * @offset: where the range starts
+ * @in: its bytes
+ * @len: its length
+ * @subtree: receives the result
+ *
+ * Return: 0, or -EINVAL if the range can't be a subtree
+ */
+int blake3_subtree(struct blake3_ctx *ctx, u64 offset, const u8 *in, size_t len,
+		   struct blake3_subtree *subtree);
+
+/**
+ * blake3_subtree_begin() - start what blake3_subtree() does, for input in pieces
+ * @ctx: a context in the input's mode.  From here on it takes updates and gives
+ *	subtrees; it has a digest only if @offset is 0.
+ * @offset: where the range starts
+ *
+ * Return: 0, or -EINVAL if no subtree starts there
+ */
+int blake3_subtree_begin(struct blake3_ctx *ctx, u64 offset);
+
+/**
+ * blake3_subtree_end() - get the subtree so far
+ * @ctx: the context
+ * @subtree: receives the result
+ *
+ * Return: 0, or -EINVAL if the range can't be a subtree
+ */
+int blake3_subtree_end(const struct blake3_ctx *ctx, struct blake3_subtree *subtree);
+
+/**
+ * blake3_subtree_merge() - join two subtrees that are not the whole input
+ * @mode: a context in the input's mode
+ * @left: the first
+ * @right: its sibling
+ * @parent: receives the result; may be either of them
+ *
+ * Return: 0, or -EINVAL if they are not siblings
+ */
+int blake3_subtree_merge(const struct blake3_ctx *mode, const struct blake3_subtree *left,
+			 const struct blake3_subtree *right, struct blake3_subtree *parent);
+
+/**
+ * blake3_subtree_root() - join the two subtrees that are the whole input
+ * @mode: a context in the input's mode
+ * @left: the first
+ * @right: its sibling
+ * @out: receives the input's digest
+ *
+ * An input of 1 KiB or less has no subtrees: hash it whole.
+ *
+ * Return: 0, or -EINVAL if they are not siblings that start at 0
+ */
+int blake3_subtree_root(const struct blake3_ctx *mode, const struct blake3_subtree *left,
+			const struct blake3_subtree *right, u8 out[BLAKE3_DIGEST_SIZE]);
+
+/**
+ * blake3_subtree_root_xof() - blake3_subtree_root(), for extended output
+ * @mode: a context in the input's mode
+ * @left: the first subtree
+ * @right: its sibling
+ * @xof: receives the input's extended output
+ *
+ * Return: 0, or -EINVAL if they are not siblings that start at 0
+ */
+int blake3_subtree_root_xof(const struct blake3_ctx *mode, const struct blake3_subtree *left,
+			    const struct blake3_subtree *right, struct blake3_xof *xof);
 
 /**
  * crypto_blake3_finup_many() - hash many blocks of one size after a common prefix

@@ -15,6 +15,7 @@
 
 #include <assert.h>
 #include <endian.h>
+#include <errno.h>
 #include <linux/types.h>
 #include <stdbool.h>
 #include <stddef.h>
@@ -30,6 +31,7 @@ typedef uint64_t u64;
 #define static_assert(expr)	_Static_assert(expr, #expr)
 #define asmlinkage
 #define noinline_for_stack	__attribute__((__noinline__))
+#define EXPORT_SYMBOL_GPL(name)
 #define __init
 #define __ro_after_init
 #define __uninitialized
@@ -43,6 +45,7 @@ typedef uint64_t u64;
 #define U64_MAX			UINT64_MAX
 #define __ffs(x)		((unsigned int)__builtin_ctzl(x))
 #define __ffs64(x)		((unsigned int)__builtin_ctzll(x))
+#define hweight64(x)		((unsigned int)__builtin_popcountll(x))
 #define cpu_to_le32(x)		htole32(x)
 #define le32_to_cpu(x)		le32toh(x)
 
@@ -64,10 +67,41 @@ static inline u32 get_unaligned_le32(const void *p)
 	return le32toh(x);
 }
 
+static inline u64 get_unaligned_le64(const void *p)
+{
+	return get_unaligned_le32(p) | (u64)get_unaligned_le32(p + 4) << 32;
+}
+
+static inline void put_unaligned_le32(u32 x, void *p)
+{
+	x = htole32(x);
+	memcpy(p, &x, sizeof(x));
+}
+
+static inline void put_unaligned_le64(u64 x, void *p)
+{
+	put_unaligned_le32(x, p);
+	put_unaligned_le32(x >> 32, p + 4);
+}
+
+static inline int crypto_memneq(const u8 *a, const u8 *b, size_t len)
+{
+	u8 differences = 0;
+
+	while (len--) {
+		differences |= *a++ ^ *b++;
+		/* Or the compiler might stop at the first. */
+		asm("" : "+r" (differences));
+	}
+	return differences != 0;
+}
+
 static inline void memzero_explicit(void *p, size_t len)
 {
 	explicit_bzero(p, len);
 }
+
+#include <blake3_userspace_work.h>
 
 #ifdef __x86_64__
 #define CONFIG_X86_64 1

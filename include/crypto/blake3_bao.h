@@ -1,0 +1,200 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * Verified streaming, in the Bao format
+ *
+ * An encoding is the content's length, as 8 bytes, and then the nodes of its
+ * BLAKE3 tree, each parent before its children.  A parent is its children's two
+ * CVs, and a leaf is a 1 KiB chunk of the content.  An outboard tree leaves out
+ * the chunks.  A slice has only the nodes on the way to a range of the content.
+ *
+ * These calls work in any context, and do not allocate or sleep.
+ */
+#ifndef _CRYPTO_BLAKE3_BAO_H
+#define _CRYPTO_BLAKE3_BAO_H
+
+#include <crypto/blake3_types.h>
+
+#define BLAKE3_BAO_HEADER_SIZE	8
+#define BLAKE3_BAO_PARENT_SIZE	64
+/* As a count: to the end.  As a length: not known. */
+#define BLAKE3_BAO_ALL		(~0ULL)
+
+/**
+ * struct blake3_bao_walk - a node in an encoding or a slice
+ * @size: the content's length
+ * @first: the first chunk to visit
+ * @last: the last
+ * @chunk: the node's first chunk
+ * @chunks: how many it has: 1 for a leaf, more for a parent, 0 past the end
+ * @parents: how many parents come before it in a whole encoding
+ */
+struct blake3_bao_walk {
+	u64 size;
+	u64 first, last;
+	u64 chunk, chunks;
+	u64 parents;
+};
+
+/**
+ * struct blake3_bao_place - where some bytes of an encoding are
+ * @content: the bytes of the content that come before them
+ * @tree: the bytes of an outboard tree that do.  In a combined encoding, they
+ *	are at the sum of the two.
+ * @len: how many there are, or 0 past the end
+ * @is_content: whether they are part of a chunk
+ */
+struct blake3_bao_place {
+	u64 content, tree;
+	unsigned int len;
+	bool is_content;
+};
+
+/**
+ * blake3_bao_walk_init() - go to the first node of a slice, which is the root
+ * @walk: the walk
+ * @size: the content's length
+ * @start: the range's first byte.  One past the end stands for the last chunk.
+ * @count: the range's length.  0 gives the same slice as 1.
+ */
+void blake3_bao_walk_init(struct blake3_bao_walk *walk, u64 size, u64 start, u64 count);
+
+/**
+ * blake3_bao_walk_next() - go to the next node of a slice
+ * @walk: a walk that is not past the end
+ */
+void blake3_bao_walk_next(struct blake3_bao_walk *walk);
+
+/**
+ * blake3_bao_walk_place() - find a node.  Copying each in turn makes a slice.
+ * @walk: the walk
+ *
+ * Return: where it is
+ */
+struct blake3_bao_place blake3_bao_walk_place(const struct blake3_bao_walk *walk);
+
+/* Takes checked content.  An error, which is negative, ends the stream. */
+typedef int blake3_bao_sink_t(void *arg, const u8 *content, size_t len);
+
+#define BLAKE3_BAO_QUEUE	16
+
+/* Nodes of one kind that wait to be checked together, and the CVs claimed for them */
+struct blake3_bao_queue {
+	struct blake3_cv claims[BLAKE3_BAO_QUEUE];
+	unsigned int count;
+};
+
+/* A verifier.  It is opaque, and at 21 KiB too large for a stack. */
+struct blake3_bao {
+	struct blake3_params params;
+	struct blake3_bao_walk walk;
+	blake3_bao_sink_t *sink;
+	void *arg;
+	u64 start, count;
+	int error;
+	bool has_header, has_root;
+	unsigned int filled;
+	unsigned int depth;
+	u8 header[BLAKE3_BAO_HEADER_SIZE];
+	struct blake3_cv claims[BLAKE3_MAX_LEVELS + 1];
+	struct blake3_bao_queue parent_queue, chunk_queue;
+	struct blake3_cv results[BLAKE3_BAO_QUEUE];
+	struct blake3_cv parents[BLAKE3_BAO_QUEUE][2];
+	u8 chunks[BLAKE3_BAO_QUEUE * BLAKE3_CHUNK_SIZE];
+};
+
+/**
+ * blake3_bao_init() - start to verify an encoding or a slice
+ * @bao: the verifier
+ * @root: the content's BLAKE3 digest, from a source that is trusted
+ * @start: where the slice starts, or 0
+ * @count: its length, or BLAKE3_BAO_ALL
+ * @sink: gets that range of the content in order, up to 16 KiB at a time, and
+ *	never a byte that has not been checked against @root
+ * @arg: for @sink
+ */
+void blake3_bao_init(struct blake3_bao *bao, const u8 root[BLAKE3_DIGEST_SIZE], u64 start,
+		     u64 count, blake3_bao_sink_t *sink, void *arg);
+
+/**
+ * blake3_bao_update() - take the next bytes of the encoding, in any split
+ * @bao: the verifier
+ * @in: the bytes.  They are copied before they are checked.
+ * @len: how many
+ *
+ * Return: 0, -EBADMSG if the encoding is not that of the root, -EMSGSIZE if it
+ * goes on past its end, or the sink's error.  Later calls give the same error.
+ */
+int blake3_bao_update(struct blake3_bao *bao, const u8 *in, size_t len);
+
+/**
+ * blake3_bao_wanted() - say which bytes come next
+ * @bao: the verifier
+ *
+ * This is for a caller that has an outboard tree, or that reads a range from a
+ * whole encoding.  The place follows from a length that may be false.
+ *
+ * Return: where they are
+ */
+struct blake3_bao_place blake3_bao_wanted(const struct blake3_bao *bao);
+
+/**
+ * blake3_bao_final() - check that the encoding was whole
+ * @bao: the verifier
+ * @size: if not NULL, receives the content's length.  Only the last chunk proves
+ *	that, so a slice without it gives BLAKE3_BAO_ALL.
+ *
+ * Return: 0, -ENODATA if the encoding ended early, or an earlier call's error
+ */
+int blake3_bao_final(const struct blake3_bao *bao, u64 *size);
+
+/**
+ * struct blake3_bao_tree - an encoding in memory
+ * @bytes: the encoding
+ * @len: its length
+ * @combined: it has the content in it, and is not an outboard tree
+ */
+struct blake3_bao_tree {
+	u8 *bytes;
+	size_t len;
+	bool combined;
+};
+
+/**
+ * blake3_bao_outboard_size() - the length of an outboard tree
+ * @size: the content's length.  A combined encoding is that much longer.
+ *
+ * Return: the length
+ */
+u64 blake3_bao_outboard_size(u64 size);
+
+/**
+ * blake3_bao_encode() - encode content
+ * @tree: receives the encoding
+ * @content: the content
+ * @size: its length
+ * @root: receives its digest
+ *
+ * Return: 0, or -EINVAL if @tree->len is not the encoding's length
+ */
+int blake3_bao_encode(const struct blake3_bao_tree *tree, const u8 *content, size_t size,
+		      u8 root[BLAKE3_DIGEST_SIZE]);
+
+/**
+ * blake3_bao_overwrite() - bring an encoding up to date with changed chunks
+ * @tree: the encoding.  The content's length stays the same.
+ * @offset: where the first changed chunk starts in the content
+ * @chunks: the changed chunks, whole
+ * @len: their length: a multiple of 1 KiB, or up to the content's end
+ * @old_root: the digest before the change, or NULL if @tree is trusted.  Without
+ *	it, the new root vouches for whatever the unchanged nodes say.
+ * @root: receives the new digest; may be @old_root
+ *
+ * Only the changed chunks and the parents above them are hashed.
+ *
+ * Return: 0, -EINVAL if the range or @tree->len does not fit the length in the
+ * header, or -EBADMSG if those parents are not @old_root's.  An error changes nothing.
+ */
+int blake3_bao_overwrite(const struct blake3_bao_tree *tree, u64 offset, const u8 *chunks,
+			 size_t len, const u8 *old_root, u8 root[BLAKE3_DIGEST_SIZE]);
+
+#endif /* _CRYPTO_BLAKE3_BAO_H */

@@ -1,0 +1,80 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* BLAKE3's sizes, and the parts of its contexts.  Callers treat the parts as opaque. */
+#ifndef _CRYPTO_BLAKE3_TYPES_H
+#define _CRYPTO_BLAKE3_TYPES_H
+
+#define BLAKE3_DIGEST_SIZE	32
+#define BLAKE3_KEY_SIZE		32
+#define BLAKE3_BLOCK_SIZE	64
+#define BLAKE3_CHUNK_SIZE	1024
+
+/* A stack of this many CVs serves any input that a u64 can measure. */
+#define BLAKE3_MAX_LEVELS	54
+
+#if !defined(__ASSEMBLY__) && !defined(__ASSEMBLER__)
+
+#include <linux/types.h>
+
+/* A key or a chaining value (CV).  Two in a row are a parent node's block. */
+struct blake3_cv {
+	__le32 words[8];
+};
+
+/**
+ * struct blake3_params - what stays the same from one hash to the next
+ * @key: the first CV of every node
+ * @backend: the back end to use where the context allows.  It may change
+ *	between calls on one hash.
+ * @first_chunk: where the input starts in a larger one, or 0.  Only
+ *	blake3_tree_top() can end a hash for which it is not 0.
+ * @flags: the mode's domain flag
+ */
+struct blake3_params {
+	struct blake3_cv key;
+	const struct blake3_backend *backend;
+	u64 first_chunk;
+	u8 flags;
+};
+
+/**
+ * struct blake3_state - a hash in progress, less its stack
+ * @count: the bytes hashed.  Setting it to 0 starts a hash.
+ * @cv: the open chunk's CV, once it has more than one block
+ * @buf: the open chunk's last block, held back since only the end of the input
+ *	settles its flags
+ * @pair: instead, when the input is a complete tree of two chunks or more: the
+ *	children of its top node, which may turn out to be the root
+ *
+ * Beside a state goes a stack of CVs.  Entry i is in use if bit i of the number
+ * of closed chunks is set, and then stands for a subtree of 2^i chunks.  A stack
+ * of n entries serves up to 2^n KiB.
+ */
+struct blake3_state {
+	u64 count;
+	struct blake3_cv cv;
+	union {
+		u8 buf[BLAKE3_BLOCK_SIZE];
+		struct blake3_cv pair[2];
+	};
+};
+
+/**
+ * struct blake3_node - the last compression of a tree or subtree, not yet done
+ * @backend: the back end to do it with
+ * @counter: the chunk's index, or 0 for a parent
+ * @cv: its CV
+ * @block: its block, padded
+ * @block_len: the block's length
+ * @flags: its flags, but for that of the root
+ */
+struct blake3_node {
+	const struct blake3_backend *backend;
+	u64 counter;
+	struct blake3_cv cv;
+	u8 block[BLAKE3_BLOCK_SIZE];
+	u8 block_len;
+	u8 flags;
+};
+
+#endif /* C */
+#endif /* _CRYPTO_BLAKE3_TYPES_H */

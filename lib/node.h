@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The top node of a tree or subtree: what all of the library's results come from */
+#ifndef _BLAKE3_NODE_H
+#define _BLAKE3_NODE_H
+
+#include "lanes.h"
+
+/* A lane that compresses @node, with @flags as well */
+static inline void blake3_node_lane(struct blake3_lane *lane, const struct blake3_node *node,
+				    u8 flags, struct blake3_cv *out)
+{
+	lane->in = node->block;
+	lane->cv = &node->cv;
+	lane->out = out;
+	lane->counter = node->counter;
+	lane->block_len = node->block_len;
+	lane->flags = node->flags | flags;
+}
+
+/* Compress @node, with @flags as well, and wipe it. */
+void blake3_node_finish(struct blake3_node *node, u8 flags, u8 out[BLAKE3_DIGEST_SIZE]);
+
+/* The top node of a buffer that starts at @params->first_chunk */
+void blake3_node_of(const struct blake3_params *params, const u8 *in, size_t len,
+		    struct blake3_node *node);
+
+void blake3_node_of_pair(const struct blake3_params *params, const u8 *left, const u8 *right,
+			 struct blake3_node *node);
+
+#endif /* _BLAKE3_NODE_H */
