@@ -54,7 +54,8 @@ static noinline_for_stack void blake3_node_of_pieces(const struct blake3_params 
 {
 	u8 stack[UPPER_LEVELS + 1][BLAKE3_DIGEST_SIZE];
 	struct blake3_params piece = *params;
-	unsigned int depth = 0, done = 0;
+	unsigned int depth = 0;
+	u64 done = 0;
 
 	do {
 		size_t size = min_t(u64, len, PIECE_SIZE);

@@ -5,10 +5,11 @@
 
 #include <crypto/blake3.h>
 
-/* A subtree starts on a chunk, and is no larger than its start is aligned. */
+/* A subtree starts on a chunk, is no larger than its start is aligned, and ends below 2^64. */
 static bool blake3_is_subtree(u64 offset, u64 len)
 {
-	return len && offset % BLAKE3_CHUNK_SIZE == 0 && (!offset || len <= (offset & -offset));
+	return offset + len > offset && offset % BLAKE3_CHUNK_SIZE == 0 &&
+	       (!offset || len <= (offset & -offset));
 }
 
 int blake3_subtree_begin(struct blake3_ctx *ctx, u64 offset)
@@ -54,7 +55,7 @@ static bool blake3_are_siblings(const struct blake3_subtree *left,
 	return blake3_is_subtree(left->offset, left->len) &&
 	       blake3_is_subtree(right->offset, right->len) &&
 	       right->offset == left->offset + left->len &&
-	       (right->offset & -right->offset) == left->len && left->len + right->len;
+	       (right->offset & -right->offset) == left->len;
 }
 
 int blake3_subtree_merge(const struct blake3_ctx *mode, const struct blake3_subtree *left,

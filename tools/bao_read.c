@@ -65,9 +65,14 @@ static void read_place(struct blake3_bao_place place, u8 buf[BLAKE3_CHUNK_SIZE])
 		read_stream(&outboard, place.tree, buf, place.len);
 }
 
-static void require_end(struct stream *stream)
+static void require_end(struct stream *stream, u64 end)
 {
-	if (stream->file && getc(stream->file) != EOF)
+	u8 last;
+
+	/* The way to the last chunk need not pass the last parent. */
+	if (stream->position < end)
+		read_stream(stream, end - 1, &last, 1);
+	if (getc(stream->file) != EOF)
 		errx(EXIT_INVALID, "%s is too long: it should end after %" PRIu64 " bytes",
 		     shown(stream->name), stream->position);
 }
@@ -109,10 +114,10 @@ static void verify(const struct bao_job *job, bool is_slice)
 		     shown(input.name), outboard.file ? " or its tree" : "", output.position);
 	close_output();
 
-	if (is_slice || size != BLAKE3_BAO_ALL) {
-		require_end(&input);
-		require_end(&outboard);
-	}
+	if (is_slice || size != BLAKE3_BAO_ALL)
+		require_end(&input, input.position);
+	if (outboard.file && size != BLAKE3_BAO_ALL)
+		require_end(&outboard, blake3_bao_outboard_size(size));
 	free(bao);
 }
 

@@ -189,7 +189,8 @@ int blake3_bao_encode(const struct blake3_bao_tree *tree, const u8 *content, siz
  *	it, the new root vouches for whatever the unchanged nodes say.
  * @root: receives the new digest; may be @old_root
  *
- * Only the changed chunks and the parents above them are hashed.
+ * Only the changed chunks and the parents above them are hashed.  The length in
+ * the header is trusted: @old_root can't prove it without the old last chunk.
  *
  * Return: 0, -EINVAL if the range or @tree->len does not fit the length in the
  * header, or -EBADMSG if those parents are not @old_root's.  An error changes nothing.
