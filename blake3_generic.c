@@ -26,9 +26,13 @@ static __always_inline void blake3_g(u32 v[16], int a, int b, int c, int d,
 	v[b] = ror32(v[b] ^ v[c], 7);
 }
 
-static __always_inline void blake3_round(u32 v[16], const u8 *block, int round)
+static __always_inline void blake3_round(u32 v[16], const u8 *block, int round, bool reload)
 {
 	const u8 *word = blake3_schedule[round];
+
+	/* Or gcc keeps a copy of the whole block in the frame, where nothing wipes it. */
+	if (reload)
+		OPTIMIZER_HIDE_VAR(block);
 
 	blake3_g(v, 0, 4, 8, 12, block, &word[0]);
 	blake3_g(v, 1, 5, 9, 13, block, &word[2]);
@@ -41,10 +45,10 @@ static __always_inline void blake3_round(u32 v[16], const u8 *block, int round)
 	blake3_g(v, 3, 4, 9, 14, block, &word[14]);
 }
 
-/* Update @h.  Extended output also wants the state's last half, in @rest. */
+/* Update @h.  A block of extended output is @h, and then 32 bytes that go to @rest. */
 static __always_inline void blake3_compress_block(u32 h[8], const u8 *block,
 						  const struct blake3_lane *lane, u8 flags,
-						  u32 *rest)
+						  u8 *rest)
 {
 	u32 v[16] = {
 		h[0], h[1], h[2], h[3], h[4], h[5], h[6], h[7],
@@ -53,14 +57,19 @@ static __always_inline void blake3_compress_block(u32 h[8], const u8 *block,
 	};
 
 	/* Unrolled, so that the schedule turns into constant offsets. */
-	blake3_round(v, block, 0);
-	blake3_round(v, block, 1);
-	blake3_round(v, block, 2);
-	blake3_round(v, block, 3);
-	blake3_round(v, block, 4);
-	blake3_round(v, block, 5);
-	blake3_round(v, block, 6);
+	blake3_round(v, block, 0, rest);
+	blake3_round(v, block, 1, rest);
+	blake3_round(v, block, 2, rest);
+	blake3_round(v, block, 3, rest);
+	blake3_round(v, block, 4, rest);
+	blake3_round(v, block, 5, rest);
+	blake3_round(v, block, 6, rest);
 
+	if (rest) {
+#pragma GCC unroll 8
+		for (int i = 0; i < 8; i++)
+			put_unaligned_le32(v[8 + i] ^ h[i], rest + 4 * i);
+	}
 	h[0] = v[0] ^ v[8];
 	h[1] = v[1] ^ v[9];
 	h[2] = v[2] ^ v[10];
@@ -69,10 +78,6 @@ static __always_inline void blake3_compress_block(u32 h[8], const u8 *block,
 	h[5] = v[5] ^ v[13];
 	h[6] = v[6] ^ v[14];
 	h[7] = v[7] ^ v[15];
-	if (rest) {
-		memcpy(rest, &v[8], 8 * sizeof(*rest));
-		memzero_explicit(v, sizeof(v));
-	}
 }
 
 void blake3_compress_generic(const struct blake3_lane *lane, unsigned int blocks)
@@ -99,15 +104,13 @@ void blake3_compress_generic(const struct blake3_lane *lane, unsigned int blocks
 
 void blake3_expand_generic(const struct blake3_lane *root, u8 out[BLAKE3_BLOCK_SIZE])
 {
-	u32 h[16];
+	u32 h[8];
 	int i;
 
 	for (i = 0; i < 8; i++)
 		h[i] = le32_to_cpu(root->cv->words[i]);
-	blake3_compress_block(h, root->in, root, root->flags, &h[8]);
-	for (i = 0; i < 8; i++) {
+	blake3_compress_block(h, root->in, root, root->flags, out + sizeof(h));
+	for (i = 0; i < 8; i++)
 		put_unaligned_le32(h[i], out + 4 * i);
-		put_unaligned_le32(h[8 + i] ^ le32_to_cpu(root->cv->words[i]), out + 32 + 4 * i);
-	}
 	memzero_explicit(h, sizeof(h));
 }

@@ -35,6 +35,7 @@ typedef uint64_t u64;
 #define __init
 #define __ro_after_init
 #define __uninitialized
+#define OPTIMIZER_HIDE_VAR(x)	asm("" : "+r" (x))
 
 #define min(a, b)		({ __auto_type _a = (a); __auto_type _b = (b); _a < _b ? _a : _b; })
 #define min_t(type, a, b)	min((type)(a), (type)(b))
