@@ -3,14 +3,17 @@
 """Write the digests that the self-test and KUnit expect, from the `blake3` package.
 
 Byte i of every message is i % 251. The key, and the context string, are its
-first 32 bytes.
+first 32 bytes. Bao's come from the reference implementation in the `bao` crate.
 """
 
 import argparse
 import hashlib
 import hmac
+import importlib
+import io
+import subprocess
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 from blake3 import blake3
@@ -47,6 +50,22 @@ LENGTHS = sorted(
 HMAC_KEY_LENGTHS = (0, 1, 63, 64, 65, 200)
 HMAC_MESSAGE_LENGTHS = (100, 200_000)
 
+# The message's length, the seek, and the output's length
+OUTPUTS = (
+    (0, 0, 1),
+    (64, 63, 130),
+    (1024, 0, 29 * 64),
+    (1025, 1, 70_000),
+    (4096, (1 << 38) - 1, 2),
+    (4096, (1 << 38) - 19 * 64 - 5, 4096),
+    (100_000, (1 << 64) - 4097, 4097),
+)
+# The length of each step's message, and of its output
+SHO_STEPS = ((0, 32), (3, 0), (5000, 3000), (64, 1))
+BAO_LENGTHS = (0, 1, 1024, 1025, 2048, 3272, 7168, 16384, 16385, 31744, 100_000)
+# A slice's start and count
+BAO_RANGES = ((0, 0), (1023, 2), (2048, 20_000), (1 << 40, 1))
+
 
 def digest(mode: str, length: int) -> bytes:
     return MODES[mode]().update(MESSAGE[:length]).digest()
@@ -69,6 +88,35 @@ def hmac_digest(key_length: int, length: int) -> bytes:
     return hmac.new(key, bytes(MESSAGE[:length]), blake3).digest()  # type: ignore[arg-type]
 
 
+def outputs() -> Iterator[bytes]:
+    for mode in MODES.values():
+        for length, seek, size in OUTPUTS:
+            yield mode().update(MESSAGE[:length]).digest(size, seek=seek)
+
+
+def sho_outputs() -> Iterator[bytes]:
+    key = digest("kdf", 0)
+    for length, size in SHO_STEPS:
+        output = blake3(MESSAGE[:length], key=key).digest(32 + size)
+        key = output[:32]
+        yield output[32:]
+
+
+def encodings() -> Iterator[bytes]:
+    """For each length: the outboard tree, the combined encoding, and its slices."""
+    crate = subprocess.check_output([TOP / "scripts/crate", "bao"], text=True).strip()
+    sys.path.append(f"{crate}/tests")
+    bao = importlib.import_module("bao")
+    for length in BAO_LENGTHS:
+        for outboard in True, False:
+            encoding, _ = bao.bao_encode(bytes(MESSAGE[:length]), outboard=outboard)
+            yield encoding
+        for start, count in BAO_RANGES:
+            piece = io.BytesIO()
+            bao.bao_slice(io.BytesIO(encoding), piece, start, count)
+            yield piece.getvalue()
+
+
 def digest_table(name: str, digests: Iterable[bytes], attribute: str = "") -> str:
     def words(part: bytes) -> str:
         return ", ".join(f"0x{byte:02x}" for byte in part)
@@ -88,6 +136,15 @@ def length_table(name: str, lengths: Iterable[int]) -> str:
     values = [f"{n}," for n in lengths]
     rows = "".join(f"\t{' '.join(values[i : i + 9])}\n" for i in range(0, len(values), 9))
     return f"static const unsigned int {name}[] = {{\n{rows}}};\n"
+
+
+def tuple_table(name: str, tuples: tuple[tuple[int, ...], ...]) -> str:
+    rows = "".join(f"\t{{ {', '.join(f'{n}ULL' for n in row)} }},\n" for row in tuples)
+    return f"static const u64 {name}[][{len(tuples[0])}] = {{\n{rows}}};\n"
+
+
+def sha256_table(name: str, values: Iterable[bytes]) -> str:
+    return hex_table(name, (hashlib.sha256(value).digest() for value in values))
 
 
 def header(*parts: str) -> str:
@@ -129,6 +186,18 @@ def kunit_header() -> str:
     )
 
 
+def library_header() -> str:
+    return header(
+        tuple_table("output_cases", OUTPUTS),
+        sha256_table("output_sha256", outputs()),
+        tuple_table("sho_steps", SHO_STEPS),
+        sha256_table("sho_sha256", sho_outputs()),
+        length_table("bao_lengths", BAO_LENGTHS),
+        tuple_table("bao_ranges", BAO_RANGES),
+        sha256_table("bao_sha256", encodings()),
+    )
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--check", action="store_true", help="compare, and write nothing")
@@ -136,6 +205,7 @@ def main() -> None:
     for name, text in (
         ("crypto/selftest_vectors.h", selftest_header()),
         ("tests/kunit/vectors.h", kunit_header()),
+        ("tests/kunit/library_vectors.h", library_header()),
     ):
         if not check:
             (TOP / name).write_text(text)

@@ -51,6 +51,28 @@ bool digest_is(const u8 *digest, const char *hex)
 	return !strcmp(text, hex);
 }
 
+bool sha256_is(const u8 *bytes, unsigned int len, const char *hex)
+{
+	struct crypto_shash *tfm = crypto_alloc_shash("sha256", 0, 0);
+	u8 digest[BLAKE3_DIGEST_SIZE];
+	int err;
+
+	if (IS_ERR(tfm))
+		return false;
+	err = crypto_shash_tfm_digest(tfm, bytes, len, digest);
+	crypto_free_shash(tfm);
+	return !err && digest_is(digest, hex);
+}
+
+/* Filled with rubbish */
+void *alloc_bytes(struct kunit *test, size_t size)
+{
+	void *bytes = kunit_kmalloc(test, size, GFP_KERNEL);
+
+	KUNIT_ASSERT_NOT_NULL(test, bytes);
+	return memset(bytes, 0xa5, size);
+}
+
 /* Asks the CPU, not the module: a driver that is missing must fail, not skip. */
 static bool cpu_runs(const char *backend)
 {
@@ -103,10 +125,8 @@ void free_tfm(struct kunit *test, struct crypto_shash *tfm)
 struct shash_desc *alloc_desc(struct kunit *test, struct crypto_shash *tfm)
 {
 	size_t size = sizeof(struct shash_desc) + crypto_shash_descsize(tfm);
-	struct shash_desc *desc = kunit_kmalloc(test, size, GFP_KERNEL);
+	struct shash_desc *desc = alloc_bytes(test, size);
 
-	KUNIT_ASSERT_NOT_NULL(test, desc);
-	memset(desc, 0xa5, size);
 	desc->tfm = tfm;
 	return desc;
 }

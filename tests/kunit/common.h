@@ -44,7 +44,9 @@ void test_suite_exit(struct kunit_suite *suite);
 /* The digest of the first @len bytes of the message, which vectors.h must have */
 const char *expected_hex(enum mode mode, unsigned int len);
 bool digest_is(const u8 *digest, const char *hex);
+bool sha256_is(const u8 *bytes, unsigned int len, const char *hex);
 
+void *alloc_bytes(struct kunit *test, size_t size);
 struct crypto_shash *alloc_named_tfm(struct kunit *test, const char *name);
 struct crypto_shash *alloc_tfm(struct kunit *test, enum mode mode);
 void free_tfm(struct kunit *test, struct crypto_shash *tfm);

@@ -2,6 +2,7 @@
 /* The deepest calls leave most of a kernel stack to the I/O path above them. */
 
 #include <crypto/blake3.h>
+#include <crypto/blake3_bao.h>
 
 #include "common.h"
 
@@ -21,10 +22,21 @@ static noinline int hash_deeply(struct shash_desc *desc, struct shash_desc *salt
 	       crypto_blake3_finup_many(salted, in, SZ_64K, outs, ARRAY_SIZE(in));
 }
 
+static noinline int use_library(struct blake3_ctx *ctx, struct blake3_bao_tree *tree, u8 *out)
+{
+	blake3_init_derive_key(ctx, test_message, SZ_64K + 100);
+	blake3_update(ctx, test_message, SZ_64K + 100);
+	blake3_final(ctx, out);
+	blake3_sho_step((struct blake3_sho *)out, test_message, SZ_64K + 100, tree->bytes, SZ_2K);
+	return blake3_bao_encode(tree, test_message, SZ_64K + 100, out);
+}
+
 static void test_stack_depth(struct kunit *test)
 {
 	struct crypto_shash *tfm = alloc_tfm(test, KEYED);
 	struct shash_desc *desc = alloc_desc(test, tfm), *salted = start_hash(test, tfm, 32);
+	struct blake3_bao_tree tree = { alloc_bytes(test, SZ_8K), 8 + 64 * 64 };
+	struct blake3_ctx *ctx = alloc_bytes(test, sizeof(*ctx));
 	unsigned long *top = __builtin_frame_address(0), *p;
 	u8 digest[BLAKE3_DIGEST_SIZE];
 	size_t depth;
@@ -37,7 +49,7 @@ static void test_stack_depth(struct kunit *test)
 	local_irq_disable();
 	for (p = top - 64; p > top - SZ_4K * 3 / 2 / sizeof(*p); p--)
 		WRITE_ONCE(*p, PAINT);
-	err = hash_deeply(desc, salted, digest);
+	err = hash_deeply(desc, salted, digest) ?: use_library(ctx, &tree, digest);
 	while (READ_ONCE(*++p) == PAINT)
 		;
 	local_irq_enable();
