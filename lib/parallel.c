@@ -10,11 +10,15 @@
 
 #include <crypto/blake3.h>
 
+/* The fuzzer makes these smaller. */
+#ifndef PIECE_LEVEL
 #define PIECE_LEVEL	8
+#define ROUND_PIECES	512
+#endif
+
 #define PIECE_SIZE	(BLAKE3_CHUNK_SIZE << PIECE_LEVEL)
 /* Waking a helper takes about as long as a piece, so each must have a few to do. */
 #define PIECES_PER_CPU	3
-#define ROUND_PIECES	512
 #define MAX_CPUS	64U
 
 struct blake3_helper {

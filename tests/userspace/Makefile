@@ -18,6 +18,8 @@ LDFLAGS := -Wl,-z,now
 else ifeq ($(TOOLCHAIN),fuzzer)
 CC := clang
 SANITIZE := -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all
+# Parallel updates cut a few KiB as they would many MiB.
+CFLAGS += -DPIECE_LEVEL=1 -DROUND_PIECES=9
 # The macros are written for GNU as.
 ASFLAGS := -fno-integrated-as
 else
@@ -35,10 +37,10 @@ objects := $(patsubst $(top)/%.c,%.o,$(wildcard $(top)/lib/*.c)) \
 	   blake3_generic.o $(backends-$(arch)) \
 	   tests/userspace/variants.o tests/userspace/reference.o \
 	   crate/blake3.o crate/blake3_dispatch.o crate/blake3_portable.o
-programs := edges secrets $(basename $(notdir $(wildcard $(here)fuzz_*.c)))
+programs := edges huge secrets $(basename $(notdir $(wildcard $(here)fuzz_*.c)))
 
 $(programs): %: obj/tests/userspace/%.o $(addprefix obj/,$(objects))
-	$(CC) $(SANITIZE) $(LDFLAGS) -o $@ $^ $(LDLIBS)
+	$(CC) -pthread $(SANITIZE) $(LDFLAGS) -o $@ $^ $(LDLIBS)
 
 # The parsers of blake3ctl
 fuzz_checklist: obj/tools/checklist.o obj/tools/cli.o

@@ -194,11 +194,55 @@ static void test_guard_pages(void)
 	}
 }
 
+/* Every width of output, across the counter's carry and up to the end, against a guard page */
+static void test_extended_output(void)
+{
+	static const u64 edges[] = { 4096, 1ULL << 37, 1ULL << 38, 0 };
+	u8 *end = map_guarded() + REGION, expected[33 * 64];
+	unsigned int i, len, before;
+	struct blake3_ctx ctx;
+	struct blake3_xof xof;
+	struct twin t;
+
+	for (i = 0; i < countof(edges); i++) {
+		start(&t, i % MODES);
+		twin_update(&t, message, 700 * i);
+		twin_context(&t, &ctx);
+		blake3_xof_init(&xof, &ctx);
+		for (len = 0; len < sizeof(expected); len += 63) {
+			for (before = len; before <= len; before -= edges[i] ? 59 : -1) {
+				end[-1L - len] = 0;
+				assert(!blake3_xof_read(&xof, edges[i] - before, end - len, len));
+				blake3_hasher_finalize_seek(&t.reference, edges[i] - before,
+							    expected, len);
+				assert(!memcmp(end - len, expected, len) && !end[-1L - len]);
+			}
+		}
+	}
+}
+
 static struct {
 	struct twin twin;
 	unsigned int len, count;
 	u8 digest[DIGEST];
 } job;
+
+static void run_library(const struct twin *t)
+{
+	static struct blake3_subtree subtree;
+	static struct blake3_sho sho;
+	static struct blake3_ctx ctx;
+	static u8 out[31 * 64];
+
+	blake3_library_backend = backend;
+	twin_context(t, &ctx);
+	blake3_subtree(&ctx, 0, message, job.len, &subtree);
+	blake3_final(&ctx, out);
+	memcpy(sho.key, &t->params.key, sizeof(sho.key));
+	blake3_keyed(sho.key, message, job.len, job.digest);
+	/* Its new key is that digest. */
+	blake3_sho_step(&sho, message, job.len, out, sizeof(out));
+}
 
 static void run_job(void)
 {
@@ -206,7 +250,9 @@ static void run_job(void)
 	u8 *out[] = { job.digest, job.digest, job.digest };
 	const struct twin *t = &job.twin;
 
-	if (job.count)
+	if (job.count == 1)
+		run_library(t);
+	else if (job.count)
 		blake3_tree_finup_many(&t->params, &t->state, t->stack, in, job.len, out,
 				       job.count);
 	else
@@ -229,9 +275,9 @@ static void test_stack_is_wiped(void)
 	start(&job.twin, KEYED);
 	/* Input of one byte value looks the same when transposed. */
 	memset(message, 0xa5, sizeof(message));
-	for (i = 0; i < 2 * countof(lengths); i++) {
-		job.len = lengths[i / 2];
-		job.count = i % 2 * 3;
+	for (i = 0; i < 4 * countof(lengths); i++) {
+		job.len = lengths[i / 4];
+		job.count = i % 4;
 		getcontext(&callee);
 		callee.uc_stack = (stack_t){ .ss_sp = stack, .ss_size = sizeof(stack) };
 		callee.uc_link = &caller;
@@ -258,6 +304,7 @@ static const struct {
 	{ "carry_in_the_tree", test_carry_in_the_tree },
 	{ "carry_in_a_long_update", test_carry_in_a_long_update },
 	{ "guard_pages", test_guard_pages },
+	{ "extended_output", test_extended_output },
 	{ "stack_is_wiped", test_stack_is_wiped },
 };
 

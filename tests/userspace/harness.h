@@ -5,6 +5,8 @@
 
 #include <blake3.h>	/* the crate's */
 #include <blake3_tree.h>
+#include <crypto/blake3.h>
+#include <crypto/blake3_bao.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -29,7 +31,7 @@ extern const struct variant variants[];
 extern const unsigned int variant_count;
 
 /* Each set bit, in rotation, makes blake3_begin() find SIMD unusable. */
-extern u32 simd_refusals;
+extern __thread u32 simd_refusals;
 
 /* Force the choices of @variant.  Return its back end, or NULL if this CPU can't run it. */
 const struct blake3_backend *use_variant(const struct variant *variant);
@@ -57,6 +59,24 @@ void reference_digest(const struct twin *t, const u8 *in, size_t len, u8 *out);
 
 /* What it gives for the CV of the whole chunk @index */
 void reference_chunk(const struct twin *t, u64 index, const u8 *in, struct blake3_cv *out);
+
+/**
+ * struct slice - a Bao slice in the making, less its header
+ * @first: the first chunk to take
+ * @last: the last
+ * @end: where the next node goes
+ */
+struct slice {
+	u64 first, last;
+	u8 *end;
+};
+
+/* The CV of a subtree at chunk @index, or the digest if it @is_root.  @slice may be NULL. */
+void reference_subtree(const struct twin *t, u64 index, const u8 *in, size_t len, bool is_root,
+		       u8 *out, struct slice *slice);
+
+/* The library's context for our half of @t */
+void twin_context(const struct twin *t, struct blake3_ctx *ctx);
 
 /* Abort unless @digest is reference_digest(). */
 void expect_digest(const struct twin *t, const u8 *in, size_t len, const u8 *digest);

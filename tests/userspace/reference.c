@@ -69,6 +69,47 @@ void reference_chunk(const struct twin *t, u64 index, const u8 *in, struct blake
 			 false, t->reference.chunk.flags, CHUNK_START, CHUNK_END, (u8 *)out);
 }
 
+void reference_subtree(const struct twin *t, u64 index, const u8 *in, size_t len, bool is_root,
+		       u8 *out, struct slice *slice)
+{
+	u8 flags = t->reference.chunk.flags, root = is_root ? ROOT : 0, *place = NULL;
+	bool is_parent = len > BLAKE3_CHUNK_LEN;
+	u8 block[BLAKE3_BLOCK_LEN];
+	size_t at = 0, step;
+	u32 cv[8];
+
+	if (slice && index <= slice->last && index + (len - !!len) / BLAKE3_CHUNK_LEN >= slice->first) {
+		place = slice->end;
+		slice->end += is_parent ? sizeof(block) : len;
+	}
+	memcpy(cv, t->reference.key, sizeof(cv));
+	if (is_parent) {
+		at = round_down_to_power_of_2(len - 1);
+		reference_subtree(t, index, in, at, false, block, slice);
+		reference_subtree(t, index + at / BLAKE3_CHUNK_LEN, in + at, len - at, false,
+				  block + BLAKE3_OUT_LEN, slice);
+		blake3_compress_in_place(cv, block, sizeof(block), 0, flags | PARENT | root);
+	} else {
+		do {
+			step = min(len - at, sizeof(block));
+			memcpy(memset(block, 0, sizeof(block)), in + at, step);
+			blake3_compress_in_place(cv, block, step, index,
+						 flags | (at ? 0 : CHUNK_START) |
+						 (at + step < len ? 0 : CHUNK_END | root));
+		} while ((at += step) < len);
+	}
+	if (place)
+		memcpy(place, is_parent ? block : in, is_parent ? sizeof(block) : len);
+	store_cv_words(out, cv);
+}
+
+void twin_context(const struct twin *t, struct blake3_ctx *ctx)
+{
+	ctx->params = t->params;
+	ctx->state = t->state;
+	memcpy(ctx->stack, t->stack, sizeof(ctx->stack));
+}
+
 void expect_digest(const struct twin *t, const u8 *in, size_t len, const u8 *digest)
 {
 	u8 expected[BLAKE3_OUT_LEN];

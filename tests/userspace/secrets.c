@@ -44,6 +44,26 @@ static void hash_by_each_call(const struct blake3_params *params, unsigned int s
 	blake3_tree_finup(params, &state, stack, message, len, out[0]);
 }
 
+static void use_library(const struct blake3_params *params, unsigned int len)
+{
+	struct blake3_ctx ctx = { .params = *params };
+	struct blake3_subtree subtree;
+	struct blake3_xof xof;
+	struct blake3_sho sho;
+	static u8 out[31 * BLAKE3_BLOCK_SIZE];
+
+	blake3_library_backend = params->backend;
+	blake3_update(&ctx, message, len);
+	blake3_xof_init(&xof, &ctx);
+	blake3_xof_read(&xof, 63, out, sizeof(out));
+	blake3_subtree_end(&ctx, &subtree);
+	blake3_final(&ctx, digests[0]);
+	blake3_sho_init(&sho, key, sizeof(key));
+	blake3_sho_step(&sho, message, len, out, sizeof(out));
+	/* The answer is the caller's to branch on. */
+	out[0] = blake3_equal(digests[0], sho.key);
+}
+
 static bool is_silent(const struct blake3_backend *backend, enum mode mode)
 {
 	static const unsigned int lengths[] = {
@@ -65,6 +85,7 @@ static bool is_silent(const struct blake3_backend *backend, enum mode mode)
 	for (i = 0; i < countof(lengths); i++) {
 		hash_by_each_call(&params, 0, lengths[i]);
 		hash_by_each_call(&params, 32, lengths[i]);
+		use_library(&params, lengths[i]);
 	}
 	return errors == VALGRIND_COUNT_ERRORS;
 }

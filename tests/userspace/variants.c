@@ -3,7 +3,7 @@
 
 #include "harness.h"
 
-u32 simd_refusals;
+__thread u32 simd_refusals;
 
 const struct variant variants[] = {
 	{ "generic", 0 },
@@ -21,8 +21,8 @@ const unsigned int variant_count = countof(variants);
 
 #ifdef CONFIG_X86_64
 
-static bool in_section;
-static unsigned int section_bytes;
+static __thread bool in_section;
+static __thread unsigned int section_bytes;
 
 static bool simd_usable(void)
 {
@@ -44,8 +44,10 @@ static void set_section(bool open)
 #define kernel_fpu_begin()	set_section(true)
 #define kernel_fpu_end()	set_section(false)
 #define blake3_compress		glue_compress
+#define blake3_expand		glue_expand
 #include "blake3_avx2_glue.c"
 #undef blake3_compress
+#undef blake3_expand
 
 /* ASan can't see into assembly, so read in C the ends of what that will touch. */
 static void touch(const void *p, size_t len)
@@ -69,6 +71,18 @@ void blake3_compress(const struct blake3_backend *backend, const struct blake3_l
 	}
 	assert(section_bytes <= 32 * 1024);
 	glue_compress(backend, lanes, count, blocks);
+}
+
+unsigned int blake3_expand(const struct blake3_backend *backend, const struct blake3_lane *root,
+			   u8 *out, unsigned int blocks)
+{
+	assert(blocks && blocks - 1 <= ~(u32)root->counter);
+	assert(in_section == (backend->id != GENERIC));
+	touch(out, blocks * BLAKE3_BLOCK_SIZE);
+	blocks = glue_expand(backend, root, out, blocks);
+	section_bytes += in_section ? blocks * BLAKE3_BLOCK_SIZE : 0;
+	assert(section_bytes <= 32 * 1024);
+	return blocks;
 }
 
 #endif /* CONFIG_X86_64 */
