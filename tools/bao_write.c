@@ -97,8 +97,9 @@ void bao_update(const struct bao_job *job)
 	if (file_size(&outboard, EXIT_INVALID) == tree.len)
 		tree.bytes = map_file(&outboard, tree.len, true);
 	if (!tree.bytes || get_unaligned_le64(tree.bytes) != size)
-		errx(EXIT_INVALID, "%s is not a tree for %" PRIu64 " bytes; if the length of %s "
-		     "has changed, encode it again", shown(outboard.name), size, shown(input.name));
+		errx(EXIT_INVALID, "%s is not a tree for %" PRIu64
+		     " bytes; if the length of %s has changed, encode it again",
+		     shown(outboard.name), size, shown(input.name));
 	if (!job->count || start >= size || job->count > size - start)
 		errx(EXIT_INVALID, "the range is empty, or is not within the %" PRIu64
 		     " bytes of %s", size, shown(input.name));

@@ -11,7 +11,7 @@ _blake3ctl() {
 		words="--help --version $("$program" --help | awk '/^  [a-z]/ { print $1 }')"
 	else
 		help=$("$program" "$command" --help 2>/dev/null)
-		words=$(grep -oP "blake3ctl \Q$command\E \K[a-z]+" <<<"$help")
+		words=$(grep -oP "blake3ctl \Q$command\E \K[a-z][a-z-]*" <<<"$help")
 		for action in "${COMP_WORDS[@]:2:COMP_CWORD-2}" ""; do
 			[[ $action && $'\n'$words$'\n' == *$'\n'$action$'\n'* ]] && break
 		done
