@@ -4,7 +4,7 @@
 import matplotlib
 from drivers import ALGORITHMS, ISAS
 from matplotlib.figure import Figure
-from rows import FLAT, Row
+from rows import FLAT, XOF, Row
 from speed import Speeds
 
 BAR = 0.28
@@ -12,7 +12,7 @@ BAR = 0.28
 
 def draw(path: str, title: str, all_rows: list[tuple[Row, Speeds]]) -> bool:
     """Return whether there was anything to draw."""
-    rows = [(row, speed) for row, speed in all_rows if row not in FLAT]
+    rows = [(row, speed) for row, speed in all_rows if row not in [XOF, *FLAT]]
     if not rows:
         return False
     ran = rows[0][1]

@@ -9,6 +9,7 @@ from pathlib import Path
 from af_alg import AfAlg
 from fpu import Fpu
 from fsverity import Batches, ColdRead
+from library import Bao, Parallel
 from section import TOP, Results, Section, output
 from speed import Speed, speeds
 from verity import VerityFormat, VerityRead
@@ -22,6 +23,8 @@ SECTIONS: dict[str, type[Section]] = {
     "read": VerityRead,
     "batch": Batches,
     "file": ColdRead,
+    "parallel": Parallel,
+    "bao": Bao,
 }
 
 MACHINES = {"host": "Linux", "uml": "User-Mode Linux"}

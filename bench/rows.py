@@ -55,6 +55,15 @@ LEVEL = reach(1.0, 1.0, 1.0, 1.1)
 FLAT = [flat("flat-1m", "1 MiB", MIB), flat("flat-32m", "32 MiB", 32 * MIB)]
 FLAT += [flat("flat-1g", "1 GiB", GIB)]
 
+XOF = Row(
+    "xof",
+    "64 KiB of extended output",
+    "xof",
+    64 * KIB,
+    {"avx512": 1.0, "avx2": 3.0},
+    drivers=tuple(BLAKE3),
+)
+
 ROWS = [
     # dm-verity makes the first calls on Linux 6.12, and the second on 6.1.
     salted(32, "finup", "import, finup"),
@@ -71,5 +80,6 @@ ROWS = [
     Row("small-1k", "1 KiB", "digest", KIB, LEVEL),
     Row("small-4k", "4 KiB", "digest", 4 * KIB, LEVEL),
     Row("many", "32 salted 4 KiB blocks, one call", "many", 128 * KIB, reach(4, 3, 1.7, 5), 32),
+    XOF,
     *FLAT,
 ]

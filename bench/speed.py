@@ -36,13 +36,14 @@ def check_digests(results: Results) -> None:
                 sys.exit(f"bench: {name} digests differ in {row}: {sorted(sums)}")
 
 
-def over_upstream(row: Row, speed: Speeds, isa: str) -> str:
-    ratio = speed[f"blake3-{isa}"] / speed[f"upstream-{isa}"]
-    if isa not in row.targets:
-        return f"{ratio:.2f}"
-    target = row.targets[isa]
+def with_target(ratio: float, target: float) -> str:
     cell = f"{ratio:.2f} ({target:.1f})"
     return f"**{cell}**" if round(ratio, 2) < round(target * (1 - NOISE), 2) else cell
+
+
+def over_upstream(row: Row, speed: Speeds, isa: str) -> str:
+    ratio = speed[f"blake3-{isa}"] / speed[f"upstream-{isa}"]
+    return with_target(ratio, row.targets[isa]) if isa in row.targets else f"{ratio:.2f}"
 
 
 class Speed(Section):

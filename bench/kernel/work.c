@@ -7,6 +7,8 @@
 #include <linux/sched.h>
 #include <linux/sizes.h>
 
+#include "../../crypto/shash.h"
+#include "crate.h"
 #include "work.h"
 
 #define BUFFER_SIZE	SZ_1M
@@ -81,6 +83,55 @@ static int run_many(struct work *work, struct shash_desc *desc)
 	return err;
 }
 
+static u8 output[SZ_64K] __aligned(64);
+
+static void expand_ours(const struct blake3_tfm *tfm, unsigned int len)
+{
+	static struct blake3_ctx ctx;
+	struct blake3_xof xof;
+
+	blake3_init(&ctx);
+	ctx.params.backend = tfm->params.backend;
+	blake3_update(&ctx, salt, sizeof(salt));
+	blake3_xof_init(&xof, &ctx);
+	blake3_xof_read(&xof, 0, output, len);
+}
+
+#define EXPAND_UPSTREAM(isa, lanes)						\
+	if (!strcmp(name, "upstream-" #isa)) {					\
+		upstream_##isa##_init(hasher);					\
+		upstream_##isa##_update(hasher, salt, sizeof(salt));		\
+		upstream_##isa##_finalize(hasher, output, len);			\
+	}
+
+static void expand_upstream(const char *name, void *hasher, unsigned int len)
+{
+#ifdef CONFIG_X86_64
+	kernel_fpu_begin();
+#endif
+	FOR_EACH_UPSTREAM(EXPAND_UPSTREAM)
+#ifdef CONFIG_X86_64
+	kernel_fpu_end();
+#endif
+}
+
+/* The crypto API has no extended output, so the driver only says whose code to call. */
+static int run_xof(struct work *work, struct shash_desc *desc)
+{
+	const char *name = crypto_shash_driver_name(desc->tfm);
+
+	if (work->len > sizeof(output) || work->len < sizeof(work->out[0]))
+		return -EINVAL;
+	if (strstarts(name, "blake3-"))
+		expand_ours(crypto_shash_ctx(desc->tfm), work->len);
+	else if (strstarts(name, "upstream-"))
+		expand_upstream(name, crypto_shash_ctx(desc->tfm), work->len);
+	else
+		return -EOPNOTSUPP;
+	memcpy(work->out[0], output + work->len - sizeof(work->out[0]), sizeof(work->out[0]));
+	return 0;
+}
+
 /* The same as run_update(), but work_crowd() comes first. */
 static int run_crowded(struct work *work, struct shash_desc *desc)
 {
@@ -96,6 +147,7 @@ static const struct {
 	{ "update", run_update },
 	{ "crowded", run_crowded },
 	{ "many", run_many },
+	{ "xof", run_xof },
 };
 
 static int fill_buffers(unsigned int count)
