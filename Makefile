@@ -38,6 +38,8 @@ SLOW_SUITES += verity@6.1
 SUITES += fsverity-digest
 SLOW_SUITES += kernel-patch kunit-py fsverity@uml-patched fsverity-upgrade \
 	       $(foreach suite,fsverity ima,$(suite)@6.12-patched $(suite)@7.3-patched)
+SUITES += bao example@uml
+SLOW_SUITES += bao-tool huge
 SUITES += stress@uml
 SLOW_SUITES += stress@6.1 stress@6.12 stress@debug
 SLOW_SUITES += install@clone install@deb
