@@ -16,5 +16,8 @@ blake3-y := crypto/module.o crypto/shash.o crypto/stream.o crypto/pool.o crypto/
 	    lib/bao_nodes.o lib/bao_verify.o lib/bao_tree.o \
 	    blake3_generic.o
 blake3-$(CONFIG_X86_64) += blake3_avx2_glue.o blake3_sse41.o blake3_avx2.o blake3_avx512.o
+ifndef CONFIG_CPU_BIG_ENDIAN
+blake3-$(CONFIG_ARM64) += blake3_neon_glue.o blake3_neon.o
+endif
 
 obj-$(CONFIG_CRYPTO_BLAKE3_KUNIT_TEST) += tests/kunit/

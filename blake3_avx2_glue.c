@@ -3,14 +3,6 @@
 
 #include <blake3_backend.h>
 
-static_assert(offsetof(struct blake3_lane, in) == BLAKE3_LANE_IN);
-static_assert(offsetof(struct blake3_lane, cv) == BLAKE3_LANE_CV);
-static_assert(offsetof(struct blake3_lane, out) == BLAKE3_LANE_OUT);
-static_assert(offsetof(struct blake3_lane, counter) == BLAKE3_LANE_COUNTER);
-static_assert(offsetof(struct blake3_lane, block_len) == BLAKE3_LANE_BLOCK_LEN);
-static_assert(offsetof(struct blake3_lane, flags) == BLAKE3_LANE_FLAGS);
-static_assert(sizeof(struct blake3_lane) == BLAKE3_LANE_SIZE);
-
 /* The form blake3_xN_* takes more than N / 2 lanes, and at most N. */
 typedef void blake3_form_t(const struct blake3_lane *lanes, unsigned int count,
 			   unsigned int blocks);

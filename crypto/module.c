@@ -90,3 +90,7 @@ MODULE_ALIAS_CRYPTO("blake3-kdf-sse41");
 MODULE_ALIAS_CRYPTO("blake3-kdf-avx2");
 MODULE_ALIAS_CRYPTO("blake3-kdf-avx512");
 #endif
+#ifdef BLAKE3_NEON
+MODULE_ALIAS_CRYPTO("blake3-neon");
+MODULE_ALIAS_CRYPTO("blake3-kdf-neon");
+#endif

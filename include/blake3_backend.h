@@ -60,9 +60,18 @@ void blake3_expand_generic(const struct blake3_lane *root, u8 out[BLAKE3_BLOCK_S
 /* What the library hashes with: the fastest back end that has passed its self-test */
 extern const struct blake3_backend *blake3_library_backend;
 
-#ifdef CONFIG_X86_64
+#if defined(CONFIG_X86_64) || defined(BLAKE3_NEON)
 
 #define BLAKE3_MAX_BACKENDS	4
+
+/* The assembly reads lanes. */
+static_assert(offsetof(struct blake3_lane, in) == BLAKE3_LANE_IN);
+static_assert(offsetof(struct blake3_lane, cv) == BLAKE3_LANE_CV);
+static_assert(offsetof(struct blake3_lane, out) == BLAKE3_LANE_OUT);
+static_assert(offsetof(struct blake3_lane, counter) == BLAKE3_LANE_COUNTER);
+static_assert(offsetof(struct blake3_lane, block_len) == BLAKE3_LANE_BLOCK_LEN);
+static_assert(offsetof(struct blake3_lane, flags) == BLAKE3_LANE_FLAGS);
+static_assert(sizeof(struct blake3_lane) == BLAKE3_LANE_SIZE);
 
 /**
  * blake3_get_backends() - list the back ends that this machine can run

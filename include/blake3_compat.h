@@ -96,5 +96,18 @@ static inline bool x86_prefers_ymm(void)
 #endif
 #endif /* CONFIG_X86_64 */
 
+#if defined(CONFIG_ARM64) && !defined(CONFIG_CPU_BIG_ENDIAN)
+#define BLAKE3_NEON 1
+#include <asm/cpufeature.h>
+#include <asm/neon.h>
+#include <asm/simd.h>
+#include <crypto/internal/simd.h>
+
+#ifndef scoped_ksimd
+#define scoped_ksimd() \
+	for (bool _open = (kernel_neon_begin(), true); _open; kernel_neon_end(), _open = false)
+#endif
+#endif
+
 #endif /* C in the kernel */
 #endif /* _BLAKE3_COMPAT_H */

@@ -14,6 +14,7 @@ PKG_CONFIG ?= pkg-config
 LIBRARIES := libkcapi devmapper uuid
 
 backends-x86_64 := blake3_avx2_glue.c blake3_sse41.S blake3_avx2.S blake3_avx512.S
+backends-aarch64 := blake3_neon_glue.c blake3_neon.S
 machine := $(firstword $(subst -, ,$(shell $(CC) -dumpmachine)))
 
 sources := $(filter-out tools/block_hash.c,$(addprefix tools/,$(wildcard *.c))) $(BLOCK_HASH) \

@@ -5,7 +5,20 @@
 
 #ifdef __ASSEMBLER__
 
-#define SYM_FUNC_START(name)	.globl name; .type name, %function; .p2align 4; name:
+#ifdef __aarch64__
+#define LANDING_PAD		hint 34	/* bti c */
+
+/* Tell the linker that this code suits BTI and pointer authentication. */
+.section .note.gnu.property, "a"
+.p2align 3
+.long 4, 16, 5
+.asciz "GNU"
+.long 0xc0000000, 4, 3, 0
+#else
+#define LANDING_PAD
+#endif
+
+#define SYM_FUNC_START(name)	.globl name; .type name, %function; .p2align 4; name: LANDING_PAD
 #define SYM_FUNC_END(name)	.size name, . - name
 #define RET			ret
 
@@ -104,6 +117,14 @@ static inline void memzero_explicit(void *p, size_t len)
 
 #include <blake3_userspace_work.h>
 
+#define crypto_simd_usable()		true
+
+#ifdef __AARCH64EL__
+#define BLAKE3_NEON 1
+#define cpu_have_named_feature(name)	true
+#define scoped_ksimd()
+#endif
+
 #ifdef __x86_64__
 #define CONFIG_X86_64 1
 
@@ -121,7 +142,6 @@ static inline void memzero_explicit(void *p, size_t len)
 
 /* A program that hashes in bulk gains more from the width than it loses in clock. */
 #define x86_prefers_ymm()		false
-#define crypto_simd_usable()		true
 #define kernel_fpu_begin()		((void)0)
 #define kernel_fpu_end()		((void)0)
 

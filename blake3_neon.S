@@ -1,0 +1,305 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * BLAKE3 on little-endian arm64 NEON
+ *
+ * Register vi holds state word i of four lanes, so a round needs no shuffles.
+ * That leaves room for 11 of the 16 message words; the rest live in the frame.
+ * There is no narrower form, as one lane is faster in scalar code.
+ *
+ * Both functions are leaves, and use neither x18 nor x19-x30.
+ */
+
+#include <blake3_compat.h>
+#include <blake3_constants.h>
+
+// v16-v19 are scratch, one for each of the four G functions in flight.
+#define ROR8		v20
+
+#define IN_REGISTERS	11	// message words, in v21 and up
+
+// The frame
+#define ROW3		0
+#define SPILLED(word)	(64 + 16 * (word - IN_REGISTERS))
+#define SAVED		SPILLED(16)
+#define FRAME		(SAVED + 64)
+
+#define IV		x15
+
+.section .rodata
+.p2align 4
+.Liv:
+	.long	BLAKE3_IV0, BLAKE3_IV1, BLAKE3_IV2, BLAKE3_IV3
+.Lror8:
+	.byte	1, 2, 3, 0, 5, 6, 7, 4, 9, 10, 11, 8, 13, 14, 15, 12
+.Llane_numbers:
+	.long	0, 1, 2, 3
+.text
+
+// Expand "\macro register, \args" with the number of message word \word's register.
+.macro _with_word	word, macro, args:vararg
+.irp register, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31
+  .if \register == 21 + \word
+	\macro	\register, \args
+  .endif
+.endr
+.endm
+
+.macro _add_into	from, to
+	add	v\to\().4s, v\to\().4s, v\from\().4s
+.endm
+
+// A step of half a G function, with scratch register \t and message word \m
+.macro _g	step, half, t, a, b, c, d, m
+.if \step == 0
+  .if \m >= IN_REGISTERS
+	ldr	q\t, [sp, #SPILLED(\m)]
+  .endif
+.elseif \step == 1
+  .if \m >= IN_REGISTERS
+	_add_into	\t, \a
+  .else
+	_with_word	\m, _add_into, \a
+  .endif
+.elseif \step == 2
+	_add_into	\b, \a
+.elseif \step == 3
+	eor	v\d\().16b, v\d\().16b, v\a\().16b
+.elseif \step == 4 && \half == 0
+	rev32	v\d\().8h, v\d\().8h
+.elseif \step == 4
+	tbl	v\d\().16b, {v\d\().16b}, ROR8.16b
+.elseif \step == 5
+	_add_into	\d, \c
+.elseif \step == 6
+	eor	v\t\().16b, v\b\().16b, v\c\().16b
+.elseif \step == 7
+	shl	v\b\().4s, v\t\().4s, #(32 - (12 - 5 * \half))
+.else
+	sri	v\b\().4s, v\t\().4s, #(12 - 5 * \half)
+.endif
+.endm
+
+// Four G functions in step, which keeps an in-order core from waiting
+.macro _mix	half, g0, g1, g2, g3
+.irp step, 0, 1, 2, 3, 4, 5, 6, 7, 8
+	_g	\step, \half, 16, \g0
+	_g	\step, \half, 17, \g1
+	_g	\step, \half, 18, \g2
+	_g	\step, \half, 19, \g3
+.endr
+.endm
+
+.macro _mix_columns	half, m0, m1, m2, m3
+	_mix	\half, "0, 4, 8, 12, \m0", "1, 5, 9, 13, \m1", \
+		"2, 6, 10, 14, \m2", "3, 7, 11, 15, \m3"
+.endm
+
+// In the order in which the columns finish their second rows
+.macro _mix_diagonals	half, m0, m1, m2, m3
+	_mix	\half, "3, 4, 9, 14, \m3", "0, 5, 10, 15, \m0", \
+		"1, 6, 11, 12, \m1", "2, 7, 8, 13, \m2"
+.endm
+
+.macro _round	w0, w1, w2, w3, w4, w5, w6, w7, w8, w9, w10, w11, w12, w13, w14, w15
+	_mix_columns	0, \w0, \w2, \w4, \w6
+	_mix_columns	1, \w1, \w3, \w5, \w7
+	_mix_diagonals	0, \w8, \w10, \w12, \w14
+	_mix_diagonals	1, \w9, \w11, \w13, \w15
+.endm
+
+.macro _xor_into	from, to
+	eor	v\to\().16b, v\to\().16b, v\from\().16b
+.endm
+
+// Compress a block, given the CV in v0-v7 and the last row in v12-v15.
+.macro _compress
+	ld4r	{v8.4s-v11.4s}, [IV]
+	_round	BLAKE3_ROUND0
+	_round	BLAKE3_ROUND1
+	_round	BLAKE3_ROUND2
+	_round	BLAKE3_ROUND3
+	_round	BLAKE3_ROUND4
+	_round	BLAKE3_ROUND5
+	_round	BLAKE3_ROUND6
+.irp pair, "8, 0", "9, 1", "10, 2", "11, 3", "12, 4", "13, 5", "14, 6", "15, 7"
+	_xor_into	\pair
+.endr
+.endm
+
+// Transpose the 4x4 words in registers \a-\d into registers \w-\z.
+.macro _transpose	a, b, c, d, w, x, y, z
+	trn1	v16.4s, v\a\().4s, v\b\().4s
+	trn2	v17.4s, v\a\().4s, v\b\().4s
+	trn1	v18.4s, v\c\().4s, v\d\().4s
+	trn2	v19.4s, v\c\().4s, v\d\().4s
+	zip1	v\w\().2d, v16.2d, v18.2d
+	zip1	v\x\().2d, v17.2d, v19.2d
+	zip2	v\y\().2d, v16.2d, v18.2d
+	zip2	v\z\().2d, v17.2d, v19.2d
+.endm
+
+// Message words 11 to 15 go from v11-v15 to the frame.
+.macro _spill_words
+	stp	q11, q12, [sp, #SPILLED(11)]
+	stp	q13, q14, [sp, #SPILLED(13)]
+	str	q15, [sp, #SPILLED(15)]
+.endm
+
+// A process expects d8-d15 to survive a call, though the kernel does not.
+.macro _enter
+	sub	sp, sp, #FRAME
+	stp	d8, d9, [sp, #SAVED]
+	stp	d10, d11, [sp, #SAVED + 16]
+	stp	d12, d13, [sp, #SAVED + 32]
+	stp	d14, d15, [sp, #SAVED + 48]
+	adrp	IV, .Liv
+	add	IV, IV, :lo12:.Liv
+	ldr	q20, [IV, #.Lror8 - .Liv]
+.endm
+
+// Wipe the message words from the frame, and return.
+.macro _leave
+.irp i, 11, 12, 13, 14, 15
+	_xor_into	\i, \i
+.endr
+	_spill_words
+	ldp	d8, d9, [sp, #SAVED]
+	ldp	d10, d11, [sp, #SAVED + 16]
+	ldp	d12, d13, [sp, #SAVED + 32]
+	ldp	d14, d15, [sp, #SAVED + 48]
+	add	sp, sp, #FRAME
+	ret
+.endm
+
+// Load lane \i from x0, and go to the next unless it is the last.
+.macro _load_lane	i, in, out, cv_low, cv_high
+	ldp	\in, x3, [x0, #BLAKE3_LANE_IN]
+	ldr	\out, [x0, #BLAKE3_LANE_OUT]
+	ldp	\cv_low, \cv_high, [x3]
+	add	x3, x0, #BLAKE3_LANE_COUNTER
+	ld4	{v12.s-v15.s}[\i], [x3]
+.if \i < 3
+	add	x3, x0, #BLAKE3_LANE_SIZE
+	cmp	w1, #(\i + 1)
+	csel	x0, x3, x0, hi
+.endif
+.endm
+
+// The next half block of each lane: one quarter in v8-v11, and one in v12-v15
+.macro _load_halves
+	ldp	q8, q12, [x4], #32
+	ldp	q9, q13, [x5], #32
+	ldp	q10, q14, [x6], #32
+	ldp	q11, q15, [x7], #32
+.endm
+
+/*
+ * void blake3_x4_neon(const struct blake3_lane *lanes, unsigned int count,
+ *		       unsigned int blocks);
+ *
+ * Spare lanes repeat the last one.  Nothing is stored until everything has been
+ * read, so outputs may overlap inputs.
+ */
+#define BLOCKS		w2
+#define FLAGS_MASK	w12	// also drops the scheduler's fields, which share the word
+
+SYM_FUNC_START(blake3_x4_neon)
+	_enter
+	_load_lane	0, x4, x8, q0, q4
+	_load_lane	1, x5, x9, q1, q5
+	_load_lane	2, x6, x10, q2, q6
+	_load_lane	3, x7, x11, q3, q7
+	st1		{v12.4s-v15.4s}, [sp]
+	_transpose	0, 1, 2, 3, 0, 1, 2, 3
+	_transpose	4, 5, 6, 7, 4, 5, 6, 7
+	mov		FLAGS_MASK, #(0xff & ~BLAKE3_LAST_FLAGS)
+
+.Lblock:
+	_load_halves
+	_transpose	8, 9, 10, 11, 21, 22, 23, 24
+	_transpose	12, 13, 14, 15, 25, 26, 27, 28
+	_load_halves
+	_transpose	8, 9, 10, 11, 29, 30, 31, 11
+	_transpose	12, 13, 14, 15, 12, 13, 14, 15
+	_spill_words
+
+	subs		BLOCKS, BLOCKS, #1
+	add		w3, FLAGS_MASK, #BLAKE3_LAST_FLAGS
+	csel		w3, w3, FLAGS_MASK, eq
+	dup		v16.4s, w3
+	ld1		{v12.4s-v15.4s}, [sp]
+	and		v15.16b, v15.16b, v16.16b
+	and		FLAGS_MASK, FLAGS_MASK, #~BLAKE3_FIRST_FLAGS
+	_compress
+	cbnz		BLOCKS, .Lblock
+
+	_transpose	0, 1, 2, 3, 0, 1, 2, 3
+	_transpose	4, 5, 6, 7, 4, 5, 6, 7
+	stp		q0, q4, [x8]
+	stp		q1, q5, [x9]
+	stp		q2, q6, [x10]
+	stp		q3, q7, [x11]
+	_leave
+SYM_FUNC_END(blake3_x4_neon)
+
+// Xor four words of the root's CV into every lane of registers \w-\z.
+.macro _xor_cv	from, w, x, y, z
+	ld4r		{v16.4s-v19.4s}, [\from]
+	_xor_into	16, \w
+	_xor_into	17, \x
+	_xor_into	18, \y
+	_xor_into	19, \z
+.endm
+
+/*
+ * void blake3_expand_x4_neon(const struct blake3_lane *root, u8 *out,
+ *			      unsigned int groups);
+ *
+ * Write groups * 4 blocks of extended output.  The counter's low word must not wrap.
+ */
+#define OUT		x1
+#define GROUPS		w2
+#define CV_LOW		x4
+#define CV_HIGH		x5
+
+SYM_FUNC_START(blake3_expand_x4_neon)
+	_enter
+	ldp		x3, CV_LOW, [x0, #BLAKE3_LANE_IN]
+	add		CV_HIGH, CV_LOW, #16
+	ld4r		{v21.4s-v24.4s}, [x3], #16
+	ld4r		{v25.4s-v28.4s}, [x3], #16
+	ld3r		{v29.4s-v31.4s}, [x3], #12
+	ld1r		{v11.4s}, [x3], #4
+	ld4r		{v12.4s-v15.4s}, [x3]
+	_spill_words
+
+	add		x3, x0, #BLAKE3_LANE_COUNTER
+	ld4r		{v12.4s-v15.4s}, [x3]
+	ldr		q16, [IV, #.Llane_numbers - .Liv]
+	_add_into	16, 12
+	movi		v16.4s, #0xff
+	and		v15.16b, v15.16b, v16.16b
+	st1		{v12.4s-v15.4s}, [sp]
+
+.Lgroup:
+	ld4r		{v0.4s-v3.4s}, [CV_LOW]
+	ld4r		{v4.4s-v7.4s}, [CV_HIGH]
+	ld1		{v12.4s-v15.4s}, [sp]
+	movi		v16.4s, #4
+	_add_into	12, 16
+	str		q16, [sp, #ROW3]
+	_compress
+	_xor_cv		CV_LOW, 8, 9, 10, 11
+	_xor_cv		CV_HIGH, 12, 13, 14, 15
+
+	_transpose	0, 1, 2, 3, 0, 1, 2, 3
+	_transpose	4, 5, 6, 7, 4, 5, 6, 7
+	_transpose	8, 9, 10, 11, 8, 9, 10, 11
+	_transpose	12, 13, 14, 15, 12, 13, 14, 15
+.irp half, "q0, q4", "q8, q12", "q1, q5", "q9, q13", "q2, q6", "q10, q14", "q3, q7", "q11, q15"
+	stp		\half, [OUT], #32
+.endr
+	subs		GROUPS, GROUPS, #1
+	b.ne		.Lgroup
+	_leave
+SYM_FUNC_END(blake3_expand_x4_neon)

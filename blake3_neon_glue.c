@@ -1,0 +1,72 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * The arm64 back end
+ *
+ * On newer kernels a NEON section keeps 528 bytes in its opener's frame, so it
+ * can't span calls as an x86 one does.  Each call to the assembly has a section
+ * of its own: at most 4 KiB of input, or 16 KiB of extended output.
+ */
+
+#include <blake3_backend.h>
+
+asmlinkage void blake3_x4_neon(const struct blake3_lane *lanes, unsigned int count,
+			       unsigned int blocks);
+asmlinkage void blake3_expand_x4_neon(const struct blake3_lane *root, u8 *out,
+				      unsigned int groups);
+
+static const struct blake3_backend blake3_neon = { "neon", 1, 4 };
+
+unsigned int __init blake3_get_backends(const struct blake3_backend *list[BLAKE3_MAX_BACKENDS])
+{
+	list[0] = &blake3_generic_backend;
+	list[1] = &blake3_neon;
+	return cpu_have_named_feature(ASIMD) ? 2 : 1;
+}
+
+const struct blake3_backend *blake3_for_one_lane(const struct blake3_backend *backend)
+{
+	return &blake3_generic_backend;
+}
+
+const struct blake3_backend *blake3_begin(const struct blake3_backend *backend)
+{
+	return crypto_simd_usable() ? backend : &blake3_generic_backend;
+}
+
+void blake3_end(const struct blake3_backend *backend)
+{
+}
+
+static noinline_for_stack void blake3_compress_neon(const struct blake3_lane *lanes,
+						    unsigned int count, unsigned int blocks)
+{
+	scoped_ksimd()
+		blake3_x4_neon(lanes, count, blocks);
+}
+
+void blake3_compress(const struct blake3_backend *backend, const struct blake3_lane *lanes,
+		     unsigned int count, unsigned int blocks)
+{
+	if (count == 1)
+		blake3_compress_generic(lanes, blocks);
+	else
+		blake3_compress_neon(lanes, count, blocks);
+}
+
+static noinline_for_stack void blake3_expand_neon(const struct blake3_lane *root, u8 *out,
+						  unsigned int groups)
+{
+	scoped_ksimd()
+		blake3_expand_x4_neon(root, out, groups);
+}
+
+unsigned int blake3_expand(const struct blake3_backend *backend, const struct blake3_lane *root,
+			   u8 *out, unsigned int blocks)
+{
+	if (min(blocks, backend->lanes) < 4) {
+		blake3_expand_generic(root, out);
+		return 1;
+	}
+	blake3_expand_neon(root, out, blocks / 4);
+	return blocks & ~3;
+}
