@@ -31,6 +31,7 @@ CPPFLAGS := -MMD -MP -I$(top) -I$(top)/include -I$(top)/tools/include -isystem $
 
 # variants.c includes the glue.
 backends-x86_64 := blake3_sse41.o blake3_avx2.o blake3_avx512.o
+backends-aarch64 := blake3_neon.o tests/userspace/hold_arm64.o
 arch := $(firstword $(subst -, ,$(shell $(CC) -dumpmachine)))
 
 objects := $(patsubst $(top)/%.c,%.o,$(wildcard $(top)/lib/*.c)) \

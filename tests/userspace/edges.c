@@ -295,6 +295,29 @@ static void test_stack_is_wiped(void)
 	}
 }
 
+#ifdef BLAKE3_NEON
+/* Call @function(@a, @b, @c).  Return the bits that it changed in x18-x29 and d8-d15. */
+u64 call_holding(const void *a, uintptr_t b, unsigned int c, void (*function)(void));
+void blake3_x4_neon(void);
+void blake3_expand_x4_neon(void);
+
+static void test_registers_survive(void)
+{
+	struct blake3_lane lanes[4];
+	u8 out[8 * BLAKE3_BLOCK_SIZE];
+	struct blake3_cv cv;
+	struct twin t;
+	unsigned int i;
+
+	start(&t, KEYED);
+	for (i = 0; i < countof(lanes); i++) {
+		blake3_chunk_lane(&lanes[i], &t.params, i, message, BLAKE3_CHUNK_BLOCKS, &cv);
+		assert(!call_holding(lanes, i + 1, BLAKE3_CHUNK_BLOCKS, blake3_x4_neon));
+	}
+	assert(!call_holding(lanes, (uintptr_t)out, 2, blake3_expand_x4_neon));
+}
+#endif
+
 static const struct {
 	const char *name;
 	void (*run)(void);
@@ -306,6 +329,9 @@ static const struct {
 	{ "guard_pages", test_guard_pages },
 	{ "extended_output", test_extended_output },
 	{ "stack_is_wiped", test_stack_is_wiped },
+#ifdef BLAKE3_NEON
+	{ "registers_survive", test_registers_survive },
+#endif
 };
 
 /* A test fails by crashing, so each has a process of its own. */

@@ -14,21 +14,30 @@ const struct variant variants[] = {
 	{ "avx512, zmm=0", 3, .ymm_x4 = true },
 	{ "avx512 as on Zen 4", 3, .zmm = true, .ymm_x4 = true },
 	{ "avx512 as on Zen 5", 3, .zmm = true, .scalar_x1 = true },
+#elif defined(BLAKE3_NEON)
+	{ "neon", 1 },
 #endif
 };
 
 const unsigned int variant_count = countof(variants);
 
-#ifdef CONFIG_X86_64
-
-static __thread bool in_section;
-static __thread unsigned int section_bytes;
-
-static bool simd_usable(void)
+static inline bool simd_usable(void)
 {
 	simd_refusals = ror32(simd_refusals, 1);
 	return !(simd_refusals & 1);
 }
+
+#undef crypto_simd_usable
+#define crypto_simd_usable	simd_usable
+
+#ifdef BLAKE3_NEON
+#include "blake3_neon_glue.c"
+#endif
+
+#ifdef CONFIG_X86_64
+
+static __thread bool in_section;
+static __thread unsigned int section_bytes;
 
 static void set_section(bool open)
 {
@@ -37,10 +46,8 @@ static void set_section(bool open)
 	section_bytes = 0;
 }
 
-#undef crypto_simd_usable
 #undef kernel_fpu_begin
 #undef kernel_fpu_end
-#define crypto_simd_usable	simd_usable
 #define kernel_fpu_begin()	set_section(true)
 #define kernel_fpu_end()	set_section(false)
 #define blake3_compress		glue_compress
