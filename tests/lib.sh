@@ -18,23 +18,48 @@ in_guest() {
 		-a sysctl.crypto.af_alg_restrict=0 "${@:2}"
 }
 
+# The compiler for a guest's programs, and the back ends that QEMU can run
+guest_cc=(gcc)
+backends=(generic sse41 avx2)
+
+# cross_for ARCH: change those for one of Debian's other architectures.
+cross_for() {
+	local triplet
+
+	triplet=$(dpkg-architecture -a "$1" -q DEB_HOST_GNU_TYPE 2>/dev/null)
+	sysroot=$("$top/scripts/userland" "$1")
+	guest_cc=("$triplet-gcc" --sysroot="$sysroot")
+	backends=(generic)
+	[[ $1 != arm64 ]] || backends+=(neon)
+	export PKG_CONFIG_SYSROOT_DIR=$sysroot
+	PKG_CONFIG_LIBDIR=$(echo "$sysroot"/usr/lib/*/pkgconfig)
+	export PKG_CONFIG_LIBDIR
+}
+
+# target KERNEL: do that if the kernel needs it.
+target() {
+	load_kernel_conf "$1"
+	[[ ! ${debian_arch:-} ]] || cross_for "$debian_arch"
+}
+
 # prepare_client SET DRIVER-SUFFIX...: make tmp/client and its tmp/cases.
 prepare_client() {
-	[[ -x $tmp/client ]] ||
-		gcc -O2 -Wall -Wextra -Werror -o "$tmp/client" "$top/tests/af_alg/client.c" -lkcapi
+	[[ -x $tmp/client ]] || "${guest_cc[@]}" -O2 -Wall -Wextra -Werror -o "$tmp/client" \
+		"$top/tests/af_alg/client.c" -lkcapi
 	"$top/scripts/venv" python "$top/tests/af_alg/cases.py" "$@" >"$tmp/cases"
 }
 
 # build_tool blake3|sha256: build blake3ctl with that hash in its Merkle trees, and
 # print its path. With SHA-256, other tools can check its formats.
 build_tool() {
-	local name=${1}ctl dir=$work/tools plug_in=()
+	local name=${1}ctl dir=$work/tools-${guest_cc[0]} plug_in=()
 
 	[[ $1 == blake3 ]] || plug_in=(BLOCK_HASH="tests/tool/$1.c" LDLIBS=-lcrypto)
 	mkdir -p "$dir"
 	# Make can't take a space in a path, so it reaches $dir through a descriptor.
 	# shellcheck disable=SC2094
 	flock "$dir" make -s -j"$(nproc)" -C "$top/tools" CFLAGS='-O2 -g -Werror' \
+		CC="${guest_cc[*]}" \
 		BUILD=/dev/fd/8/obj PROGRAM="/dev/fd/8/$name" "${plug_in[@]}" 8<"$dir" >&2 &&
 		echo "$dir/$name"
 }

@@ -4,31 +4,8 @@
 # An emulated PC. Emulation needs no privileges, and offers any CPU model up to
 # AVX2 whatever the host has.
 
-machine_modules=(virtio_pci 9pnet_virtio 9p)
-
-mount_shares='
-modprobe -a virtio_pci 9pnet_virtio 9p
-mount -t 9p -o trans=virtio,msize=512000,ro,cache=loose host /host
-mount -t 9p -o trans=virtio,msize=512000 out /out'
-
-prepare_machine() {
-	local share=local,security_model=none,multidevs=remap
-
-	(cd "$root" && find . | cpio --quiet -o -H newc -R 0:0) >"$tmp/initrd"
-	# shellcheck disable=SC2054
-	machine_command=(
-		qemu-system-x86_64 -nodefaults -accel "tcg,thread=multi"
-		# The default board routes interrupts with a loop in AML, which can time out.
-		-machine q35 -cpu "$cpu" -smp "${cpus:-1}" -m "$memory"
-		-nic none -display none -serial stdio -no-reboot
-		-virtfs "$share,mount_tag=host,path=/,readonly=on"
-		-virtfs "$share,mount_tag=out,path=${out//,/,,}"
-		-kernel "$kernel/vmlinuz" -initrd "$tmp/initrd"
-		# The early timer check fails at random on a busy host.
-		-append "console=ttyS0 no_timer_check $cmdline"
-	)
-	[[ ! $tpm ]] || machine_command+=(
-		-chardev "socket,id=swtpm,path=${tpm//,/,,}"
-		-tpmdev "emulator,id=tpm,chardev=swtpm" -device "tpm-tis,tpmdev=tpm"
-	)
-}
+# The default board routes interrupts with a loop in AML, which can time out.
+qemu=(qemu-system-x86_64 -machine q35)
+# The early timer check fails at random on a busy host.
+console='console=ttyS0 no_timer_check'
+. "$top/scripts/machines/qemu.sh"

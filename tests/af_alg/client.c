@@ -35,7 +35,7 @@ struct test {
 	bool keyed;
 	size_t key_len;
 	uint8_t key[16384];
-	size_t len;
+	unsigned long long len;
 	char result[256];	/* what we got */
 };
 
@@ -107,7 +107,7 @@ static int bind_tfm(int tfm, const struct test *t)
 }
 
 /* Send bytes [pos, end) of the input, from @skew periods into the buffer. */
-static int send_range(int op, size_t pos, size_t end, size_t skew)
+static int send_range(int op, uint64_t pos, uint64_t end, size_t skew)
 {
 	while (pos < end) {
 		size_t offset = pos % PERIOD + skew * PERIOD;
@@ -151,7 +151,7 @@ static int by_splice(struct test *t, int op)
 
 	if (pipe(pipes))
 		return -errno;
-	for (size_t pos = 0; pos < t->len; pos += n, queued -= n) {
+	for (uint64_t pos = 0; pos < t->len; pos += n, queued -= n) {
 		struct iovec iov = {
 			.iov_base = pattern + pos % WINDOW,
 			.iov_len = MIN(t->len - pos, WINDOW - pos % WINDOW),
@@ -257,7 +257,7 @@ static void run_case(int number, const char *line)
 	bool ok;
 	int ret;
 
-	if (sscanf(line, "%31s %63s %ms %zu %255s", method, t.algorithm, &key, &t.len,
+	if (sscanf(line, "%31s %63s %ms %llu %255s", method, t.algorithm, &key, &t.len,
 		   wanted) != 5)
 		errx(2, "bad case: %s", line);
 	parse_key(&t, key);
@@ -275,7 +275,7 @@ static void run_case(int number, const char *line)
 	ok = !strcmp(t.result, wanted);
 	if (!ok)
 		printf("# wanted: %s\n#    got: %s\n", wanted, t.result);
-	printf("%s %d - %s, %s, %zu bytes", ok ? "ok" : "not ok", number, t.algorithm,
+	printf("%s %d - %s, %s, %llu bytes", ok ? "ok" : "not ok", number, t.algorithm,
 	       method, t.len);
 	if (t.keyed)
 		printf(", %zu-byte key", t.key_len);

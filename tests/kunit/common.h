@@ -16,6 +16,8 @@ static const char *const backend_names[] = {
 	"generic",
 #ifdef CONFIG_X86_64
 	"sse41", "avx2", "avx512",
+#elif defined(BLAKE3_NEON)
+	"neon",
 #endif
 };
 
