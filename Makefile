@@ -42,6 +42,9 @@ SUITES += bao example@uml
 SLOW_SUITES += bao-tool huge
 SUITES += stress@uml
 SLOW_SUITES += stress@6.1 stress@6.12 stress@debug
+SLOW_SUITES += edges@aarch64 published@aarch64 published@s390x af_alg-huge@i386 cross-deb@arm64 \
+	       $(addprefix cross-build@,6.1-arm64 7.3-arm64 armhf) \
+	       $(addsuffix @arm64,kunit af_alg verity-mount)
 SLOW_SUITES += install@clone install@deb
 
 # File names are text: keep make from expanding a "$" in them.

@@ -38,7 +38,7 @@ objects := $(patsubst $(top)/%.c,%.o,$(wildcard $(top)/lib/*.c)) \
 	   blake3_generic.o $(backends-$(arch)) \
 	   tests/userspace/variants.o tests/userspace/reference.o \
 	   crate/blake3.o crate/blake3_dispatch.o crate/blake3_portable.o
-programs := edges huge secrets $(basename $(notdir $(wildcard $(here)fuzz_*.c)))
+programs := edges huge published secrets $(basename $(notdir $(wildcard $(here)fuzz_*.c)))
 
 $(programs): %: obj/tests/userspace/%.o $(addprefix obj/,$(objects))
 	$(CC) -pthread $(SANITIZE) $(LDFLAGS) -o $@ $^ $(LDLIBS)
