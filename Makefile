@@ -13,11 +13,12 @@
 #                          some rows, and CHART=FILE says where the chart goes
 #   make bench-modules     build the benchmark for the running kernel, or for KDIR
 #   make bench-host        load that into the running kernel, and print the same report
+#   make bench-arm         estimate the NEON code's cost, with no ARM hardware
 #   make lint              run checkpatch, sparse, shellcheck, ruff and mypy
 #   make clean             remove what was built, but for the cached kernels
 #
-# Only bench-host loads anything into the host's kernel. Kbuild describes the
-# module itself.
+# Only bench-host loads anything into the host's kernel, and bench where it stands
+# in for that: on a CPU other than x86-64. Kbuild describes the module itself.
 
 KRELEASE := $(shell uname -r)
 KDIR ?= /lib/modules/$(KRELEASE)/build
@@ -54,7 +55,7 @@ override KSRC := $(value KSRC)
 export KSRC
 
 .PHONY: all tools install uninstall deb try check check-all bench bench-modules bench-host lint clean
-.PHONY: kernel-patch
+.PHONY: kernel-patch bench-arm
 
 all:
 	@test -f "$(KDIR)/Makefile" || { \
@@ -101,6 +102,10 @@ bench-modules:
 
 bench-host:
 	@KDIR="$(KDIR)" bench/run host
+
+bench-arm:
+	@scripts/deps bench-arm
+	@bench/estimate
 
 lint:
 	@scripts/deps lint

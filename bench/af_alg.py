@@ -32,7 +32,7 @@ class AfAlg(Section):
             os.fsync(file.fileno())
 
         yield "load timed sha256"
-        yield f"present {' '.join(SIMD)} sha256-ni"
+        yield f"present {' '.join(SIMD)} sha256-ni sha256-ce"
         yield f'./splice file {ROUNDS} "${{drivers[@]}}" | sed "s/^/afalg file /"'
 
     def report(self, results: Results) -> Iterator[str]:

@@ -32,6 +32,8 @@ MACHINES = {"host": "Linux", "uml": "User-Mode Linux"}
 
 def cpu_name() -> str:
     info = dict(re.findall(r"^(.+?)\s*: (.*)$", Path("/proc/cpuinfo").read_text(), re.MULTILINE))
+    if "CPU part" in info:
+        return f"An ARM CPU (implementer {info['CPU implementer']}, part {info['CPU part']})"
     name = info.get("model name", "An unnamed CPU")
     # A hypervisor may hide all of the name but the brand.
     return (

@@ -13,6 +13,30 @@ MODULE_PARM_DESC(sections, "The number of FPU sections");
 module_param(largest, ulong, 0600);
 MODULE_PARM_DESC(largest, "The most bytes of input, padding included, that one compressed");
 
+#ifdef BLAKE3_NEON
+
+/* Here a section is one call to the assembly. */
+typedef void compress_t(const struct blake3_lane *lanes, unsigned int count, unsigned int blocks);
+typedef void expand_t(const struct blake3_lane *root, u8 *out, unsigned int groups);
+compress_t __real_blake3_x4_neon, __wrap_blake3_x4_neon;
+expand_t __real_blake3_expand_x4_neon, __wrap_blake3_expand_x4_neon;
+
+void __wrap_blake3_x4_neon(const struct blake3_lane *lanes, unsigned int count, unsigned int blocks)
+{
+	sections++;
+	covered = count * blocks * BLAKE3_BLOCK_SIZE;
+	largest = max(largest, covered);
+	__real_blake3_x4_neon(lanes, count, blocks);
+}
+
+void __wrap_blake3_expand_x4_neon(const struct blake3_lane *root, u8 *out, unsigned int groups)
+{
+	sections++;
+	__real_blake3_expand_x4_neon(root, out, groups);
+}
+
+#else
+
 typeof(blake3_begin) __real_blake3_begin, __wrap_blake3_begin;
 typeof(blake3_compress) __real_blake3_compress, __wrap_blake3_compress;
 
@@ -36,3 +60,5 @@ void __wrap_blake3_compress(const struct blake3_backend *backend, const struct b
 		largest = max(largest, covered);
 	__real_blake3_compress(backend, lanes, count, blocks);
 }
+
+#endif

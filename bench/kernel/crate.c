@@ -4,6 +4,9 @@
 #include "blake3.c"
 #include "blake3_dispatch.c"
 #include "blake3_portable.c"
+#if BLAKE3_USE_NEON == 1
+#include "blake3_neon.c"
+#endif
 
 #include "crate.h"
 

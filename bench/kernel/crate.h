@@ -9,13 +9,21 @@
 #define UPSTREAM_HEAD_SIZE	145
 
 #ifdef __KERNEL__
-#include <linux/types.h>
+#include <blake3_compat.h>
 
 /* Each has the name of our back end for the same instruction set. */
 #ifdef CONFIG_X86_64
 #define FOR_EACH_UPSTREAM(f)	f(generic, 1) f(sse41, 4) f(avx2, 8) f(avx512, 16)
+#define simd_usable()		crypto_simd_usable()
+#define scoped_ksimd() \
+	for (bool _open = (kernel_fpu_begin(), true); _open; kernel_fpu_end(), _open = false)
+#elif defined(BLAKE3_NEON)
+#define FOR_EACH_UPSTREAM(f)	f(generic, 1) f(neon, 4)
+#define simd_usable()		crypto_simd_usable()
 #else
 #define FOR_EACH_UPSTREAM(f)	f(generic, 1)
+#define simd_usable()		false
+#define scoped_ksimd()
 #endif
 
 #define DECLARE_UPSTREAM(isa, lanes)						\

@@ -32,28 +32,12 @@ struct upstream {
 	void (*finalize)(const void *hasher, u8 *out, size_t len);
 };
 
-#ifdef CONFIG_X86_64
-#define simd_usable	crypto_simd_usable
-#define simd_begin	kernel_fpu_begin
-#define simd_end	kernel_fpu_end
-#else
-#define simd_usable()	false
-#define simd_begin()	BUILD_BUG()
-#define simd_end()	BUILD_BUG()
-#endif
-
-/* Inlined for a constant @up, so that the calls are direct. */
-static __always_inline int upstream_run(const struct upstream *up, struct shash_desc *desc,
-					bool init, const u8 *in, unsigned int len, u8 *out)
+/* These two are inlined for a constant @up, so that the calls are direct. */
+static __always_inline void upstream_call(const struct upstream *up, void *hasher, bool init,
+					  const u8 *in, unsigned int len, u8 *out)
 {
-	void *hasher = crypto_shash_ctx(desc->tfm);
 	unsigned int piece;
 
-	if (up->lanes > 1) {
-		if (!simd_usable())
-			return -EBUSY;
-		simd_begin();
-	}
 	if (init)
 		up->init(hasher);
 	for (; len; in += piece, len -= piece) {
@@ -62,8 +46,21 @@ static __always_inline int upstream_run(const struct upstream *up, struct shash_
 	}
 	if (out)
 		up->finalize(hasher, out, BLAKE3_DIGEST_SIZE);
-	if (up->lanes > 1)
-		simd_end();
+}
+
+static __always_inline int upstream_run(const struct upstream *up, struct shash_desc *desc,
+					bool init, const u8 *in, unsigned int len, u8 *out)
+{
+	void *hasher = crypto_shash_ctx(desc->tfm);
+
+	if (up->lanes == 1) {
+		upstream_call(up, hasher, init, in, len, out);
+		return 0;
+	}
+	if (!simd_usable())
+		return -EBUSY;
+	scoped_ksimd()
+		upstream_call(up, hasher, init, in, len, out);
 	return 0;
 }
 

@@ -106,13 +106,9 @@ static void expand_ours(const struct blake3_tfm *tfm, unsigned int len)
 
 static void expand_upstream(const char *name, void *hasher, unsigned int len)
 {
-#ifdef CONFIG_X86_64
-	kernel_fpu_begin();
-#endif
-	FOR_EACH_UPSTREAM(EXPAND_UPSTREAM)
-#ifdef CONFIG_X86_64
-	kernel_fpu_end();
-#endif
+	scoped_ksimd() {
+		FOR_EACH_UPSTREAM(EXPAND_UPSTREAM)
+	}
 }
 
 /* The crypto API has no extended output, so the driver only says whose code to call. */
