@@ -20,4 +20,8 @@ ifndef CONFIG_CPU_BIG_ENDIAN
 blake3-$(CONFIG_ARM64) += blake3_neon_glue.o blake3_neon.o
 endif
 
+ifneq ($(KBUILD_EXTMOD),)
+obj-$(if $(CONFIG_X86_64),m) += blake2b/
+endif
+
 obj-$(CONFIG_CRYPTO_BLAKE3_KUNIT_TEST) += tests/kunit/

@@ -13,12 +13,13 @@ CFLAGS ?= -O2 -g
 PKG_CONFIG ?= pkg-config
 LIBRARIES := libkcapi devmapper uuid
 
-backends-x86_64 := blake3_avx2_glue.c blake3_sse41.S blake3_avx2.S blake3_avx512.S
+backends-x86_64 := blake3_avx2_glue.c blake3_sse41.S blake3_avx2.S blake3_avx512.S blake2b/avx2.S
 backends-aarch64 := blake3_neon_glue.c blake3_neon.S
 machine := $(firstword $(subst -, ,$(shell $(CC) -dumpmachine)))
 
 sources := $(filter-out tools/block_hash.c,$(addprefix tools/,$(wildcard *.c))) $(BLOCK_HASH) \
-	   $(patsubst ../%,%,$(wildcard ../lib/*.c)) blake3_generic.c $(backends-$(machine))
+	   $(patsubst ../%,%,$(wildcard ../lib/*.c)) blake3_generic.c $(backends-$(machine)) \
+	   $(addprefix blake2b/,hash.c lanes.c glue.c scalar.c)
 objects := $(sources:%=$(BUILD)/%.o)
 
 flags := -std=gnu11 -pthread -fno-strict-aliasing -Wall -Wno-pointer-sign -MMD -MP \

@@ -34,6 +34,7 @@ struct file {
 	int fd;
 };
 
+int cmd_b2sum(int argc, char **argv);
 int cmd_bao(int argc, char **argv);
 int cmd_fsverity(int argc, char **argv);
 int cmd_status(int argc, char **argv);

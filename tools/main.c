@@ -12,11 +12,13 @@ static const char usage[] =
 "  verity    make, check and open dm-verity images, as veritysetup does\n"
 "  fsverity  compute, enable and read fs-verity digests, as fsverity does\n"
 "  bao       encode, verify, slice and update verified streams, as bao does\n"
+"  b2sum     print or check BLAKE2b checksums, as coreutils does\n"
 "  status    say what on this kernel can use BLAKE3, and what to do if not\n"
 "\n"
 "Each takes --help. See also blake3ctl(1).\n";
 
 static const struct command commands[] = {
+	{ "b2sum", cmd_b2sum },
 	{ "bao", cmd_bao },
 	{ "fsverity", cmd_fsverity },
 	{ "status", cmd_status },

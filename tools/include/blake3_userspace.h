@@ -73,6 +73,11 @@ static inline u32 ror32(u32 x, unsigned int bits)
 	return x >> bits | x << (32 - bits);
 }
 
+static inline u64 ror64(u64 x, unsigned int bits)
+{
+	return x >> bits | x << (64 - bits);
+}
+
 static inline u32 get_unaligned_le32(const void *p)
 {
 	u32 x;

@@ -1,0 +1,138 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* BLAKE2b as shash algorithms */
+
+#define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
+
+#include <crypto/internal/hash.h>
+#include <linux/fips.h>
+#include <linux/module.h>
+
+#include "compress.h"
+
+/* The kernel's own drivers have 100, or 300 on newer kernels. */
+#define ABOVE_THE_KERNELS	400
+#define BELOW_THE_KERNELS	50
+
+struct blake2b_key {
+	u8 bytes[BLAKE2B_EXT_MAX_SIZE];
+	unsigned int len;
+};
+
+static int blake2b_shash_setkey(struct crypto_shash *tfm, const u8 *bytes, unsigned int len)
+{
+	struct blake2b_key *key = crypto_shash_ctx(tfm);
+
+	if (!len || len > sizeof(key->bytes))
+		return -EINVAL;
+	memcpy_and_pad(key->bytes, sizeof(key->bytes), bytes, len, 0);
+	key->len = len;
+	return 0;
+}
+
+static int blake2b_shash_init(struct shash_desc *desc)
+{
+	struct blake2b_ext_params params = BLAKE2B_EXT_PARAMS(crypto_shash_digestsize(desc->tfm));
+	const struct blake2b_key *key = crypto_shash_ctx(desc->tfm);
+
+	params.key = key->bytes;
+	params.key_len = key->len;
+	return blake2b_ext_init(shash_desc_ctx(desc), &params);
+}
+
+static int blake2b_shash_update(struct shash_desc *desc, const u8 *in, unsigned int len)
+{
+	blake2b_ext_update(shash_desc_ctx(desc), in, len);
+	return 0;
+}
+
+static int blake2b_shash_final(struct shash_desc *desc, u8 *out)
+{
+	blake2b_ext_final(shash_desc_ctx(desc), out);
+	return 0;
+}
+
+static int blake2b_shash_export(struct shash_desc *desc, void *out)
+{
+	memcpy(out, shash_desc_ctx(desc), sizeof(struct blake2b_ext_ctx));
+	return 0;
+}
+
+static int blake2b_shash_import(struct shash_desc *desc, const void *in)
+{
+	struct blake2b_ext_ctx *ctx = shash_desc_ctx(desc);
+
+	memcpy(ctx, in, sizeof(*ctx));
+	if (ctx->buf_len <= BLOCK && ctx->digest_len == crypto_shash_digestsize(desc->tfm))
+		return 0;
+	memzero_explicit(ctx, sizeof(*ctx));
+	return -EINVAL;
+}
+
+#define BLAKE2B_ALG(bits) {						\
+	.setkey			= blake2b_shash_setkey,			\
+	.init			= blake2b_shash_init,			\
+	.update			= blake2b_shash_update,			\
+	.final			= blake2b_shash_final,			\
+	.export			= blake2b_shash_export,			\
+	.import			= blake2b_shash_import,			\
+	SHASH_CORE_OPS(blake2b_shash_export, blake2b_shash_import)	\
+	.descsize		= sizeof(struct blake2b_ext_ctx),	\
+	.statesize		= sizeof(struct blake2b_ext_ctx),	\
+	.digestsize		= (bits) / 8,				\
+	.base.cra_name		= "blake2b-" #bits,			\
+	.base.cra_driver_name	= "blake2b-" #bits "-avx2",		\
+	.base.cra_flags		= CRYPTO_ALG_OPTIONAL_KEY,		\
+	.base.cra_blocksize	= BLOCK,				\
+	.base.cra_ctxsize	= sizeof(struct blake2b_key),		\
+	.base.cra_module	= THIS_MODULE,				\
+}
+
+static struct shash_alg blake2b_algs[] = {
+	BLAKE2B_ALG(160), BLAKE2B_ALG(256), BLAKE2B_ALG(384), BLAKE2B_ALG(512),
+};
+
+static int blake2b_alg_count;
+
+/*
+ * One message is one chain of vector operations, so AVX2 gains only where each
+ * takes one cycle at full width.  Of AMD's cores, which alone have SSE4A, that
+ * leaves out those before Zen 3, which lack VAES, and Zen 5.
+ */
+static bool __init blake2b_avx2_is_faster(void)
+{
+	return !boot_cpu_has(X86_FEATURE_SSE4A) ||
+	       (boot_cpu_has(X86_FEATURE_VAES) && !boot_cpu_has(X86_FEATURE_AVX512_VP2INTERSECT));
+}
+
+static int __init blake2b_mod_init(void)
+{
+	int i;
+
+	if (fips_enabled) {
+		pr_err("BLAKE2b is not FIPS-approved; refusing to load in FIPS mode\n");
+		return -EPERM;
+	}
+
+	/* Without AVX2 there is no driver to offer, but the library still works. */
+	if (blake2b_detect_avx2())
+		blake2b_alg_count = ARRAY_SIZE(blake2b_algs);
+	for (i = 0; i < blake2b_alg_count; i++)
+		blake2b_algs[i].base.cra_priority = blake2b_avx2_is_faster() ? ABOVE_THE_KERNELS :
+									       BELOW_THE_KERNELS;
+	return crypto_register_shashes(blake2b_algs, blake2b_alg_count);
+}
+
+static void __exit blake2b_mod_exit(void)
+{
+	crypto_unregister_shashes(blake2b_algs, blake2b_alg_count);
+}
+
+module_init(blake2b_mod_init);
+module_exit(blake2b_mod_exit);
+
+MODULE_DESCRIPTION("BLAKE2b and BLAKE2bp on AVX2");
+MODULE_LICENSE("GPL");
+MODULE_ALIAS_CRYPTO("blake2b-160-avx2");
+MODULE_ALIAS_CRYPTO("blake2b-256-avx2");
+MODULE_ALIAS_CRYPTO("blake2b-384-avx2");
+MODULE_ALIAS_CRYPTO("blake2b-512-avx2");
