@@ -93,15 +93,19 @@ static struct shash_alg blake2b_algs[] = {
 
 static int blake2b_alg_count;
 
+static int prefer = -1;
+module_param(prefer, int, 0444);
+MODULE_PARM_DESC(prefer, "Outrank the kernel's drivers: 0 or 1 (default: where AVX2 is faster)");
+
 /*
- * One message is one chain of vector operations, so AVX2 gains only where each
- * takes one cycle at full width.  Of AMD's cores, which alone have SSE4A, that
- * leaves out those before Zen 3, which lack VAES, and Zen 5.
+ * One message is one chain of vector operations, which beats scalar code only
+ * where each takes one cycle and the core is too narrow to run four scalar chains
+ * at full speed.  That is Intel's cores before AVX-VNNI, less the Xeon Phi.
  */
 static bool __init blake2b_avx2_is_faster(void)
 {
-	return !boot_cpu_has(X86_FEATURE_SSE4A) ||
-	       (boot_cpu_has(X86_FEATURE_VAES) && !boot_cpu_has(X86_FEATURE_AVX512_VP2INTERSECT));
+	return x86_is_intel() && !boot_cpu_has(X86_FEATURE_AVX_VNNI) &&
+	       !boot_cpu_has(X86_FEATURE_AVX512ER);
 }
 
 static int __init blake2b_mod_init(void)
@@ -114,11 +118,18 @@ static int __init blake2b_mod_init(void)
 	}
 
 	/* Without AVX2 there is no driver to offer, but the library still works. */
-	if (blake2b_detect_avx2())
-		blake2b_alg_count = ARRAY_SIZE(blake2b_algs);
+	if (!blake2b_detect_avx2())
+		return 0;
+
+	if (prefer < 0)
+		prefer = blake2b_avx2_is_faster();
+	/* Load the kernel's drivers, as nothing will once ours answer to their names. */
+	if (!prefer)
+		crypto_has_alg("blake2b-256", 0, 0);
+
+	blake2b_alg_count = ARRAY_SIZE(blake2b_algs);
 	for (i = 0; i < blake2b_alg_count; i++)
-		blake2b_algs[i].base.cra_priority = blake2b_avx2_is_faster() ? ABOVE_THE_KERNELS :
-									       BELOW_THE_KERNELS;
+		blake2b_algs[i].base.cra_priority = prefer ? ABOVE_THE_KERNELS : BELOW_THE_KERNELS;
 	return crypto_register_shashes(blake2b_algs, blake2b_alg_count);
 }
 
@@ -132,6 +143,7 @@ module_exit(blake2b_mod_exit);
 
 MODULE_DESCRIPTION("BLAKE2b and BLAKE2bp on AVX2");
 MODULE_LICENSE("GPL");
+/* Not "blake2b-256" and so on: installing this must not change what a volume uses. */
 MODULE_ALIAS_CRYPTO("blake2b-160-avx2");
 MODULE_ALIAS_CRYPTO("blake2b-256-avx2");
 MODULE_ALIAS_CRYPTO("blake2b-384-avx2");

@@ -72,6 +72,13 @@
 #include <asm/simd.h>
 #include <crypto/internal/simd.h>
 
+/* User-Mode Linux knows a CPU's features, but not its maker.  Only AMD has SSE4A. */
+#ifdef CONFIG_UML
+#define x86_is_intel() (!boot_cpu_has(X86_FEATURE_SSE4A))
+#else
+#define x86_is_intel() (boot_cpu_data.x86_vendor == X86_VENDOR_INTEL)
+#endif
+
 #ifdef CONFIG_UML
 /* The host has already hidden the features whose registers it does not save. */
 #define cpu_has_xfeatures(mask, name) true
