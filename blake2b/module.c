@@ -22,7 +22,7 @@ static int blake2b_shash_setkey(struct crypto_shash *tfm, const u8 *bytes, unsig
 {
 	struct blake2b_key *key = crypto_shash_ctx(tfm);
 
-	if (!len || len > sizeof(key->bytes))
+	if ((!len && !BLAKE2B_TAKES_EMPTY_KEY) || len > sizeof(key->bytes))
 		return -EINVAL;
 	memcpy_and_pad(key->bytes, sizeof(key->bytes), bytes, len, 0);
 	key->len = len;

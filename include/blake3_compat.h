@@ -66,6 +66,9 @@
 #define system_dfl_wq system_unbound_wq
 #endif
 
+/* The kernel's BLAKE2b drivers have done so since they came to wrap its library. */
+#define BLAKE2B_TAKES_EMPTY_KEY (LINUX_VERSION_CODE >= KERNEL_VERSION(6, 19, 0))
+
 #ifdef CONFIG_X86_64
 #include <asm/cpufeature.h>
 #include <asm/fpu/api.h>
