@@ -77,7 +77,7 @@ make_tmp() {
 # List what goes into a kernel tree, from the top of the checkout.
 kernel_sources() {
 	find . -maxdepth 1 ! -name '*.mod.c' \( -name '*.[chS]' -o -name Kbuild \) | sort
-	find crypto include lib tests/kunit -type f ! -name '*.mod.c' \
+	find crypto include lib tests/kunit -type f ! -name '*.mod.c' ! -name 'blake2b*' \
 		\( -name '*.[chS]' -o -name Kbuild -o -name .kunitconfig \) | sort
 }
 
