@@ -24,4 +24,9 @@ ifneq ($(KBUILD_EXTMOD),)
 obj-$(if $(CONFIG_X86_64),m) += blake2b/
 endif
 
+# Not obj-$(BLAKE2B_TEST): "make clean" would look for the folder in trees that lack it.
+ifdef BLAKE2B_TEST
+obj-m += tests/blake2b/
+endif
+
 obj-$(CONFIG_CRYPTO_BLAKE3_KUNIT_TEST) += tests/kunit/

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 #
-#   make [KDIR=DIR]        build blake3.ko, for the running kernel or another
+#   make [KDIR=DIR]        build the modules, for the running kernel or another
 #   make tools             build tools/blake3ctl
 #   make install           install both, the module through DKMS; takes PREFIX and DESTDIR
 #   make uninstall         undo that
@@ -41,6 +41,8 @@ SLOW_SUITES += kernel-patch kunit-py fsverity@uml-patched fsverity-upgrade \
 	       $(foreach suite,fsverity ima,$(suite)@6.12-patched $(suite)@7.3-patched)
 SUITES += bao example@uml
 SLOW_SUITES += bao-tool huge
+SUITES += blake2b b2sum blake2b-module@uml
+SLOW_SUITES += $(call on_stock,blake2b-module) blake2b-module@7.3 blake2b-refusals@6.12
 SUITES += stress@uml
 SLOW_SUITES += stress@6.1 stress@6.12 stress@debug
 SLOW_SUITES += edges@aarch64 published@aarch64 published@s390x af_alg-huge@i386 cross-deb@arm64 \
