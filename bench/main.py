@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 
 from af_alg import AfAlg
+from blake2 import Blake2b
 from fpu import Fpu
 from fsverity import Batches, ColdRead
 from library import Bao, Parallel
@@ -25,6 +26,7 @@ SECTIONS: dict[str, type[Section]] = {
     "file": ColdRead,
     "parallel": Parallel,
     "bao": Bao,
+    "blake2b": Blake2b,
 }
 
 MACHINES = {"host": "Linux", "uml": "User-Mode Linux"}
