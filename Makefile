@@ -27,28 +27,28 @@ KDIR ?= /lib/modules/$(KRELEASE)/build
 STOCK_KERNELS := 6.1 6.12
 on_stock = $(foreach suite,$(1),$(addprefix $(suite)@,$(STOCK_KERNELS)))
 
-SUITES := runner vectors edges fuzz constant-time guest@uml guest@6.12 kunit@uml \
-	  $(call on_stock,af_alg module cpus registers) try
-SLOW_SUITES := $(call on_stock,af_alg-huge) try-huge
-SLOW_SUITES += build@6.12 build@6.1-clang build@7.3-clang portable@i386 registers-avx512@6.1 \
-	       guest@debug kunit@debug guest@rt kunit@rt \
-	       kunit@7.3 af_alg@7.3 af_alg-allowlist@7.3 module@7.3
-SLOW_SUITES += edges@s390x fuzz@long mutants
-SUITES += tool verity-format verity-errors verity@6.12
-SLOW_SUITES += verity@6.1
-SUITES += fsverity-digest
+SUITES := runner vectors edges fuzz constant-time guest@uml guest@6.12 kunit@uml stress@uml \
+	  $(call on_stock,af_alg module cpus registers) try \
+	  tool verity-format verity-errors verity@6.12 fsverity-digest \
+	  bao example@uml blake2b b2sum blake2b-module@uml
+
+SLOW_SUITES := $(call on_stock,af_alg-huge stress) try-huge huge fuzz@long mutants bao-tool
+# Other kernels and compilers
+SLOW_SUITES += $(addprefix build@,6.12 6.1-clang 7.3-clang) registers-avx512@6.1 \
+	       $(addsuffix @debug,guest kunit stress) $(addsuffix @rt,guest kunit) \
+	       $(addsuffix @7.3,kunit af_alg af_alg-allowlist module)
+# Other CPUs
+SLOW_SUITES += $(addsuffix @i386,portable af_alg-huge) \
+	       $(foreach cpu,aarch64 s390x,edges@$(cpu) published@$(cpu)) \
+	       $(addprefix cross-build@,6.1-arm64 7.3-arm64 armhf) cross-deb@arm64 \
+	       $(addsuffix @arm64,kunit af_alg verity-mount)
+# dm-verity and the packages
+SLOW_SUITES += verity@6.1 install@clone install@deb
+# Patched kernels
 SLOW_SUITES += kernel-patch kunit-py fsverity@uml-patched fsverity-upgrade \
 	       $(foreach suite,fsverity ima,$(suite)@6.12-patched $(suite)@7.3-patched)
-SUITES += bao example@uml
-SLOW_SUITES += bao-tool huge
-SUITES += blake2b b2sum blake2b-module@uml
+# BLAKE2b
 SLOW_SUITES += $(call on_stock,blake2b-module) blake2b-module@7.3 blake2b-refusals@6.12
-SUITES += stress@uml
-SLOW_SUITES += stress@6.1 stress@6.12 stress@debug
-SLOW_SUITES += edges@aarch64 published@aarch64 published@s390x af_alg-huge@i386 cross-deb@arm64 \
-	       $(addprefix cross-build@,6.1-arm64 7.3-arm64 armhf) \
-	       $(addsuffix @arm64,kunit af_alg verity-mount)
-SLOW_SUITES += install@clone install@deb
 
 # File names are text: keep make from expanding a "$" in them.
 override FILES := $(value FILES)
