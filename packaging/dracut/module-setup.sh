@@ -15,7 +15,7 @@ installkernel() {
 }
 
 install() {
-	inst_multiple dd
+	inst_multiple dd tr
 	inst_binary "#BINDIR#/blake3ctl" /usr/bin/blake3ctl
 	inst_script /usr/share/blake3/open-root /usr/bin/blake3-open-root
 	inst_hook cmdline 90 "$moddir/blake3-check.sh"
