@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
  * What the crypto API can't express of BLAKE2b, from blake2b-avx2.ko: all of its
- * parameters, BLAKE2bp, and four messages at once.  These calls work in any
- * context, and do not allocate or sleep.
+ * parameters, BLAKE2bp, and four messages at once.  These calls work in a task, a
+ * softirq or a hardirq, and do not allocate or sleep.
  */
 #ifndef _CRYPTO_BLAKE2B_EXT_H
 #define _CRYPTO_BLAKE2B_EXT_H

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * The BLAKE3 library.  Unless a call says otherwise, it works in any context,
- * does not allocate or sleep, and takes buffers of any alignment.
+ * The BLAKE3 library.  Unless a call says otherwise, it works in a task, a softirq
+ * or a hardirq, does not allocate or sleep, and takes buffers of any alignment.
+ * On arm64 the caller must not be in a NEON section of its own: they don't nest.
  */
 #ifndef _CRYPTO_BLAKE3_H
 #define _CRYPTO_BLAKE3_H
@@ -282,7 +283,7 @@ int blake3_subtree_root_xof(const struct blake3_ctx *mode, const struct blake3_s
  * of @desc.  It is faster, as the blocks share the SIMD lanes, if the prefix is
  * at most 1 KiB and the blocks are at most 8 KiB.  16 KiB in all fills them.
  *
- * Context: Any context.  It does not allocate or sleep.
+ * Context: Task, softirq or hardirq.  It does not allocate or sleep.
  * Return: 0, -EOPNOTSUPP if the tfm is not BLAKE3's, -E2BIG if the prefix is
  * longer than 128 KiB, or the error that crypto_shash_final() would give
  */

@@ -7,7 +7,7 @@
  * CVs, and a leaf is a 1 KiB chunk of the content.  An outboard tree leaves out
  * the chunks.  A slice has only the nodes on the way to a range of the content.
  *
- * These calls work in any context, and do not allocate or sleep.
+ * These calls work wherever those of <crypto/blake3.h> do, and never allocate or sleep.
  */
 #ifndef _CRYPTO_BLAKE3_BAO_H
 #define _CRYPTO_BLAKE3_BAO_H
