@@ -102,14 +102,17 @@ int blake2b_ext_x4(const struct blake2b_ext_params *params, const u8 *const in[4
 		   const size_t len[4], u8 *const out[4])
 {
 	struct blake2b_chain_x4 chains __uninitialized;
+	struct blake2b_chain empty __uninitialized;
 	struct blake2b_ext_ctx ctx __uninitialized;
 	struct blake2b_lanes l __uninitialized;
 	unsigned int i;
 
 	if (blake2b_ext_init(&ctx, params))
 		return -EINVAL;
-	if (params->key_len)
+	if (params->key_len) {
+		empty = ctx.chain;
 		blake2b_compress_x1(&ctx.chain, ctx.buf, 1, BLOCK);
+	}
 	for (i = 0; i < 4; i++) {
 		blake2b_set_lane(&chains, i, &ctx.chain);
 		l.in[i] = in[i];
@@ -121,14 +124,18 @@ int blake2b_ext_x4(const struct blake2b_ext_params *params, const u8 *const in[4
 	l.last_nodes = params->last_node ? 0xf : 0;
 	blake2b_finish_lanes(&chains, &l);
 	memzero_explicit(&chains, sizeof(chains));
+	if (!params->key_len)
+		return 0;
 
 	/* With an empty message, the key's block was the last, so that lane is done again. */
-	for (i = 0; i < 4 && params->key_len; i++) {
-		if (!len[i] && !blake2b_ext_init(&ctx, params))
-			blake2b_ext_final(&ctx, out[i]);
+	for (i = 0; i < 4; i++) {
+		if (len[i])
+			continue;
+		ctx.chain = empty;
+		blake2b_chain_end(&ctx.chain, ctx.buf, BLOCK, params->last_node);
+		blake2b_chain_digest(&ctx.chain, out[i], l.digest_len);
 	}
-	if (params->key_len)
-		memzero_explicit(&ctx, sizeof(ctx));
+	memzero_explicit(&ctx, sizeof(ctx));
 	return 0;
 }
 EXPORT_SYMBOL_GPL(blake2b_ext_x4);

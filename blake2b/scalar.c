@@ -45,6 +45,8 @@ void blake2b_compress_scalar(struct blake2b_chain *chain, const u8 *in, size_t b
 		for (round = 0; round < 12; round++) {
 			const u8 *word = blake2b_schedule[round % 10];
 
+			/* Or gcc copies the block, which may be the key, into the frame. */
+			OPTIMIZER_HIDE_VAR(in);
 			blake2b_g(v, 0, 4, 8, 12, in, &word[0]);
 			blake2b_g(v, 1, 5, 9, 13, in, &word[2]);
 			blake2b_g(v, 2, 6, 10, 14, in, &word[4]);

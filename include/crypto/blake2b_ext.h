@@ -91,7 +91,7 @@ void blake2b_ext_final(struct blake2b_ext_ctx *ctx, u8 *out);
  * @params: the parameters of each
  * @in: the messages
  * @len: their lengths, which may differ.  Equal ones are fastest.
- * @out: receive the digests; must not overlap any message
+ * @out: receive the digests; may overlap the key, but not a message
  *
  * Return: 0, or -EINVAL if a parameter is out of its range
  */

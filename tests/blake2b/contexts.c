@@ -66,6 +66,29 @@ static void run_timer(enum hrtimer_mode mode)
 	hrtimer_cancel(&timer);
 }
 
+static noinline void hash_nothing(void)
+{
+	static u8 digest[BLAKE2B_EXT_MAX_SIZE];
+
+	WARN_ON(crypto_shash_tfm_digest(tfms[1], data, 0, digest));
+}
+
+/* With no message, the key is the last block that the compression function reads. */
+static noinline void check_stack(void)
+{
+	const u64 *top = __builtin_frame_address(0), *p;
+	unsigned long flags;
+	int i;
+
+	local_irq_save(flags);
+	hash_nothing();
+	for (p = top - 16; p > top - 256; p--) {
+		for (i = 0; i + 8 <= KEY_LEN; i += 8)
+			WARN_ON(READ_ONCE_NOCHECK(*p) == get_unaligned_le64(KEY + i));
+	}
+	local_irq_restore(flags);
+}
+
 /* SIMD is unusable inside another's FPU section, whose registers must survive. */
 static void run_in_fpu_section(void)
 {
@@ -73,6 +96,7 @@ static void run_in_fpu_section(void)
 
 	kernel_fpu_begin();
 	asm volatile("movq %0, %%xmm0" : : "r" (mark));
+	check_stack();
 	hash_all("section");
 	asm volatile("movq %%xmm0, %0" : "=r" (found));
 	kernel_fpu_end();
@@ -103,6 +127,7 @@ static int __init contexts_init(void)
 	}
 	if (!err) {
 		pr_info("blake2b driver: %s\n", crypto_shash_driver_name(tfms[1]));
+		check_stack();
 		hash_all("task");
 		run_in_fpu_section();
 		run_timer(HRTIMER_MODE_REL_SOFT);

@@ -178,6 +178,16 @@ def test_four_messages_of_unequal_lengths():
         check_four(lengths, key=key)
 
 
+def test_four_digests_may_replace_the_key():
+    key, lengths, pointers = DATA[:64], [5, 0, 200, 0], c.c_void_p * 4
+    given = params(key=key)
+    outs = pointers(given._obj.key, *(output.put(bytes(64)) for output in outputs[1:]))
+    ins = pointers(*[inputs[0].put(DATA[:200])] * 4)
+    assert lib.blake2b_ext_x4(given, ins, (c.c_size_t * 4)(*lengths), outs) == 0
+    wanted = [hashlib.blake2b(DATA[:length], key=key).digest() for length in lengths]
+    assert [c.string_at(out, 64) for out in outs] == wanted
+
+
 tests = {name[5:].replace("_", " "): f for name, f in globals().items() if name[:5] == "test_"}
 print(f"1..{2 * len(tests)}")
 for number, (path, name) in enumerate(itertools.product(["scalar", "AVX2"], tests), 1):
