@@ -63,12 +63,8 @@ const char *parse_checksum(char *line, size_t len, struct checksum *entry)
 	escaped = *line == '\\';
 	line += escaped;
 
-	space = strchrnul(line, ' ');
-	if (!strncmp(space, "  ", 2) || !strncmp(space, " *", 2)) {
-		digest = line;
-		digits = space - line;
-		entry->name = space + 2;
-	} else if (!strncmp(space, " (", 2) && strstr(space, ") = ")) {
+	space = line + strcspn(line, " \t");
+	if (!strncmp(space, " (", 2) && strstr(space, ") = ")) {
 		/* The name may have the same characters in it, but the digest can't. */
 		char *end = strstr(space, ") = "), *later;
 
@@ -81,8 +77,12 @@ const char *parse_checksum(char *line, size_t len, struct checksum *entry)
 		*end = 0;
 		entry->tag = line;
 		entry->name = space + 2;
+	} else if (*space) {
+		digest = line;
+		digits = space - line;
+		entry->name = space + 1 + (space[1] == ' ' || space[1] == '*');
 	} else {
-		return "it is neither 'DIGEST  NAME', with two spaces, nor 'TAG (NAME) = DIGEST'";
+		return "it is neither 'DIGEST  NAME' nor 'TAG (NAME) = DIGEST'";
 	}
 
 	size = parse_hex(digest, digits, entry->digest, sizeof(entry->digest));
