@@ -16,7 +16,7 @@ static const char usage[] =
 "  -c, --check           check the checksums that each FILE lists\n"
 "      --quiet           with --check, print only the failures\n"
 "      --key-file=FILE   use the 1 to 64 bytes of FILE as the key\n"
-"      --blake2bp        use BLAKE2bp, which is faster and has other digests\n"
+"      --blake2bp        use BLAKE2bp: faster with AVX2, and other digests\n"
 "Parameters, which BLAKE2bp does not take:\n"
 "      --salt=HEX, --personal=HEX     up to 16 bytes each\n"
 "      --fanout=N, --max-depth=N      (default: 1)\n"
@@ -45,7 +45,7 @@ static const struct option options[] = {
 };
 
 static struct blake2b_ext_params params = BLAKE2B_EXT_PARAMS(BLAKE2B_EXT_MAX_SIZE);
-static bool parallel;
+static bool parallel, length_given;
 
 static struct sums sums;
 static u8 digest[BLAKE2B_EXT_MAX_SIZE];
@@ -61,7 +61,7 @@ static int update(const u8 *bytes, size_t len)
 	return 0;
 }
 
-/* In a list, each digest's length is its own. */
+/* In a list, each digest's length is its own, unless misfit() objects. */
 static int hash(int fd, const struct checksum *entry)
 {
 	int error;
@@ -98,6 +98,9 @@ static const char *misfit(const struct checksum *entry)
 {
 	char tag[32];
 
+	/* Or whoever can edit a keyed list could cut a digest to one byte, and guess it. */
+	if ((length_given || params.key_len) && entry->size != params.digest_len)
+		return "its digest is not as long as --length, which with a key is 512 by default";
 	if (!entry->tag)
 		return NULL;
 	make_tag(tag, entry->size, entry->size != sizeof(digest) || strchr(entry->tag, '-'));
@@ -129,6 +132,7 @@ static void parse_option(int option)
 	switch (option) {
 	case 'l':
 		params.digest_len = parse_bits("--length") ?: BLAKE2B_EXT_MAX_SIZE;
+		length_given = true;
 		break;
 	case KEY_FILE:
 		params.key = (u8 *)read_small_file(optarg, BLAKE2B_EXT_MAX_SIZE, &len);
