@@ -50,7 +50,7 @@ add_kernel() {
 	mkdir -p "$system/$dir"
 	cp "$kernel/$dir"/modules.{order,builtin,builtin.modinfo} "$system/$dir"
 	modprobe -C /dev/null -d "$kernel" -S "$release" -aD \
-		virtio_pci virtio_blk ext4 crc32c_generic dm-verity |
+		virtio_pci virtio_blk ext4 crc32c_generic dm-verity btrfs |
 		sed -n "s|^insmod .*/$dir/\(.*\) \$|\1|p" | sort -u |
 		(cd "$kernel/$dir" && xargs cp --parents -t "$system/$dir")
 	cp "$kernel/boot/config-$release" "$system/boot"
