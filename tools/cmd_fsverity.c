@@ -104,13 +104,18 @@ static void parse_option(int option)
 	}
 }
 
+static void refuse_same(const char *name, const struct file *other, const char *role)
+{
+	struct stat a, b;
+
+	if (!fstat(other->fd, &a) && !stat(name, &b) && a.st_dev == b.st_dev &&
+	    a.st_ino == b.st_ino && !S_ISCHR(a.st_mode))
+		errx(EXIT_INVALID, "%s is the %s, and would be overwritten", shown(name), role);
+}
+
 static struct file create_output(const char *name, const struct file *data)
 {
-	struct stat in, out;
-
-	if (!fstat(data->fd, &in) && !stat(name, &out) && in.st_dev == out.st_dev &&
-	    in.st_ino == out.st_ino)
-		errx(EXIT_INVALID, "%s is the input, and would be overwritten", shown(name));
+	refuse_same(name, data, "input");
 	return open_file(name, O_RDWR | O_CREAT | O_TRUNC, EXIT_INVALID);
 }
 
@@ -125,6 +130,8 @@ static void digest_file(const struct file *file)
 		out = create_output(tree_name, file);
 	fsverity_digest(&header, file, tree_name ? &out : NULL, result);
 	if (header_name) {
+		if (tree_name)
+			refuse_same(header_name, &out, "tree");
 		out = create_output(header_name, file);
 		write_at(&out, &header, sizeof(header), 0);
 	}
