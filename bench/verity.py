@@ -10,8 +10,11 @@ from pathlib import Path
 from drivers import SIMD
 from rows import GIB, MIB
 from section import TOP, Results, Section, output, table
+from speed import with_target
 
 ROUNDS = 5
+# By the number of threads, the least speed of "format" over veritysetup's
+FORMAT_TARGETS = {1: 3, 2: 4.5}
 SALT = bytes(range(32)).hex()
 # The guest holds this much in memory.
 READ_SIZE = 256 * MIB
@@ -66,12 +69,14 @@ class VerityFormat(Section):
 
         best = {name: min(ns) for name, ns in times.items()}
         peer = next(iter(best.values()))
+        body = []
+        for name, (algorithm, allowed) in runs.items():
+            ratio, target = peer / best[name], FORMAT_TARGETS[len(allowed)]
+            cell = with_target(ratio, target) if algorithm == "blake3" else f"{ratio:.2f}"
+            body.append([name, f"{GIB / best[name]:.2f}", cell])
         yield "## Formatting a 1 GiB image in the page cache"
         yield "On the host, with a 32-byte salt, until the tree is on the disk."
-        yield table(
-            ["Program", "GB/s", "Over veritysetup"],
-            ([name, f"{GIB / ns:.2f}", f"{peer / ns:.2f}"] for name, ns in best.items()),
-        )
+        yield table(["Program", "GB/s", "Over veritysetup"], body)
 
 
 class VerityRead(Section):
