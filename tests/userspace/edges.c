@@ -296,10 +296,11 @@ static void test_stack_is_wiped(void)
 }
 
 #ifdef BLAKE3_NEON
+typedef void assembly_t(void);
+
 /* Call @function(@a, @b, @c).  Return the bits that it changed in x18-x29 and d8-d15. */
-u64 call_holding(const void *a, uintptr_t b, unsigned int c, void (*function)(void));
-void blake3_x4_neon(void);
-void blake3_expand_x4_neon(void);
+asmlinkage u64 call_holding(const void *a, uintptr_t b, unsigned int c, assembly_t *function);
+asmlinkage assembly_t blake3_x4_neon, blake3_expand_x4_neon;
 
 static void test_registers_survive(void)
 {
