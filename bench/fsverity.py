@@ -74,7 +74,7 @@ class ColdRead(Section):
         if self.machine != "uml":
             yield "Left out: it runs only in User-Mode Linux."
             return
-        guest = [TOP / "scripts/guest", "-M", "2G", "-f", TOP / "bench/cold-read"]
+        guest = (TOP / "scripts/guest", "-M", "2G", "-f", TOP / "bench/cold-read")
         driver, *lines = output(*guest, "uml-patched", "./cold-read", str(FILE_SIZE)).splitlines()
         best: dict[str, int] = {}
         for name, us in map(str.split, lines):

@@ -142,7 +142,7 @@ static void digest_file(const struct file *file)
 		printf("%s:", block_hash_name);
 	print_hex(stdout, result, sizeof(result));
 	if (!(given & COMPACT))
-		printf(" %s", file->name);
+		printf(" %s", shown(file->name));
 	putchar('\n');
 }
 
@@ -209,7 +209,7 @@ static void measure_file(const struct file *file)
 	else
 		printf("ALG_%u:", number);
 	print_hex(stdout, result->digest, result->digest_size);
-	printf(" %s\n", file->name);
+	printf(" %s\n", shown(file->name));
 	free(result);
 }
 
