@@ -27,14 +27,16 @@ KDIR ?= /lib/modules/$(KRELEASE)/build
 STOCK_KERNELS := 6.1 6.12
 on_stock = $(foreach suite,$(1),$(addprefix $(suite)@,$(STOCK_KERNELS)))
 
-SUITES := runner vectors edges fuzz constant-time guest@uml guest@6.12 kunit@uml stress@uml \
-	  $(call on_stock,af_alg module cpus registers) try \
-	  tool verity-format verity-errors verity@6.12 fsverity-digest \
-	  bao example@uml blake2b b2sum blake2b-module@uml
+# User-Mode Linux goes last, so that CI can build it while the others run.
+SUITES := runner vectors edges fuzz constant-time \
+	  $(call on_stock,af_alg module) cpus@6.12 registers@6.12 try \
+	  tool verity-format verity-errors verity@6.12 fsverity-digest bao blake2b b2sum \
+	  $(addsuffix @uml,guest kunit stress example blake2b-module)
 
 SLOW_SUITES := $(call on_stock,af_alg-huge stress) try-huge huge fuzz@long mutants bao-tool
 # Other kernels and compilers
-SLOW_SUITES += $(addprefix build@,6.12 6.1-clang 7.3-clang) registers-avx512@6.1 \
+SLOW_SUITES += $(addprefix build@,6.12 6.1-clang 7.3-clang) guest@6.12 \
+	       $(addsuffix @6.1,cpus registers registers-avx512) \
 	       $(addsuffix @debug,guest kunit stress) $(addsuffix @rt,guest kunit) \
 	       $(addsuffix @7.3,kunit af_alg af_alg-allowlist module)
 # Other CPUs
