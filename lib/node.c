@@ -9,7 +9,8 @@
 /* And another frame for this many more, which is beyond any address space. */
 #define UPPER_LEVELS	(57 - 32)
 
-void blake3_node_finish(struct blake3_node *node, u8 flags, u8 out[BLAKE3_DIGEST_SIZE])
+noinline_for_stack void blake3_node_finish(struct blake3_node *node, u8 flags,
+					   u8 out[BLAKE3_DIGEST_SIZE])
 {
 	const struct blake3_backend *backend = blake3_begin(blake3_for_one_lane(node->backend));
 	struct blake3_lane lane;
