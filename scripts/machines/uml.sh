@@ -10,10 +10,14 @@ mount -t hostfs -o ro none /host
 mount -t hostfs -o '$out' none /out"
 
 prepare_machine() {
+	local options
+
+	# It finds its own options, such as ncpus, only in arguments of their own.
+	read -ra options <<<"$cmdline"
 	# It signals its whole process group when it stops.
 	machine_command=(
 		setsid "$kernel/vmlinuz" mem="$memory" uml_dir="$tmp"
 		rootfstype=hostfs rootflags="$root" rw init=/init
-		con=null "con0=null,fd:1" "$cmdline"
+		con=null "con0=null,fd:1" "${options[@]}"
 	)
 }
