@@ -59,7 +59,7 @@ static void blake3_help(struct work_struct *work)
 static void blake3_run_round(struct blake3_ctx *ctx, struct blake3_round *round, const u8 *in,
 			     unsigned int pieces, unsigned int cpus)
 {
-	unsigned int i;
+	unsigned int i, cpu = raw_smp_processor_id();
 
 	round->ctx = ctx;
 	round->in = in;
@@ -68,7 +68,11 @@ static void blake3_run_round(struct blake3_ctx *ctx, struct blake3_round *round,
 	for (i = 0; i < cpus - 1; i++) {
 		round->helpers[i].round = round;
 		INIT_WORK(&round->helpers[i].work, blake3_help);
-		queue_work(system_dfl_wq, &round->helpers[i].work);
+		/* Only a hint.  Without it, all start on CPUs that share our cache, if any do. */
+		cpu = cpumask_next(cpu, cpu_online_mask);
+		if (cpu >= nr_cpu_ids)
+			cpu = cpumask_first(cpu_online_mask);
+		queue_work_on(cpu, system_dfl_wq, &round->helpers[i].work);
 	}
 	blake3_take_pieces(round);
 	while (i--)

@@ -43,6 +43,12 @@ static inline void cancel_work_sync(struct work_struct *work)
 }
 
 #define INIT_WORK(work, function)	((work)->func = (function))
-#define queue_work(queue, work)		start_work(work)
+#define queue_work_on(cpu, queue, work)	start_work(work)
+
+/* The scheduler places threads. */
+#define raw_smp_processor_id()		0
+#define cpumask_first(mask)		0
+#define cpumask_next(cpu, mask)		0
+#define nr_cpu_ids			1
 
 #endif /* _BLAKE3_USERSPACE_WORK_H */
