@@ -100,12 +100,15 @@ MODULE_PARM_DESC(prefer, "Outrank the kernel's drivers: 0 or 1 (default: where A
 /*
  * One message is one chain of vector operations, which beats scalar code only
  * where each takes one cycle and the core is too narrow to run four scalar chains
- * at full speed.  That is Intel's cores before AVX-VNNI, less the Xeon Phi.
+ * at full speed.  That is Intel's cores before AVX-VNNI, less the Xeon Phi, and
+ * Zen 3, which among AMD's is the one with VAES but not GFNI.
  */
 static bool __init blake2b_avx2_is_faster(void)
 {
-	return x86_is_intel() && !boot_cpu_has(X86_FEATURE_AVX_VNNI) &&
-	       !boot_cpu_has(X86_FEATURE_AVX512ER);
+	if (x86_is_intel())
+		return !boot_cpu_has(X86_FEATURE_AVX_VNNI) && !boot_cpu_has(X86_FEATURE_AVX512ER);
+	return boot_cpu_has(X86_FEATURE_SSE4A) && boot_cpu_has(X86_FEATURE_VAES) &&
+	       !boot_cpu_has(X86_FEATURE_GFNI);
 }
 
 static int __init blake2b_mod_init(void)
