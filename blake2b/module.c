@@ -130,10 +130,21 @@ static int __init blake2b_mod_init(void)
 	if (!prefer)
 		crypto_has_alg("blake2b-256", 0, 0);
 
-	blake2b_alg_count = ARRAY_SIZE(blake2b_algs);
-	for (i = 0; i < blake2b_alg_count; i++)
-		blake2b_algs[i].base.cra_priority = prefer ? ABOVE_THE_KERNELS : BELOW_THE_KERNELS;
-	return crypto_register_shashes(blake2b_algs, blake2b_alg_count);
+	for (i = 0; i < ARRAY_SIZE(blake2b_algs); i++) {
+		struct shash_alg *alg = &blake2b_algs[i];
+		int err;
+
+		alg->base.cra_priority = prefer ? ABOVE_THE_KERNELS : BELOW_THE_KERNELS;
+		err = crypto_register_shash(alg);
+		if (err) {
+			pr_err("%s and the drivers after it are not registered: error %d\n",
+			       alg->base.cra_driver_name, err);
+			/* Those before it may have users, whose code a failed load would free. */
+			return i ? 0 : err;
+		}
+		blake2b_alg_count++;
+	}
+	return 0;
 }
 
 static void __exit blake2b_mod_exit(void)

@@ -11,7 +11,8 @@
 static struct blake3_driver blake3_drivers[2 * BLAKE3_MAX_BACKENDS];
 static unsigned int blake3_driver_count;
 
-static int __init blake3_register(const struct blake3_backend *backend, bool kdf, int priority)
+/* Add a driver to the list, if it passes its self-test. */
+static int __init blake3_add_driver(const struct blake3_backend *backend, bool kdf, int priority)
 {
 	struct blake3_driver *driver = &blake3_drivers[blake3_driver_count];
 	int err;
@@ -25,17 +26,31 @@ static int __init blake3_register(const struct blake3_backend *backend, bool kdf
 		return backend == &blake3_generic_backend ? err : 0;
 	}
 
-	err = err ?: crypto_register_shash(&driver->alg);
 	if (!err)
 		blake3_driver_count++;
 	return err;
 }
 
-static void blake3_unregister_all(void)
+/*
+ * A driver may have users as soon as it is registered, the crypto manager's test
+ * for one.  So after the first, loading must not fail: that would free their code.
+ */
+static int __init blake3_register_drivers(void)
 {
-	while (blake3_driver_count)
-		crypto_unregister_shash(&blake3_drivers[--blake3_driver_count].alg);
-	blake3_pools_exit();
+	unsigned int i;
+
+	for (i = 0; i < blake3_driver_count; i++) {
+		struct shash_alg *alg = &blake3_drivers[i].alg;
+		int err = crypto_register_shash(alg);
+
+		if (err) {
+			pr_err("%s and the drivers after it are not registered: error %d\n",
+			       alg->base.cra_driver_name, err);
+			blake3_driver_count = i;
+			return i ? 0 : err;
+		}
+	}
+	return 0;
 }
 
 static int __init blake3_mod_init(void)
@@ -58,19 +73,22 @@ static int __init blake3_mod_init(void)
 	for (i = 0; i < count && !err; i++) {
 		unsigned int before = blake3_driver_count;
 
-		err = blake3_register(backends[i], false, 100 * (i + 1)) ?:
-		      blake3_register(backends[i], true, 100 * (i + 1));
+		err = blake3_add_driver(backends[i], false, 100 * (i + 1)) ?:
+		      blake3_add_driver(backends[i], true, 100 * (i + 1));
 		if (blake3_driver_count == before + 2)
 			blake3_library_backend = backends[i];
 	}
+	err = err ?: blake3_register_drivers();
 	if (err)
-		blake3_unregister_all();
+		blake3_pools_exit();
 	return err;
 }
 
 static void __exit blake3_mod_exit(void)
 {
-	blake3_unregister_all();
+	while (blake3_driver_count)
+		crypto_unregister_shash(&blake3_drivers[--blake3_driver_count].alg);
+	blake3_pools_exit();
 }
 
 module_init(blake3_mod_init);
