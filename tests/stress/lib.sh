@@ -13,17 +13,13 @@ stress=(/tmp/stress /tmp/message /tmp/digest)
 modprobe algif_hash
 
 # expecting_traces COMMAND...: keep the kernel's reports of memory that it lacks
-# off the console, where they would pass for warnings. A real one is counted, but
-# for the module loader's, when it has no memory for a module's static keys.
+# off the console, where they would pass for warnings. A real one taints it.
 expecting_traces() {
-	local loader='WARNING: .* jump_label_module_notify'
-
 	dmesg -n crit
 	"$@"
 	dmesg -n debug
-	expect "the kernel found no bug" "0 $(dmesg | grep -c "$loader")" \
-		"$(($(</proc/sys/kernel/tainted) & 32)) $(</sys/kernel/warn_count)$(
-			dmesg | grep -E 'BUG:|UBSAN:|WARNING:' | grep -v "$loader")"
+	expect "the kernel found no bug" 0 \
+		"$(($(</proc/sys/kernel/tainted) & (32 | 512)))$(dmesg | grep -E 'BUG:|UBSAN:|WARNING:')"
 }
 
 # Unloading fails if a tfm is left, and warns if a slot is.
