@@ -26,6 +26,12 @@ frame_limit=KCFLAGS=-Wframe-larger-than=1024
 
 lock_debug_options=(DEBUG_KERNEL PROVE_LOCKING DEBUG_ATOMIC_SLEEP DEBUG_PREEMPT X86_DEBUG_FPU)
 
+# Devices in memory, which complete a read at once or in an interrupt, and dm-bufio
+dm_options=(
+	BLOCK BLK_DEV BLK_DEV_LOOP BLK_DEV_RAM BLK_DEV_NULL_BLK CONFIGFS_FS AIO
+	MD BLK_DEV_DM DM_VERITY
+)
+
 # "mount -o loop" holds the device open for writing while it mounts.
 verity_options=(
 	CRYPTO CRYPTO_BLAKE3 BLOCK BLK_DEV BLK_DEV_LOOP BLK_DEV_WRITE_MOUNTED EXT4_FS FS_VERITY
