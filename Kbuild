@@ -10,7 +10,7 @@ asflags-y := -I$(src)/include
 
 obj-$(CONFIG_CRYPTO_BLAKE3) += blake3.o
 blake3-y := crypto/module.o crypto/shash.o crypto/stream.o crypto/pool.o crypto/quota.o \
-	    crypto/selftest.o \
+	    crypto/marks.o crypto/selftest.o \
 	    lib/params.o lib/tree.o lib/many.o lib/parents.o lib/lanes.o \
 	    lib/hash.o lib/node.o lib/xof.o lib/subtree.o lib/parallel.o crypto/scatterlist.o \
 	    lib/bao_nodes.o lib/bao_verify.o lib/bao_tree.o \

@@ -38,7 +38,7 @@ SLOW_SUITES := $(call on_stock,af_alg-huge stress) try-huge huge fuzz@long mutan
 SLOW_SUITES += $(addprefix build@,6.12 6.1-clang 7.3-clang) guest@6.12 \
 	       $(addsuffix @6.1,cpus registers registers-avx512) \
 	       $(addsuffix @debug,guest kunit stress) $(addsuffix @rt,guest kunit) \
-	       $(addsuffix @7.3,kunit af_alg af_alg-allowlist module)
+	       $(addsuffix @7.3,kunit af_alg af_alg-allowlist module stress)
 # Other CPUs
 SLOW_SUITES += $(addsuffix @i386,portable af_alg-huge) \
 	       $(foreach cpu,aarch64 s390x,edges@$(cpu) published@$(cpu)) \

@@ -3,9 +3,9 @@
  * The slots of one tfm
  *
  * The crypto API tells no driver when a descriptor or an exported state is
- * dropped, so neither can own memory.  The tfm owns it, and at its cap takes
- * back what has gone unused for longest.  A handle to a slot that was taken
- * back finds nothing.
+ * dropped, so neither can own memory.  The tfm owns it, and when it can't grow
+ * takes back what has gone unused for longest.  A handle to a slot that was
+ * taken back finds nothing.
  */
 
 #include <linux/atomic.h>
@@ -58,28 +58,52 @@ static struct blake3_slot *blake3_oldest(struct blake3_pool *pool, enum blake3_s
 	return list_first_entry_or_null(&pool->lists[kind], struct blake3_slot, lru);
 }
 
-/* Allocate a slot or a stage, at the cost of the pool's owner. */
-static void *blake3_alloc(struct blake3_pool *pool, bool stage)
+/*
+ * Allocate from @cache, or else by size, at the cost of the pool's owner, and
+ * only while that keeps the user within @limit.
+ */
+static void *blake3_alloc(struct blake3_pool *pool, struct kmem_cache *cache, size_t size,
+			  size_t limit, gfp_t gfp)
 {
-	size_t size = stage ? BLAKE3_BATCH_SIZE : sizeof(struct blake3_slot);
-	const gfp_t gfp = GFP_NOWAIT | __GFP_ACCOUNT | __GFP_NOWARN;
 	struct mem_cgroup *old_memcg;
 	void *p;
 
-	/* Stages are optional, so they leave most of the quota to slots. */
-	if (!blake3_quota_charge(pool->quota, size, BLAKE3_USER_QUOTA / (stage ? 4 : 1)))
+	if (!blake3_quota_charge(pool->quota, size, limit))
 		return NULL;
+	gfp |= __GFP_ACCOUNT | __GFP_NOWARN;
 	old_memcg = set_active_memcg(pool->memcg);
-	p = stage ? kzalloc(size, gfp) : kmem_cache_zalloc(blake3_slot_cache, gfp);
+	p = cache ? kmem_cache_zalloc(cache, gfp) : kzalloc(size, gfp);
 	set_active_memcg(old_memcg);
 	if (!p)
 		blake3_quota_uncharge(pool->quota, size);
 	return p;
 }
 
-u8 *blake3_pool_alloc_stage(struct blake3_pool *pool)
+/*
+ * No call says whether it may sleep, so none can reclaim a cgroup's page cache.
+ * A GFP_ATOMIC charge may pass memory.max instead, and leaves the reclaiming to
+ * the cgroup's next ordinary allocation.
+ */
+static struct blake3_slot *blake3_alloc_slot(struct blake3_pool *pool)
 {
-	return blake3_may_allocate() ? blake3_alloc(pool, true) : NULL;
+	return blake3_alloc(pool, blake3_slot_cache, sizeof(struct blake3_slot),
+			    BLAKE3_QUOTA_FOR_SLOTS, GFP_ATOMIC);
+}
+
+/* Allocate zeroed memory for a mark, which is @vital, or for a stage, which is not. */
+void *blake3_pool_alloc(struct blake3_pool *pool, size_t size, bool vital)
+{
+	if (!blake3_may_allocate())
+		return NULL;
+	return blake3_alloc(pool, NULL, size, vital ? BLAKE3_USER_QUOTA : BLAKE3_QUOTA_FOR_EXTRAS,
+			    vital ? GFP_ATOMIC : GFP_NOWAIT);
+}
+
+void blake3_pool_free(struct blake3_pool *pool, void *p, size_t size)
+{
+	if (p)
+		blake3_quota_uncharge(pool->quota, size);
+	kfree(p);
 }
 
 /* Wipe a stream's stage and take it back.  The caller has the pool's lock. */
@@ -118,7 +142,7 @@ static unsigned long blake3_lock_and_grow(struct blake3_pool *pool)
 
 		pool->size++;
 		raw_spin_unlock_irqrestore(&pool->lock, flags);
-		slot = blake3_alloc(pool, false);
+		slot = blake3_alloc_slot(pool);
 		raw_spin_lock_irqsave(&pool->lock, flags);
 		if (!slot) {
 			pool->size--;
@@ -145,22 +169,51 @@ static bool blake3_slot_less(struct rb_node *a, const struct rb_node *b)
 }
 
 /*
- * Start a new use of a free slot, or else of an old one.  Every clone of an
- * AF_ALG hash strands a snapshot, so those go first, unless there are too many
- * streams: abandoned ones must not push out a snapshot before its import.
+ * Every clone of an AF_ALG hash strands a snapshot.  Among the oldest, prefer one
+ * that has been imported: the others may be about to be.
  */
+static struct blake3_slot *blake3_spare_snapshot(struct blake3_pool *pool)
+{
+	unsigned int tries = BLAKE3_POOL_SNAPSHOTS;
+	struct blake3_slot *slot;
+
+	list_for_each_entry(slot, &pool->lists[BLAKE3_SNAPSHOT], lru) {
+		if (slot->imported)
+			return slot;
+		if (!--tries)
+			break;
+	}
+	return blake3_oldest(pool, BLAKE3_SNAPSHOT);
+}
+
+/* Choose the slot for a new use.  There is none only if callers hold them all. */
+static struct blake3_slot *blake3_choose(struct blake3_pool *pool, enum blake3_slot_kind kind)
+{
+	struct blake3_slot *slot = NULL;
+
+	/* Stranded snapshots must not fill the user's quota. */
+	if (kind == BLAKE3_SNAPSHOT && pool->counts[BLAKE3_SNAPSHOT] >= BLAKE3_POOL_SNAPSHOTS &&
+	    blake3_quota_exceeds(pool->quota, BLAKE3_QUOTA_FOR_EXTRAS))
+		slot = blake3_spare_snapshot(pool);
+	slot = slot ?: blake3_oldest(pool, BLAKE3_FREE);
+
+	/* Abandoned streams must not push out a snapshot before its import. */
+	if (!slot && pool->counts[BLAKE3_STREAM] > BLAKE3_POOL_STREAMS)
+		slot = blake3_oldest(pool, BLAKE3_STREAM);
+
+	/* Nor stop a new hash, though the oldest stream may only be idle. */
+	return slot ?: blake3_spare_snapshot(pool) ?: blake3_oldest(pool, BLAKE3_STREAM);
+}
+
+/* Start a new use of a free slot, or else of an old one. */
 static struct blake3_slot *blake3_take(struct blake3_pool *pool, enum blake3_slot_kind kind)
 {
-	struct blake3_slot *slot = blake3_oldest(pool, BLAKE3_FREE);
+	struct blake3_slot *slot = blake3_choose(pool, kind);
 
-	if (!slot) {
-		if (pool->counts[BLAKE3_STREAM] > BLAKE3_POOL_STREAMS)
-			slot = blake3_oldest(pool, BLAKE3_STREAM);
-		slot = slot ?: blake3_oldest(pool, BLAKE3_SNAPSHOT);
-		if (!slot)
-			return NULL;
+	if (!slot)
+		return NULL;
+	if (slot->kind != BLAKE3_FREE)
 		blake3_reclaim(pool, slot);
-	}
 
 	blake3_remove_slot(pool, slot);
 	blake3_add_slot(pool, slot, kind);
@@ -185,7 +238,7 @@ static struct blake3_slot *blake3_find(struct blake3_pool *pool,
 	return slot;
 }
 
-/* Start a stream, and hold it.  Return NULL if there is no memory. */
+/* Start a stream, and hold it.  Return NULL if no slot can be had. */
 struct blake3_slot *blake3_pool_new(struct blake3_pool *pool)
 {
 	unsigned long flags = blake3_lock_and_grow(pool);
@@ -267,6 +320,7 @@ int blake3_pool_clone(struct blake3_pool *pool, struct blake3_handle *handle,
 			/* Many clones end at once, and would gain nothing from a stage. */
 			copy->stage_retry = handle->count + BLAKE3_BATCH_SIZE;
 			*handle = copy->handle;
+			slot->imported = from == BLAKE3_SNAPSHOT;
 		}
 		list_add_tail(&slot->lru, &pool->lists[from]);
 	}
@@ -326,11 +380,8 @@ void blake3_pool_destroy(struct blake3_pool *pool)
 	if (pool->size > BLAKE3_POOL_RESERVE)
 		blake3_quota_uncharge(pool->quota,
 				      (pool->size - BLAKE3_POOL_RESERVE) * sizeof(*slot));
-	for (i = 0; i < BLAKE3_POOL_STAGES; i++) {
-		if (pool->stages[i].buf)
-			blake3_quota_uncharge(pool->quota, BLAKE3_BATCH_SIZE);
-		kfree(pool->stages[i].buf);
-	}
+	for (i = 0; i < BLAKE3_POOL_STAGES; i++)
+		blake3_pool_free(pool, pool->stages[i].buf, BLAKE3_BATCH_SIZE);
 	blake3_quota_put(pool->quota);
 	mem_cgroup_put(pool->memcg);
 }

@@ -12,8 +12,10 @@
 
 /* The most slots that one pool holds: 16 MiB */
 #define BLAKE3_POOL_SLOTS	8192
-/* A stream is never reclaimed while its pool has this many or fewer. */
+/* A pool that can get memory reclaims no stream while it has this many or fewer. */
 #define BLAKE3_POOL_STREAMS	6144
+/* The snapshots that a pool keeps once its user has no room for extras */
+#define BLAKE3_POOL_SNAPSHOTS	64
 /* Free slots, for callers that can't allocate */
 #define BLAKE3_POOL_RESERVE	4
 /* How many streams can stage their input at once */
@@ -52,6 +54,7 @@ struct blake3_stage {
  * @handle: the one handle that is good for it
  * @lru: in the pool's list for @kind; empty while a caller holds the slot
  * @kind: what it holds
+ * @imported: it is a snapshot, and has been imported
  * @stage: holds the bytes that @handle counts and @state does not, or is NULL
  * @stage_retry: the count at which to ask for a stage again
  * @state: the hash
@@ -62,6 +65,7 @@ struct blake3_slot {
 	struct blake3_handle handle;
 	struct list_head lru;
 	enum blake3_slot_kind kind;
+	bool imported;
 	struct blake3_stage *stage;
 	u64 stage_retry;
 	struct blake3_state state;
@@ -78,7 +82,7 @@ struct blake3_slot {
  * @stages: the stages
  * @next_stage: the one to take next when all are lent
  * @memcg: who pays for it all
- * @quota: bounds the stages, and the slots beyond the reserve
+ * @quota: bounds all that it allocates, but for the reserve
  */
 struct blake3_pool {
 	raw_spinlock_t lock;
@@ -110,7 +114,8 @@ void blake3_pool_put(struct blake3_pool *pool, struct blake3_slot *slot);
 void blake3_pool_release(struct blake3_pool *pool, struct blake3_slot *slot);
 int blake3_pool_clone(struct blake3_pool *pool, struct blake3_handle *handle,
 		      enum blake3_slot_kind from, enum blake3_slot_kind to);
-u8 *blake3_pool_alloc_stage(struct blake3_pool *pool);
+void *blake3_pool_alloc(struct blake3_pool *pool, size_t size, bool vital);
+void blake3_pool_free(struct blake3_pool *pool, void *p, size_t size);
 void blake3_return_stage(struct blake3_slot *slot);
 
 void blake3_stream_update(struct blake3_pool *pool, const struct blake3_params *params,

@@ -89,6 +89,11 @@ void blake3_quota_put(struct blake3_quota *quota)
 	}
 }
 
+bool blake3_quota_exceeds(const struct blake3_quota *quota, size_t limit)
+{
+	return atomic_long_read(&quota->bytes) > limit && !uid_eq(quota->uid, GLOBAL_ROOT_UID);
+}
+
 /* Count @bytes more, unless that takes the user past @limit. */
 bool blake3_quota_charge(struct blake3_quota *quota, size_t bytes, size_t limit)
 {

@@ -7,7 +7,8 @@
  *
  * update() never returns an error: it leaves it for final() or export().  When
  * an update fails, AF_ALG reports a short write and drops the hash, so a
- * program that sends the rest would get the digest of only that.
+ * program that sends the rest would get the digest of only that.  finup()
+ * has the same trouble, and can't wait: see marks.c.
  */
 
 #include <crypto/blake3.h>
@@ -73,6 +74,7 @@ static void blake3_exit_tfm(struct crypto_shash *shash)
 {
 	struct blake3_tfm *tfm = crypto_shash_ctx(shash);
 
+	blake3_marks_destroy(&tfm->marks, &tfm->pool);
 	blake3_pool_destroy(&tfm->pool);
 }
 
@@ -91,8 +93,11 @@ static int blake3_fail(struct blake3_desc *ctx, int err)
 
 static int blake3_shash_init(struct shash_desc *desc)
 {
-	const struct blake3_tfm *tfm = crypto_shash_ctx(desc->tfm);
+	struct blake3_tfm *tfm = crypto_shash_ctx(desc->tfm);
 	struct blake3_desc *ctx = shash_desc_ctx(desc);
+
+	if (blake3_refuse(&tfm->marks, desc))
+		return blake3_fail(ctx, -ESTALE);
 
 	ctx->tag = tfm->tag;
 	ctx->error = 0;
@@ -149,6 +154,16 @@ static int blake3_shash_update(struct shash_desc *desc, const u8 *in, unsigned i
 	return 0;
 }
 
+static int blake3_fail_finup(struct shash_desc *desc, unsigned int len, int err)
+{
+	struct blake3_tfm *tfm = crypto_shash_ctx(desc->tfm);
+
+	/* AF_ALG hides the error only in a call that brings input. */
+	if (len)
+		blake3_mark(&tfm->marks, &tfm->pool, desc);
+	return blake3_fail(shash_desc_ctx(desc), err);
+}
+
 static int blake3_shash_finup(struct shash_desc *desc, const u8 *in, unsigned int len, u8 *out)
 {
 	struct blake3_tfm *tfm = crypto_shash_ctx(desc->tfm);
@@ -156,7 +171,7 @@ static int blake3_shash_finup(struct shash_desc *desc, const u8 *in, unsigned in
 	int err = blake3_check(tfm, ctx);
 
 	if (err)
-		return blake3_fail(ctx, err);
+		return blake3_fail_finup(desc, len, err);
 
 	if (blake3_stays_short(ctx, len)) {
 		blake3_tree_finup(&tfm->params, &ctx->state, ctx->stack, in, len, out);
@@ -166,7 +181,7 @@ static int blake3_shash_finup(struct shash_desc *desc, const u8 *in, unsigned in
 		struct blake3_slot *slot = blake3_pool_get(&tfm->pool, &ctx->handle);
 
 		if (!slot)
-			return blake3_fail(ctx, -ESTALE);
+			return blake3_fail_finup(desc, len, -ESTALE);
 		blake3_stream_finup(&tfm->pool, &tfm->params, slot, in, len, out);
 		blake3_pool_release(&tfm->pool, slot);
 	}
@@ -181,7 +196,10 @@ static int blake3_shash_final(struct shash_desc *desc, u8 *out)
 
 static int blake3_shash_digest(struct shash_desc *desc, const u8 *in, unsigned int len, u8 *out)
 {
-	const struct blake3_tfm *tfm = crypto_shash_ctx(desc->tfm);
+	struct blake3_tfm *tfm = crypto_shash_ctx(desc->tfm);
+
+	if (blake3_refuse(&tfm->marks, desc))
+		return -ESTALE;
 
 	blake3_tree_digest(&tfm->params, in, len, out);
 	return 0;
@@ -244,7 +262,9 @@ static int blake3_shash_import(struct shash_desc *desc, const void *in)
 	int err;
 
 	memcpy(ctx, in, sizeof(*ctx));
-	if (blake3_check(tfm, ctx))
+	if (blake3_refuse(&tfm->marks, desc))
+		err = -ESTALE;
+	else if (blake3_check(tfm, ctx))
 		err = -EINVAL;
 	else if (ctx->is_long)
 		err = blake3_pool_clone(&tfm->pool, &ctx->handle, BLAKE3_SNAPSHOT, BLAKE3_STREAM);

@@ -5,6 +5,7 @@
 
 #include <crypto/internal/hash.h>
 
+#include "marks.h"
 #include "pool.h"
 
 /* A descriptor has room for this many levels of the stack. */
@@ -20,11 +21,13 @@ struct blake3_driver {
  * struct blake3_tfm - a tfm's context
  * @params: the mode, key and back end
  * @tag: stands for the mode and key, without revealing the key
+ * @marks: the descriptors that may not start a hash yet
  * @pool: the long hashes
  */
 struct blake3_tfm {
 	struct blake3_params params;
 	u64 tag;
+	struct blake3_marks marks;
 	struct blake3_pool pool;
 };
 

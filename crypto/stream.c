@@ -77,7 +77,7 @@ static void blake3_borrow_stage(struct blake3_pool *pool, const struct blake3_pa
 
 	if (!slot->stage || stage->buf)
 		return;
-	stage->buf = blake3_pool_alloc_stage(pool);
+	stage->buf = blake3_pool_alloc(pool, BLAKE3_BATCH_SIZE, false);
 	if (!stage->buf) {
 		raw_spin_lock_irqsave(&pool->lock, flags);
 		blake3_return_stage(slot);

@@ -66,9 +66,11 @@ static void test_idle_stream_survives_clones(struct kunit *test)
 	struct shash_desc *idle = start_hash(test, tfm, SZ_256K - 100);
 	struct shash_desc *busy = start_hash(test, tfm, LONG_LEN);
 	struct shash_desc *clone = alloc_desc(test, tfm);
-	void *oldest = export_hash(test, busy), *state = export_hash(test, busy);
+	void *waiting = export_hash(test, busy), *oldest = export_hash(test, busy);
+	void *state = export_hash(test, busy);
 	unsigned int i;
 
+	KUNIT_ASSERT_EQ(test, crypto_shash_import(clone, oldest), 0);
 	for (i = 0; i < PAST_THE_CAP; i++) {
 		KUNIT_ASSERT_EQ(test, crypto_shash_export(busy, state), 0);
 		KUNIT_ASSERT_EQ(test, crypto_shash_import(clone, state), 0);
@@ -76,6 +78,7 @@ static void test_idle_stream_survives_clones(struct kunit *test)
 		cond_resched();
 	}
 	KUNIT_EXPECT_EQ(test, crypto_shash_import(clone, oldest), -ESTALE);
+	KUNIT_EXPECT_EQ(test, crypto_shash_import(clone, waiting), 0);
 	KUNIT_EXPECT_EQ(test, finish_hash(idle, PLAIN, SZ_256K - 100, SZ_512K), 0);
 }
 
@@ -133,18 +136,19 @@ static struct crypto_shash *alloc_tfm_as(struct kunit *test, uid_t uid)
 	return alloc_tfm(test, PLAIN);
 }
 
-/* Strand streams until the pool is full or can't grow. */
-static int fill_pool(struct kunit *test, struct crypto_shash *tfm)
+/* Strand as many streams as the pool can hold, and return whether it grew to its cap. */
+static bool fill_pool(struct kunit *test, struct crypto_shash *tfm)
 {
-	struct shash_desc *desc = start_hash(test, tfm, LONG_LEN);
+	struct shash_desc *desc = start_hash(test, tfm, BLAKE3_SHORT_MAX);
 	void *state = export_hash(test, desc);
-	int err = 0;
+	unsigned int i;
 
-	while (!err && slots_in_use(tfm) < BLAKE3_POOL_SLOTS) {
-		err = crypto_shash_import(desc, state);
+	for (i = 0; i < BLAKE3_POOL_SLOTS; i++) {
+		KUNIT_ASSERT_EQ(test, crypto_shash_import(desc, state), 0);
+		KUNIT_ASSERT_EQ(test, crypto_shash_update(desc, test_message, 1), 0);
 		cond_resched();
 	}
-	return err;
+	return slots_in_use(tfm) == BLAKE3_POOL_SLOTS;
 }
 
 static void test_user_quota(struct kunit *test)
@@ -153,21 +157,25 @@ static void test_user_quota(struct kunit *test)
 	long before = slab_bytes();
 	unsigned int full = 1;
 
-	KUNIT_ASSERT_EQ(test, fill_pool(test, first), 0);
-	while (!fill_pool(test, alloc_tfm_as(test, 1000)))
+	KUNIT_ASSERT_TRUE(test, fill_pool(test, first));
+	while (fill_pool(test, alloc_tfm_as(test, 1000)))
 		KUNIT_ASSERT_LE(test, ++full, BLAKE3_USER_QUOTA / SZ_8M);
 	KUNIT_EXPECT_GE(test, full, BLAKE3_USER_QUOTA / SZ_16M);
 	KUNIT_EXPECT_LE(test, slab_bytes() - before, BLAKE3_USER_QUOTA * 5L / 4);
 
-	/* The user still has each new tfm's reserve, and others have everything. */
+	/* A new tfm has its reserve, which new hashes take from old ones. */
 	tfm = alloc_tfm_as(test, 1000);
+	KUNIT_EXPECT_FALSE(test, fill_pool(test, tfm));
+	KUNIT_EXPECT_EQ(test, pool_of(tfm)->size, BLAKE3_POOL_RESERVE);
+	abandon_streams(test, tfm, 10);
 	KUNIT_EXPECT_EQ(test, finish_hash(start_hash(test, tfm, 0), PLAIN, 0, SZ_256K), 0);
-	KUNIT_EXPECT_EQ(test, fill_pool(test, tfm), -ENOMEM);
-	KUNIT_EXPECT_EQ(test, fill_pool(test, alloc_tfm_as(test, 1001)), 0);
+	KUNIT_EXPECT_TRUE(test, fill_pool(test, alloc_tfm_as(test, 1001)));
 
 	free_tfm(test, first);
 	tfm = alloc_tfm_as(test, 1000);
 	abandon_streams(test, tfm, 4000);
+	KUNIT_EXPECT_EQ(test, pool_of(tfm)->counts[BLAKE3_STREAM], 4000);
+	KUNIT_EXPECT_EQ(test, pool_of(tfm)->counts[BLAKE3_SNAPSHOT], BLAKE3_POOL_SNAPSHOTS);
 }
 
 static bool has_stage(struct shash_desc *desc)

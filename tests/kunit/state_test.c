@@ -142,6 +142,41 @@ static void test_final_wipes_the_descriptor(struct kunit *test)
 	}
 }
 
+/* Fail a finup() that brings input, as AF_ALG might without telling its user. */
+static void fail_finup(struct kunit *test, struct shash_desc *desc)
+{
+	u8 digest[BLAKE3_DIGEST_SIZE];
+
+	memset(shash_desc_ctx(desc), 0, crypto_shash_descsize(desc->tfm));
+	KUNIT_ASSERT_EQ(test, crypto_shash_finup(desc, test_message, 1, digest), -EINVAL);
+}
+
+static void test_failed_finup_refuses_the_resend(struct kunit *test)
+{
+	struct crypto_shash *tfm = alloc_tfm(test, PLAIN);
+	struct shash_desc *desc = start_hash(test, tfm, 0);
+	void *state = export_hash(test, desc);
+	SHASH_DESC_ON_STACK(on_stack, tfm);
+	u8 digest[BLAKE3_DIGEST_SIZE];
+
+	fail_finup(test, desc);
+	KUNIT_EXPECT_EQ(test, finish_hash(start_hash(test, tfm, 0), PLAIN, 0, 1024), 0);
+	KUNIT_EXPECT_EQ(test, crypto_shash_init(desc), -ESTALE);
+	KUNIT_EXPECT_EQ(test, crypto_shash_import(desc, state), -ESTALE);
+	fail_finup(test, desc);
+	KUNIT_EXPECT_EQ(test, crypto_shash_digest(desc, test_message, 1, digest), -ESTALE);
+	KUNIT_EXPECT_EQ(test, crypto_shash_init(desc), -ESTALE);
+	KUNIT_EXPECT_EQ(test, crypto_shash_init(desc), 0);
+	KUNIT_EXPECT_EQ(test, finish_hash(desc, PLAIN, 0, 1024), 0);
+
+	/* These errors always reach the caller. */
+	KUNIT_EXPECT_EQ(test, crypto_shash_final(desc, digest), -EINVAL);
+	KUNIT_EXPECT_EQ(test, crypto_shash_init(desc), 0);
+	on_stack->tfm = tfm;
+	fail_finup(test, on_stack);
+	KUNIT_EXPECT_EQ(test, crypto_shash_init(on_stack), 0);
+}
+
 static struct kunit_case state_cases[] = {
 	BACKEND_CASE(test_export_at_each_depth),
 	BACKEND_CASE(test_short_state_moves_between_tfms),
@@ -150,6 +185,7 @@ static struct kunit_case state_cases[] = {
 	BACKEND_CASE(test_long_state_of_another_tfm),
 	BACKEND_CASE(test_doubled_descriptor),
 	BACKEND_CASE(test_final_wipes_the_descriptor),
+	BACKEND_CASE(test_failed_finup_refuses_the_resend),
 	{}
 };
 

@@ -5,11 +5,35 @@
 
 . tests/guest/lib.sh
 
-cp tmp/stress /tmp
-seq 28000 >/tmp/message
-b3sum --raw /tmp/message >/tmp/digest
-stress=(/tmp/stress /tmp/message /tmp/digest)
+# use_message LINES: have the stress program hash that many numbers.
+use_message() {
+	seq "$1" >"/tmp/$1"
+	{
+		b3sum --raw "/tmp/$1"
+		{ pad 6; cat "/tmp/$1"; } | b3sum --raw | cat <(pad "\\\\") - | b3sum --raw
+	} >"/tmp/$1.digests"
+	stress=(/tmp/stress "/tmp/$1" "/tmp/$1.digests")
+}
 
+# HMAC's block of padding, for a key of zeroes
+pad() {
+	head -c 64 /dev/zero | tr '\0' "$1"
+}
+
+# as_user UID LIMIT ACTION [ARG]: become the stress program, in that user's cgroup.
+as_user() {
+	mkdir -p $cgroups/"$1"
+	echo "$2" >$cgroups/"$1"/memory.max
+	echo 0 >$cgroups/"$1"/cgroup.procs
+	exec setpriv --reuid "$1" --regid "$1" --clear-groups "${stress[@]}" "${@:3}"
+}
+
+cp tmp/stress /tmp
+use_message 28000
+
+cgroups=/sys/fs/cgroup
+mount -t cgroup2 none $cgroups
+echo +memory >$cgroups/cgroup.subtree_control
 modprobe algif_hash
 
 # expecting_traces COMMAND...: keep the kernel's reports of memory that it lacks

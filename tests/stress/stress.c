@@ -4,28 +4,43 @@
  *
  * Hash FILE, of more than 129 KiB, through AF_ALG under adverse conditions.  A
  * system call may fail, but a wrong digest ends the program with status 2.
+ * DIGEST-FILE has FILE's digest, and then its HMAC under a key of zeroes.
  */
 #define _GNU_SOURCE
 #include <err.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/if_alg.h>
+#include <pthread.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/sendfile.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 /* Past this, a hash needs the pool. */
 #define LONG		(129 * 1024)
-/* More than the pool's reserve */
-#define STREAMS		7
+#define RESERVE		4
+#define STREAMS		(RESERVE + 3)
+#define CROWD		300
+#define THREADS		64
 
-static const char *message, *digest, *argument;
+/*
+ * The ways to send.  All but ONCE resume after a short write, as programs do.
+ * With a SMALL send buffer, the kernel hashes one splice in several steps.
+ */
+enum way { MORE, SEND, WRITE, SENDFILE, SPLICE, SMALL_SENDFILE, SMALL_SPLICE, ONCE };
+
+#define WAYS		ONCE
+
+static const char *message, *digests, *argument;
 static size_t length;
+static int file;
+static bool hmac;
 
 static const char *map(const char *name, size_t *size)
 {
@@ -43,44 +58,81 @@ static const char *map(const char *name, size_t *size)
 /* A socket that could not be made is -1, on which each later call fails. */
 static int new_tfm(void)
 {
-	struct sockaddr_alg addr = { AF_ALG, "hash", .salg_name = "blake3" };
+	struct sockaddr_alg addr = { AF_ALG, "hash" };
 	int tfm = socket(AF_ALG, SOCK_SEQPACKET, 0);
 
-	if (!bind(tfm, (struct sockaddr *)&addr, sizeof(addr)))
+	strcpy((char *)addr.salg_name, hmac ? "hmac(blake3)" : "blake3");
+	if (!bind(tfm, (struct sockaddr *)&addr, sizeof(addr)) &&
+	    (!hmac || !setsockopt(tfm, SOL_ALG, ALG_SET_KEY, "", 1)))
 		return tfm;
 	close(tfm);
 	return -1;
 }
 
-static bool send_all(int op, size_t from, size_t to)
+static ssize_t splice_some(int op, off_t from)
 {
-	return send(op, message + from, to - from, MSG_MORE) == (ssize_t)(to - from);
+	ssize_t n;
+	int fds[2];
+
+	if (pipe(fds))
+		err(1, "pipe");
+	n = splice(file, &from, fds[1], NULL, length - from, 0);
+	n = splice(fds[0], NULL, op, NULL, n, (size_t)from < length ? SPLICE_F_MORE : 0);
+	close(fds[0]);
+	close(fds[1]);
+	return n;
 }
 
-static int start(int tfm)
+/* Send the message from @from on, and return whether that gave a digest. */
+static bool complete(int op, size_t from, enum way way)
 {
-	int op = accept(tfm, NULL, NULL);
+	char got[32];
+	ssize_t n;
 
-	if (send_all(op, 0, LONG))
+	if (way == SMALL_SENDFILE || way == SMALL_SPLICE)
+		setsockopt(op, SOL_SOCKET, SO_SNDBUF, &(int){ 1 }, sizeof(int));
+	for (; from < length; from += n) {
+		if (way == WRITE)
+			n = write(op, message + from, length - from);
+		else if (way == SENDFILE || way == SMALL_SENDFILE)
+			n = sendfile(op, file, &(off_t){ from }, length - from);
+		else if (way == SPLICE || way == SMALL_SPLICE)
+			n = splice_some(op, from);
+		else
+			n = send(op, message + from, length - from, way == SEND ? 0 : MSG_MORE);
+		if (n <= 0 || (way == ONCE && from + n < length))
+			return false;
+	}
+	if (read(op, got, sizeof(got)) != sizeof(got))
+		return false;
+	if (memcmp(got, digests + hmac * sizeof(got), sizeof(got)))
+		errx(2, "wrong digest");
+	return true;
+}
+
+static int start_on(int op)
+{
+	if (send(op, message, LONG, MSG_MORE) == LONG)
 		return op;
 	close(op);
 	return -1;
 }
 
-/* Return whether there was a digest. */
-static bool finish(int op)
+static int start(int tfm)
 {
-	char got[32];
-	bool done = send_all(op, LONG, length) && read(op, got, sizeof(got)) == sizeof(got);
+	return start_on(accept(tfm, NULL, NULL));
+}
 
-	if (done && memcmp(got, digest, sizeof(got)))
-		errx(2, "wrong digest");
+static bool finish(int op, size_t from, enum way way)
+{
+	bool done = complete(op, from, way);
+
 	close(op);
 	return done;
 }
 
 /* Reach each of the driver's allocations.  Return whether all went well. */
-static bool hash_clones(void)
+static bool hash_clones_by(enum way first, int step)
 {
 	int tfm = new_tfm(), ops[STREAMS];
 	bool ok = true;
@@ -88,9 +140,27 @@ static bool hash_clones(void)
 	for (int i = 0; i < STREAMS; i++)
 		ops[i] = i ? accept(ops[0], NULL, NULL) : start(tfm);
 	for (int i = 0; i < STREAMS; i++)
-		ok &= finish(ops[i]);
+		ok &= finish(ops[i], LONG, first + i * step % WAYS);
 	close(tfm);
 	return ok;
+}
+
+static bool hash_clones(void)
+{
+	return hash_clones_by(0, 1);
+}
+
+/* If AF_ALG's own allocation fails, resuming gives a wrong digest with any hash. */
+static bool hash_clones_once(void)
+{
+	return hash_clones_by(ONCE, 0);
+}
+
+static enum way chosen_way;
+
+static bool hash_clones_as_chosen(void)
+{
+	return hash_clones_by(chosen_way, 0);
 }
 
 static bool load_and_unload(void)
@@ -109,9 +179,9 @@ static bool load_and_unload(void)
 }
 
 /* Fail the first allocation, then the second, and so on until there are no more. */
-static int fail_each(bool (*action)(void))
+static int fail_each(const char *name, bool (*action)(void))
 {
-	int control = open("/proc/self/fail-nth", O_RDWR), errors = 0;
+	int control = open(name, O_RDWR), errors = 0;
 	char left[16] = "0";
 	bool ok = false;
 	int n;
@@ -124,7 +194,7 @@ static int fail_each(bool (*action)(void))
 			err(1, "fail-nth");
 	}
 	printf("%d allocations failed in turn, and %d of them gave an error\n", n - 1, errors);
-	return !ok || !errors;
+	return !ok || n == 1;
 }
 
 /* Say that we are ready, and wait to be told to go on. */
@@ -135,7 +205,7 @@ static void rest(const char *report)
 }
 
 /* On each of @tfms tfms, abandon as many clones as it will take. */
-static int hoard(int tfms)
+static void fill_quota(int tfms)
 {
 	while (tfms--) {
 		int op = start(new_tfm()), clone = 0;
@@ -145,8 +215,6 @@ static int hoard(int tfms)
 			close(clone);
 		}
 	}
-	rest("hoarding");
-	return 0;
 }
 
 /* Hashes that were in progress, and new ones, work after the rest. */
@@ -159,10 +227,109 @@ static int bystander(void)
 		ops[i] = start(tfm);
 	rest("started");
 	for (int i = 0; i < STREAMS; i++)
-		ok &= finish(ops[i]);
+		ok &= finish(ops[i], LONG, i % WAYS);
 	ok &= hash_clones();
 	puts(ok ? "right" : "failed");
 	return !ok;
+}
+
+/* Abandoned hashes have taken the reserve, and a new one works all the same. */
+static int after_abandoned(void)
+{
+	int right = 0;
+
+	for (enum way way = 0; way < WAYS; way++) {
+		int tfm = new_tfm();
+
+		for (int i = 0; i < RESERVE; i++)
+			close(start(tfm));
+		right += finish(accept(tfm, NULL, NULL), 0, way);
+		close(tfm);
+	}
+	return right;
+}
+
+/* Many hashes are in progress at once.  Their sockets stay open, so no address is reused. */
+static int crowd(int tfm, const char *filler)
+{
+	int ops[CROWD], right = 0;
+	char page[4096];
+
+	for (int i = 0; i < CROWD; i++)
+		ops[i] = accept(tfm, NULL, NULL);
+	/* Last, or making the sockets would reclaim some of its page cache. */
+	for (int fd = open(filler, O_RDONLY); read(fd, page, sizeof(page)) > 0;)
+		;
+	for (int i = 0; i < CROWD; i++)
+		ops[i] = start_on(ops[i]);
+	for (int i = 0; i < CROWD; i++)
+		right += complete(ops[i], LONG, i % WAYS);
+	return right;
+}
+
+/* A live hash loses its slot and fails.  Soon after, its socket works again. */
+static int reclaimed(void)
+{
+	int tfm = new_tfm(), ops[WAYS], op, recovered = 0;
+
+	for (enum way way = 0; way < WAYS; way++)
+		ops[way] = start(tfm);
+	op = start(tfm);
+	for (int i = 0; i < 6200 + 2048; i++)
+		close(accept(op, NULL, NULL));
+	for (enum way way = 0; way < WAYS; way++) {
+		if (complete(ops[way], LONG, way))
+			errx(1, "the hash kept its slot");
+		for (int tries = 0; tries < 4; tries++) {
+			if (complete(ops[way], 0, MORE)) {
+				recovered++;
+				break;
+			}
+		}
+	}
+	return recovered;
+}
+
+static void *hash_each_way(void *tfm)
+{
+	long right = 0;
+
+	for (enum way way = 0; way < WAYS; way++) {
+		int op = start(*(int *)tfm);
+
+		sched_yield();
+		right += finish(op, LONG, way);
+	}
+	return (void *)right;
+}
+
+static int threads(void)
+{
+	pthread_t ids[THREADS];
+	int tfm = new_tfm(), right = 0;
+	void *result;
+
+	for (int i = 0; i < THREADS; i++)
+		if (pthread_create(&ids[i], NULL, hash_each_way, &tfm))
+			errx(1, "no thread");
+	for (int i = 0; i < THREADS && !pthread_join(ids[i], &result); i++)
+		right += (long)result;
+	return right;
+}
+
+/* Run one of the above with and without HMAC, and print how many digests each got. */
+static int count_digests(const char *action)
+{
+	for (int i = 0; i < 2; i++) {
+		hmac = i;
+		printf("%s%d", i ? " " : "",
+		       !strcmp(action, "after-abandoned") ? after_abandoned() :
+		       !strcmp(action, "crowd") ? crowd(new_tfm(), argument ?: "/dev/null") :
+		       !strcmp(action, "reclaimed") ? reclaimed() :
+		       !strcmp(action, "threads") ? threads() : -1);
+	}
+	puts("");
+	return 0;
 }
 
 int main(int argc, char **argv)
@@ -171,23 +338,35 @@ int main(int argc, char **argv)
 
 	if (argc < 4)
 		errx(1, "usage: stress FILE DIGEST-FILE ACTION [ARG]");
+	file = open(argv[1], O_RDONLY);
 	message = map(argv[1], &length);
-	digest = map(argv[2], &size);
+	digests = map(argv[2], &size);
 	argument = argv[4];
 	setlinebuf(stdout);
 
 	if (!strcmp(argv[3], "once"))
 		return !hash_clones();
 	if (!strcmp(argv[3], "fail-hashing"))
-		return fail_each(hash_clones);
+		return fail_each("/proc/self/fail-nth", hash_clones_once);
 	if (!strcmp(argv[3], "fail-loading"))
-		return fail_each(load_and_unload);
-	if (!strcmp(argv[3], "hoard"))
-		return hoard(atoi(argument));
+		return fail_each("/proc/self/fail-nth", load_and_unload);
+	if (!strcmp(argv[3], "fail-ours")) {
+		for (int i = 0; i < 2 * WAYS; i++) {
+			hmac = i % 2;
+			chosen_way = i / 2;
+			if (fail_each(argument, hash_clones_as_chosen))
+				return 1;
+		}
+		return 0;
+	}
+	if (!strcmp(argv[3], "hoard")) {
+		fill_quota(atoi(argument));
+		rest("hoarding");
+		return 0;
+	}
 	if (!strcmp(argv[3], "bystander"))
 		return bystander();
-	if (strcmp(argv[3], "forever"))
-		errx(1, "unknown action %s", argv[3]);
-	for (;;)
+	while (!strcmp(argv[3], "forever"))
 		puts(hash_clones() ? "right" : "failed");
+	return count_digests(argv[3]);
 }
