@@ -1,23 +1,21 @@
 # SPDX-License-Identifier: GPL-2.0-only
 
+include $(src)/sources.mk
+
 # Outside a kernel tree there is no Kconfig entry.
 ifneq ($(KBUILD_EXTMOD),)
 CONFIG_CRYPTO_BLAKE3 := m
 endif
 
-subdir-ccflags-y := -I$(src)/include
-asflags-y := -I$(src)/include
+subdir-ccflags-y := -I$(src)/include -I$(src)/lib
+subdir-asflags-y := -I$(src)/include -I$(src)/lib
 
 obj-$(CONFIG_CRYPTO_BLAKE3) += blake3.o
-blake3-y := crypto/module.o crypto/shash.o crypto/stream.o crypto/pool.o crypto/quota.o \
-	    crypto/marks.o crypto/selftest.o \
-	    lib/params.o lib/tree.o lib/many.o lib/parents.o lib/lanes.o \
-	    lib/hash.o lib/node.o lib/xof.o lib/subtree.o lib/parallel.o crypto/scatterlist.o \
-	    lib/bao_nodes.o lib/bao_verify.o lib/bao_tree.o \
-	    blake3_generic.o
-blake3-$(CONFIG_X86_64) += blake3_avx2_glue.o blake3_sse41.o blake3_avx2.o blake3_avx512.o
+blake3-y := $(call objects_of,$(blake3_kernel) $(blake3_lib))
+blake3-$(if $(CONFIG_CRYPTO_HASH2),y) += $(call objects_of,$(blake3_shash))
+blake3-$(CONFIG_X86_64) += $(call objects_of,$(blake3_x86_64))
 ifndef CONFIG_CPU_BIG_ENDIAN
-blake3-$(CONFIG_ARM64) += blake3_neon_glue.o blake3_neon.o
+blake3-$(CONFIG_ARM64) += $(call objects_of,$(blake3_arm64))
 endif
 
 ifneq ($(KBUILD_EXTMOD),)

@@ -120,5 +120,5 @@ clean:
 	find . -name .git -prune -o -type f \( -name '*.o' -o -name '*.ko' \
 		-o -name '*.mod' -o -name '*.mod.c' -o -name '.*.cmd' -o -name '.*.d' \
 		-o -name Module.symvers -o -name modules.order \) -exec rm {} +
-	rm -rf tools/build tools/blake3ctl dist
+	rm -rf user/build tools/build tools/blake3ctl dist
 	@bash -c '. scripts/lib.sh && rm -rf "$$work"'

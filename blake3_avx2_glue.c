@@ -1,4 +1,4 @@
-// SPDX-License-Identifier: GPL-2.0-only
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* The x86-64 back ends: CPU detection, FPU sections and the choice of a form */
 
 #include <blake3_backend.h>

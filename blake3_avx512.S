@@ -1,11 +1,11 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
-/* BLAKE3 on AVX-512.  See blake3_x86_round.S for the prototype. */
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
+/* BLAKE3 on AVX-512.  See x86/round.S for the prototype. */
 
 #define ISA AVX512
-#include "blake3_x86_round.S"
-#include "blake3_x86_rows.S"
-#include "blake3_x86_columns.S"
-#include "blake3_x86_expand.S"
+#include "x86/round.S"
+#include "x86/rows.S"
+#include "x86/columns.S"
+#include "x86/expand.S"
 
 SYM_FUNC_START(blake3_x1_avx512)
 	_rows	16, 1

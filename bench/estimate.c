@@ -41,9 +41,8 @@ static bool agree(const struct blake3_params *params, size_t salt, size_t len)
 /* Usage: estimate SALT LENGTH */
 int main(int argc, char **argv)
 {
-	const struct blake3_backend *list[BLAKE3_MAX_BACKENDS];
 	struct blake3_params params;
 
-	blake3_params_plain(&params, list[blake3_get_backends(list) - 1]);
+	blake3_params_of(&params, NULL);
 	return !agree(&params, strtoul(argv[1], NULL, 10), strtoul(argv[2], NULL, 10));
 }

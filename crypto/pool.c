@@ -106,15 +106,6 @@ void blake3_pool_free(struct blake3_pool *pool, void *p, size_t size)
 	kfree(p);
 }
 
-/* Wipe a stream's stage and take it back.  The caller has the pool's lock. */
-void blake3_return_stage(struct blake3_slot *slot)
-{
-	if (slot->stage->buf)
-		memzero_explicit(slot->stage->buf, BLAKE3_BATCH_SIZE);
-	slot->stage->owner = NULL;
-	slot->stage = NULL;
-}
-
 static void blake3_reclaim(struct blake3_pool *pool, struct blake3_slot *slot)
 {
 	if (slot->stage)
@@ -156,7 +147,7 @@ static unsigned long blake3_lock_and_grow(struct blake3_pool *pool)
 static int blake3_compare_generation(const void *generation, const struct rb_node *node)
 {
 	u64 a = *(const u64 *)generation;
-	u64 b = rb_entry(node, struct blake3_slot, node)->handle.generation;
+	u64 b = rb_entry(node, struct blake3_slot, node)->generation;
 
 	return a < b ? -1 : a > b;
 }
@@ -165,7 +156,7 @@ static bool blake3_slot_less(struct rb_node *a, const struct rb_node *b)
 {
 	struct blake3_slot *slot = rb_entry(a, struct blake3_slot, node);
 
-	return blake3_compare_generation(&slot->handle.generation, b) < 0;
+	return blake3_compare_generation(&slot->generation, b) < 0;
 }
 
 /*
@@ -217,7 +208,7 @@ static struct blake3_slot *blake3_take(struct blake3_pool *pool, enum blake3_slo
 
 	blake3_remove_slot(pool, slot);
 	blake3_add_slot(pool, slot, kind);
-	slot->handle.generation = atomic64_inc_return(&blake3_generation);
+	slot->generation = atomic64_inc_return(&blake3_generation);
 	rb_add(&slot->node, &pool->index, blake3_slot_less);
 	return slot;
 }
@@ -232,7 +223,7 @@ static struct blake3_slot *blake3_find(struct blake3_pool *pool,
 	struct blake3_slot *slot = rb_entry_safe(node, struct blake3_slot, node);
 
 	if (!slot || slot->kind != kind || blake3_slot_is_held(slot) ||
-	    slot->handle.count != handle->count)
+	    slot->stream.count != handle->count)
 		return NULL;
 	list_del_init(&slot->lru);
 	return slot;
@@ -314,12 +305,13 @@ int blake3_pool_clone(struct blake3_pool *pool, struct blake3_handle *handle,
 
 		err = copy ? 0 : -ENOMEM;
 		if (copy) {
-			copy->state = slot->state;
-			memcpy(copy->stack, slot->stack, blake3_stack_size(slot->state.count));
-			copy->handle.count = handle->count;
+			copy->stream.count = handle->count;
+			copy->stream.state = slot->stream.state;
+			memcpy(copy->stream.stack, slot->stream.stack,
+			       blake3_stack_size(handle->count));
 			/* Many clones end at once, and would gain nothing from a stage. */
 			copy->stage_retry = handle->count + BLAKE3_BATCH_SIZE;
-			*handle = copy->handle;
+			*handle = blake3_handle_of(copy);
 			slot->imported = from == BLAKE3_SNAPSHOT;
 		}
 		list_add_tail(&slot->lru, &pool->lists[from]);

@@ -39,7 +39,7 @@ struct blake3_handle {
 };
 
 /**
- * struct blake3_stage - where a stream gathers its input; see stream.c
+ * struct blake3_stage - where a stream gathers its input; see stages.c
  * @owner: the stream that has borrowed it, if any
  * @buf: BLAKE3_BATCH_SIZE bytes, allocated at the first loan
  */
@@ -51,25 +51,23 @@ struct blake3_stage {
 /**
  * struct blake3_slot - a hash of any length
  * @node: in the pool's index, unless free
- * @handle: the one handle that is good for it
+ * @generation: that of the one handle that is good for it
  * @lru: in the pool's list for @kind; empty while a caller holds the slot
  * @kind: what it holds
  * @imported: it is a snapshot, and has been imported
- * @stage: holds the bytes that @handle counts and @state does not, or is NULL
+ * @stage: the stage that @stream has borrowed, or NULL
  * @stage_retry: the count at which to ask for a stage again
- * @state: the hash
- * @stack: its stack
+ * @stream: the hash
  */
 struct blake3_slot {
 	struct rb_node node;
-	struct blake3_handle handle;
+	u64 generation;
 	struct list_head lru;
 	enum blake3_slot_kind kind;
 	bool imported;
 	struct blake3_stage *stage;
 	u64 stage_retry;
-	struct blake3_state state;
-	struct blake3_cv stack[BLAKE3_MAX_LEVELS];
+	struct blake3_stream stream;
 };
 
 /**
@@ -101,6 +99,11 @@ static inline bool blake3_slot_is_held(const struct blake3_slot *slot)
 	return list_empty(&slot->lru);
 }
 
+static inline struct blake3_handle blake3_handle_of(const struct blake3_slot *slot)
+{
+	return (struct blake3_handle){ slot->generation, slot->stream.count };
+}
+
 int blake3_pools_init(void);
 void blake3_pools_exit(void);
 
@@ -116,12 +119,9 @@ int blake3_pool_clone(struct blake3_pool *pool, struct blake3_handle *handle,
 		      enum blake3_slot_kind from, enum blake3_slot_kind to);
 void *blake3_pool_alloc(struct blake3_pool *pool, size_t size, bool vital);
 void blake3_pool_free(struct blake3_pool *pool, void *p, size_t size);
-void blake3_return_stage(struct blake3_slot *slot);
 
-void blake3_stream_update(struct blake3_pool *pool, const struct blake3_params *params,
-			  struct blake3_slot *slot, const u8 *in, unsigned int len);
-void blake3_stream_flush(const struct blake3_params *params, struct blake3_slot *slot);
-void blake3_stream_finup(struct blake3_pool *pool, const struct blake3_params *params,
-			 struct blake3_slot *slot, const u8 *in, unsigned int len, u8 *out);
+void blake3_lend_stage(struct blake3_pool *pool, const struct blake3_params *params,
+		       struct blake3_slot *slot, unsigned int len);
+void blake3_return_stage(struct blake3_slot *slot);
 
 #endif /* _BLAKE3_POOL_H */

@@ -117,9 +117,9 @@ static struct blake3_slot *blake3_get_slot(struct blake3_tfm *tfm, struct blake3
 	slot = blake3_pool_new(&tfm->pool);
 	if (!slot)
 		return ERR_PTR(-ENOMEM);
-	slot->state = ctx->state;
-	slot->handle.count = ctx->state.count;
-	memcpy(slot->stack, ctx->stack, sizeof(ctx->stack));
+	slot->stream.state = ctx->state;
+	slot->stream.count = ctx->state.count;
+	memcpy(slot->stream.stack, ctx->stack, sizeof(ctx->stack));
 	memzero_explicit(&ctx->state, sizeof(ctx->state));
 	memzero_explicit(ctx->stack, sizeof(ctx->stack));
 	ctx->is_long = true;
@@ -148,8 +148,9 @@ static int blake3_shash_update(struct shash_desc *desc, const u8 *in, unsigned i
 		blake3_fail(ctx, PTR_ERR(slot));
 		return 0;
 	}
-	blake3_stream_update(&tfm->pool, &tfm->params, slot, in, len);
-	ctx->handle = slot->handle;
+	blake3_lend_stage(&tfm->pool, &tfm->params, slot, len);
+	blake3_stream_update(&tfm->params, &slot->stream, in, len);
+	ctx->handle = blake3_handle_of(slot);
 	blake3_pool_put(&tfm->pool, slot);
 	return 0;
 }
@@ -182,7 +183,7 @@ static int blake3_shash_finup(struct shash_desc *desc, const u8 *in, unsigned in
 
 		if (!slot)
 			return blake3_fail_finup(desc, len, -ESTALE);
-		blake3_stream_finup(&tfm->pool, &tfm->params, slot, in, len, out);
+		blake3_stream_finup(&tfm->params, &slot->stream, in, len, out);
 		blake3_pool_release(&tfm->pool, slot);
 	}
 	memzero_explicit(ctx, sizeof(*ctx));
@@ -210,15 +211,26 @@ int crypto_blake3_finup_many(const struct shash_desc *desc, const u8 *const data
 {
 	const struct blake3_tfm *tfm = crypto_shash_ctx(desc->tfm);
 	const struct blake3_desc *ctx = (const void *)desc->__ctx;
+	struct blake3_prefix prefix __uninitialized;
 	int err;
 
 	if (crypto_shash_alg(desc->tfm)->finup != blake3_shash_finup)
 		return -EOPNOTSUPP;
 	err = blake3_check(tfm, ctx) ?: ctx->is_long ? -E2BIG : 0;
-	if (!err)
-		blake3_tree_finup_many(&tfm->params, &ctx->state, ctx->stack, data, len, outs,
-				       count);
-	return err;
+	if (err)
+		return err;
+
+	if (ctx->state.count > BLAKE3_PREFIX_MAX) {
+		while (count--)
+			blake3_tree_finup_copy(&tfm->params, &ctx->state, ctx->stack, *data++, len,
+					       *outs++);
+		return 0;
+	}
+	prefix.params = tfm->params;
+	prefix.state = ctx->state;
+	blake3_finup_many(&prefix, data, len, outs, count);
+	memzero_explicit(&prefix, sizeof(prefix));
+	return 0;
 }
 EXPORT_SYMBOL_GPL(crypto_blake3_finup_many);
 
@@ -229,7 +241,7 @@ static int blake3_snapshot(struct blake3_tfm *tfm, struct blake3_handle *handle)
 
 	if (!slot)
 		return -ESTALE;
-	blake3_stream_flush(&tfm->params, slot);
+	blake3_stream_flush(&tfm->params, &slot->stream, BLAKE3_BATCH_SIZE);
 	blake3_pool_put(&tfm->pool, slot);
 	return blake3_pool_clone(&tfm->pool, handle, BLAKE3_STREAM, BLAKE3_SNAPSHOT);
 }

@@ -57,6 +57,4 @@ struct blake3_desc {
 void blake3_driver_init(struct blake3_driver *driver, const struct blake3_backend *backend,
 			bool kdf, int priority);
 
-int blake3_selftest(const struct blake3_backend *backend, bool kdf);
-
 #endif /* _BLAKE3_SHASH_H */

@@ -1,11 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/*
- * Feeding a long hash
- *
- * Kernel callers hand over a page at a time, which fills only four lanes.  So a
- * stream borrows a stage if it can, and gathers whole batches there: the copy
- * costs far less than the idle lanes.  Without a stage it is only slower.
- */
+/* Lending a pool's stages to its streams: kernel callers hand over a page at a time. */
 
 #include <linux/sizes.h>
 
@@ -14,29 +8,14 @@
 /* How often a stream without a stage asks for one */
 #define BLAKE3_STAGE_RETRY	SZ_1M
 
-static unsigned int blake3_staged(const struct blake3_slot *slot)
+/* Wipe a stream's stage and take it back.  The caller has the pool's lock. */
+void blake3_return_stage(struct blake3_slot *slot)
 {
-	return slot->handle.count - slot->state.count;
-}
-
-/* Input has the same place in a stage as in its batch. */
-static u8 *blake3_stage_at(const struct blake3_slot *slot, u64 count)
-{
-	return slot->stage->buf + count % BLAKE3_BATCH_SIZE;
-}
-
-static void blake3_unstage(const struct blake3_params *params, struct blake3_slot *slot,
-			   unsigned int len)
-{
-	blake3_tree_update(params, &slot->state, slot->stack,
-			   blake3_stage_at(slot, slot->state.count), len);
-}
-
-/* Hash what is staged. */
-void blake3_stream_flush(const struct blake3_params *params, struct blake3_slot *slot)
-{
-	if (slot->stage)
-		blake3_unstage(params, slot, blake3_staged(slot));
+	if (slot->stage->buf)
+		memzero_explicit(slot->stage->buf, BLAKE3_BATCH_SIZE);
+	slot->stage->owner = NULL;
+	slot->stage = NULL;
+	slot->stream.stage = NULL;
 }
 
 /*
@@ -61,8 +40,8 @@ static void blake3_borrow_stage(struct blake3_pool *pool, const struct blake3_pa
 	while (stage->owner && !blake3_slot_is_held(stage->owner) && tries--) {
 		struct blake3_slot *idle = stage->owner;
 
-		blake3_unstage(params, idle, min_t(u32, blake3_staged(idle), BLAKE3_CHUNK_SIZE));
-		if (!blake3_staged(idle)) {
+		blake3_stream_flush(params, &idle->stream, BLAKE3_CHUNK_SIZE);
+		if (!blake3_staged(&idle->stream)) {
 			blake3_return_stage(idle);
 			break;
 		}
@@ -75,9 +54,11 @@ static void blake3_borrow_stage(struct blake3_pool *pool, const struct blake3_pa
 	}
 	raw_spin_unlock_irqrestore(&pool->lock, flags);
 
-	if (!slot->stage || stage->buf)
+	if (!slot->stage)
 		return;
-	stage->buf = blake3_pool_alloc(pool, BLAKE3_BATCH_SIZE, false);
+	if (!stage->buf)
+		stage->buf = blake3_pool_alloc(pool, BLAKE3_BATCH_SIZE, false);
+	slot->stream.stage = stage->buf;
 	if (!stage->buf) {
 		raw_spin_lock_irqsave(&pool->lock, flags);
 		blake3_return_stage(slot);
@@ -85,43 +66,13 @@ static void blake3_borrow_stage(struct blake3_pool *pool, const struct blake3_pa
 	}
 }
 
-/* Add input to a stream that the caller holds. */
-void blake3_stream_update(struct blake3_pool *pool, const struct blake3_params *params,
-			  struct blake3_slot *slot, const u8 *in, unsigned int len)
+/* Try to find a stage for a held stream, if an update of @len bytes would gain from one. */
+void blake3_lend_stage(struct blake3_pool *pool, const struct blake3_params *params,
+		       struct blake3_slot *slot, unsigned int len)
 {
 	if (!slot->stage && len < BLAKE3_BATCH_SIZE && params->backend->lanes > 1 &&
-	    slot->handle.count >= slot->stage_retry) {
-		slot->stage_retry = slot->handle.count + BLAKE3_STAGE_RETRY;
+	    slot->stream.count >= slot->stage_retry) {
+		slot->stage_retry = slot->stream.count + BLAKE3_STAGE_RETRY;
 		blake3_borrow_stage(pool, params, slot);
 	}
-
-	while (len) {
-		unsigned int room = BLAKE3_BATCH_SIZE - slot->handle.count % BLAKE3_BATCH_SIZE;
-		unsigned int step;
-
-		if (slot->stage && (blake3_staged(slot) || len < room)) {
-			step = min(len, room);
-			memcpy(blake3_stage_at(slot, slot->handle.count), in, step);
-			slot->handle.count += step;
-			if (step == room)
-				blake3_stream_flush(params, slot);
-		} else {
-			step = slot->stage ? len - (len - room) % BLAKE3_BATCH_SIZE : len;
-			blake3_tree_update(params, &slot->state, slot->stack, in, step);
-			slot->handle.count += step;
-		}
-		in += step;
-		len -= step;
-	}
-}
-
-void blake3_stream_finup(struct blake3_pool *pool, const struct blake3_params *params,
-			 struct blake3_slot *slot, const u8 *in, unsigned int len, u8 *out)
-{
-	if (slot->stage) {
-		blake3_stream_update(pool, params, slot, in, len);
-		in = blake3_stage_at(slot, slot->state.count);
-		len = blake3_staged(slot);
-	}
-	blake3_tree_finup(params, &slot->state, slot->stack, in, len, out);
 }

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
 /*
  * The interface between the tree and a back end.  A back end does one thing:
  * it runs the compression function on several independent lanes at once.
@@ -56,9 +56,6 @@ extern const struct blake3_backend blake3_generic_backend;
 void blake3_compress_generic(const struct blake3_lane *lane, unsigned int blocks);
 /* Write the block of extended output that @root->counter names. */
 void blake3_expand_generic(const struct blake3_lane *root, u8 out[BLAKE3_BLOCK_SIZE]);
-
-/* What the library hashes with: the fastest back end that has passed its self-test */
-extern const struct blake3_backend *blake3_library_backend;
 
 #if defined(CONFIG_X86_64) || defined(BLAKE3_NEON)
 
@@ -158,4 +155,14 @@ static inline unsigned int blake3_expand(const struct blake3_backend *backend,
 }
 
 #endif
+
+/* The back ends that passed the self-test, slowest first, with NULL in place of the others */
+extern const struct blake3_backend *blake3_backends[BLAKE3_MAX_BACKENDS];
+/* The fastest of them, which the library hashes with */
+extern const struct blake3_backend *blake3_library_backend;
+
+/* Find and test the back ends, once.  Return -EBADMSG if the generic one fails. */
+int blake3_start(void);
+bool blake3_selftest(const struct blake3_backend *backend);
+
 #endif /* _BLAKE3_BACKEND_H */

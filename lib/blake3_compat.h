@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
 /*
  * Every difference between kernel versions, User-Mode Linux and userspace, so
  * that the other files read as mainline code.
@@ -24,7 +24,9 @@
 #include <linux/log2.h>
 #include <linux/minmax.h>
 #include <linux/moduleparam.h>
+#include <linux/printk.h>
 #include <linux/sched.h>
+#include <linux/sizes.h>
 #include <linux/slab.h>
 #include <linux/string.h>
 #include <linux/types.h>
@@ -35,6 +37,13 @@
 #include <asm/unaligned.h>
 #else
 #include <linux/unaligned.h>
+#endif
+
+/* Built in, the library starts before its users.  In a module, the entry point starts it. */
+#ifdef MODULE
+#define library_initcall(start)
+#else
+#define library_initcall(start) subsys_initcall(start)
 #endif
 
 #ifndef __uninitialized

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
 /* What the C and the assembly must agree on */
 #ifndef _BLAKE3_CONSTANTS_H
 #define _BLAKE3_CONSTANTS_H

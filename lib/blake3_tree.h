@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
 /*
  * The BLAKE3 tree: chunks, parents and the root.  These functions work in any
  * context, never allocate, and can't fail.  They know of no CPU and no crypto
@@ -8,6 +8,7 @@
 #define _BLAKE3_TREE_H
 
 #include <blake3_backend.h>
+#include <crypto/blake3.h>
 
 /* Input that starts and ends on a multiple of this fills every lane. */
 #define BLAKE3_BATCH_SIZE	(BLAKE3_MAX_LANES * BLAKE3_CHUNK_SIZE)
@@ -23,6 +24,8 @@ void blake3_params_keyed(struct blake3_params *params, const struct blake3_backe
 			 const u8 key[BLAKE3_KEY_SIZE]);
 void blake3_params_derive(struct blake3_params *params, const struct blake3_backend *backend,
 			  const u8 *context, size_t len);
+/* The mode and back end of @mode, or with NULL the plain mode, from the start of an input */
+void blake3_params_of(struct blake3_params *params, const struct blake3_ctx *mode);
 
 /**
  * blake3_tree_update() - add input to a hash
@@ -60,11 +63,24 @@ void blake3_tree_push(const struct blake3_params *params, struct blake3_state *s
 		      struct blake3_cv *stack, const struct blake3_cv *cv, unsigned int level);
 
 /**
+ * blake3_tree_of_chunks() - start a hash from the CVs of its first chunks
+ * @params: the mode and back end
+ * @state: receives the hash
+ * @stack: its stack, deep enough for that many
+ * @cvs: the CVs
+ * @count: how many, at least two
+ */
+void blake3_tree_of_chunks(const struct blake3_params *params, struct blake3_state *state,
+			   struct blake3_cv *stack, const struct blake3_cv *cvs,
+			   unsigned int count);
+
+/**
  * blake3_tree_top() - get the top node of a hash, and leave the hash as it is
  * @params: the mode and back end
  * @state: the hash
  * @stack: its stack
- * @node: receives the node, for a digest, a subtree's CV or extended output
+ * @node: receives the node, for a digest, a subtree's CV or extended output.
+ *	It may overlap @state.
  */
 void blake3_tree_top(const struct blake3_params *params, const struct blake3_state *state,
 		     const struct blake3_cv *stack, struct blake3_node *node);
@@ -83,20 +99,6 @@ void blake3_tree_finup_copy(const struct blake3_params *params, const struct bla
 			    u8 out[BLAKE3_DIGEST_SIZE]);
 
 /**
- * blake3_tree_finup_many() - blake3_tree_finup_copy() on many inputs of one length
- * @params: the mode and back end
- * @prefix: a hash of at most 4 GiB
- * @stack: its stack
- * @in: the inputs
- * @len: the length of each
- * @out: receive the digests; must not overlap any input
- * @count: the number of inputs
- */
-void blake3_tree_finup_many(const struct blake3_params *params, const struct blake3_state *prefix,
-			    const struct blake3_cv *stack, const u8 *const in[], unsigned int len,
-			    u8 *const out[], unsigned int count);
-
-/**
  * blake3_tree_digest() - hash one buffer
  * @params: the mode and back end
  * @in: the input
@@ -105,5 +107,33 @@ void blake3_tree_finup_many(const struct blake3_params *params, const struct bla
  */
 void blake3_tree_digest(const struct blake3_params *params, const u8 *in, unsigned int len,
 			u8 out[BLAKE3_DIGEST_SIZE]);
+
+/**
+ * struct blake3_stream - a hash that can gather small pieces of input; see stream.c
+ * @count: the bytes taken in
+ * @stage: NULL, or BLAKE3_BATCH_SIZE bytes for those that @state does not have yet.
+ *	It may be given or taken away while nothing is staged.
+ * @state: the hash
+ * @stack: its stack
+ */
+struct blake3_stream {
+	u64 count;
+	u8 *stage;
+	struct blake3_state state;
+	struct blake3_cv stack[BLAKE3_MAX_LEVELS];
+};
+
+static inline unsigned int blake3_staged(const struct blake3_stream *stream)
+{
+	return stream->count - stream->state.count;
+}
+
+void blake3_stream_update(const struct blake3_params *params, struct blake3_stream *stream,
+			  const u8 *in, unsigned int len);
+/* Hash what is staged, up to @most bytes. */
+void blake3_stream_flush(const struct blake3_params *params, struct blake3_stream *stream,
+			 unsigned int most);
+void blake3_stream_finup(const struct blake3_params *params, struct blake3_stream *stream,
+			 const u8 *in, unsigned int len, u8 out[BLAKE3_DIGEST_SIZE]);
 
 #endif /* _BLAKE3_TREE_H */

@@ -1,18 +1,16 @@
-// SPDX-License-Identifier: GPL-2.0-only
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* The library's hashes: in one call, or on a caller's context */
 
 #include "node.h"
 
 #include <crypto/blake3.h>
 
-const struct blake3_backend *blake3_library_backend __ro_after_init = &blake3_generic_backend;
-
 static void blake3_once(struct blake3_params *params, const u8 *in, size_t len,
 			u8 out[BLAKE3_DIGEST_SIZE])
 {
 	struct blake3_node node __uninitialized;
 
-	if (len == (u32)len) {
+	if (len <= BLAKE3_PIECE_SIZE) {
 		blake3_tree_digest(params, in, len, out);
 	} else {
 		blake3_node_of(params, in, len, &node);

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
 /* Turning the tree's nodes into lanes, and running them */
 #ifndef _BLAKE3_LANES_H
 #define _BLAKE3_LANES_H

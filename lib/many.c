@@ -1,4 +1,4 @@
-// SPDX-License-Identifier: GPL-2.0-only
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /*
  * Many short messages of one length after a common prefix.  One has too few
  * chunks to fill the lanes, so they go in groups, and since all their trees
@@ -151,15 +151,29 @@ blake3_finup_grouped(const struct blake3_params *params, const struct blake3_sta
 	memzero_explicit(g.blocks, sizeof(g.blocks));
 }
 
-void blake3_tree_finup_many(const struct blake3_params *params, const struct blake3_state *prefix,
-			    const struct blake3_cv *stack, const u8 *const in[], unsigned int len,
-			    u8 *const out[], unsigned int count)
+int blake3_prefix_init(struct blake3_prefix *prefix, const struct blake3_ctx *mode, const u8 *in,
+		       size_t len)
 {
-	if (!blake3_closed_chunks(prefix->count) && len > BLAKE3_BLOCK_SIZE &&
-	    prefix->count + len <= GROUP_MAX_LEN) {
-		blake3_finup_grouped(params, prefix, in, len, out, count);
+	if (len > BLAKE3_PREFIX_MAX)
+		return -E2BIG;
+	blake3_params_of(&prefix->params, mode);
+	memset(&prefix->state, 0, sizeof(prefix->state));
+	/* One chunk has no stack. */
+	blake3_tree_update(&prefix->params, &prefix->state, NULL, in, len);
+	return 0;
+}
+EXPORT_SYMBOL_GPL(blake3_prefix_init);
+
+void blake3_finup_many(const struct blake3_prefix *prefix, const u8 *const data[],
+		       unsigned int len, u8 *const outs[], unsigned int count)
+{
+	const struct blake3_state *state = &prefix->state;
+
+	if (count > 1 && len > BLAKE3_BLOCK_SIZE && state->count + len <= GROUP_MAX_LEN) {
+		blake3_finup_grouped(&prefix->params, state, data, len, outs, count);
 		return;
 	}
 	while (count--)
-		blake3_tree_finup_copy(params, prefix, stack, *in++, len, *out++);
+		blake3_tree_finup_copy(&prefix->params, state, &state->cv, *data++, len, *outs++);
 }
+EXPORT_SYMBOL_GPL(blake3_finup_many);

@@ -1,13 +1,10 @@
-// SPDX-License-Identifier: GPL-2.0-only
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* The top node of a buffer, with no context and no allocation */
 
 #include "node.h"
 
-/* A frame has room for a stack of this many levels: 4 GiB. */
-#define PIECE_LEVELS	22
-#define PIECE_SIZE	((u64)BLAKE3_CHUNK_SIZE << PIECE_LEVELS)
-/* And another frame for this many more, which is beyond any address space. */
-#define UPPER_LEVELS	(57 - 32)
+/* Enough pieces for 2^57 bytes, which is beyond any address space */
+#define UPPER_LEVELS	(57 - 10 - BLAKE3_PIECE_LEVELS)
 
 noinline_for_stack void blake3_node_finish(struct blake3_node *node, u8 flags,
 					   u8 out[BLAKE3_DIGEST_SIZE])
@@ -34,54 +31,58 @@ void blake3_node_of_pair(const struct blake3_params *params, const u8 *left, con
 	node->flags = params->flags | BLAKE3_PARENT;
 }
 
+/* Replace @node with its parent. */
+static noinline_for_stack void blake3_node_climb(const struct blake3_params *params,
+						 const u8 *left, struct blake3_node *node)
+{
+	u8 right[BLAKE3_DIGEST_SIZE];
+
+	blake3_node_finish(node, 0, right);
+	blake3_node_of_pair(params, left, right, node);
+	memzero_explicit(right, sizeof(right));
+}
+
 static noinline_for_stack void blake3_node_of_piece(const struct blake3_params *params,
 						    const u8 *in, size_t len,
 						    struct blake3_node *node)
 {
-	struct blake3_cv stack[PIECE_LEVELS] __uninitialized;
-	struct blake3_state state __uninitialized;
+	struct blake3_cv stack[BLAKE3_PIECE_LEVELS] __uninitialized;
 
-	state.count = 0;
-	blake3_tree_update(params, &state, stack, in, len);
-	blake3_tree_top(params, &state, stack, node);
+	/* This is the deepest call, so the state borrows the room of the result. */
+	node->scratch.count = 0;
+	blake3_tree_update(params, &node->scratch, stack, in, len);
+	blake3_tree_top(params, &node->scratch, stack, node);
 	memzero_explicit(stack, blake3_stack_size(len));
-	memzero_explicit(&state, sizeof(state));
 }
 
 /* Each piece is merged with those before it as far as it can be, and the last with all. */
-static noinline_for_stack void blake3_node_of_pieces(const struct blake3_params *params,
-						     const u8 *in, size_t len,
-						     struct blake3_node *node)
+static noinline_for_stack void blake3_node_of_pieces(struct blake3_params *params, const u8 *in,
+						     size_t len, struct blake3_node *node)
 {
-	u8 stack[UPPER_LEVELS + 1][BLAKE3_DIGEST_SIZE];
-	struct blake3_params piece = *params;
+	u8 stack[UPPER_LEVELS][BLAKE3_DIGEST_SIZE] __uninitialized;
 	unsigned int depth = 0;
-	u64 done = 0;
+	size_t done = 0;
 
 	do {
-		size_t size = min_t(u64, len, PIECE_SIZE);
+		size_t size = min_t(size_t, len, BLAKE3_PIECE_SIZE);
 
-		if (done)
+		if (done++)
 			blake3_node_finish(node, 0, stack[depth++]);
-		blake3_node_of_piece(&piece, in, size, node);
-		piece.first_chunk += PIECE_SIZE / BLAKE3_CHUNK_SIZE;
+		blake3_node_of_piece(params, in, size, node);
+		params->first_chunk += BLAKE3_PIECE_SIZE / BLAKE3_CHUNK_SIZE;
 		in += size;
 		len -= size;
-		done++;
 
-		for (; depth > (len ? hweight64(done) - 1 : 0); depth--) {
-			blake3_node_finish(node, 0, stack[depth]);
-			blake3_node_of_pair(params, stack[depth - 1], stack[depth], node);
-		}
+		while (depth > (len ? hweight64(done) - 1 : 0))
+			blake3_node_climb(params, stack[--depth], node);
 	} while (len);
 	memzero_explicit(stack, sizeof(stack));
-	memzero_explicit(&piece, sizeof(piece));
 }
 
-void blake3_node_of(const struct blake3_params *params, const u8 *in, size_t len,
+void blake3_node_of(struct blake3_params *params, const u8 *in, size_t len,
 		    struct blake3_node *node)
 {
-	if (len == (u32)len)
+	if (len <= BLAKE3_PIECE_SIZE)
 		blake3_node_of_piece(params, in, len, node);
 	else
 		blake3_node_of_pieces(params, in, len, node);

@@ -1,9 +1,20 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
 /* The top node of a tree or subtree: what all of the library's results come from */
 #ifndef _BLAKE3_NODE_H
 #define _BLAKE3_NODE_H
 
 #include "lanes.h"
+
+/* A longer buffer is hashed in pieces of this size, as no one frame has room for its stack. */
+#define BLAKE3_PIECE_LEVELS	17
+#define BLAKE3_PIECE_SIZE	(BLAKE3_CHUNK_SIZE << BLAKE3_PIECE_LEVELS)
+
+/* A subtree starts on a chunk, is no larger than its start is aligned, and ends below 2^64. */
+static inline bool blake3_is_subtree(u64 offset, u64 len)
+{
+	return offset + len > offset && offset % BLAKE3_CHUNK_SIZE == 0 &&
+	       (!offset || len <= (offset & -offset));
+}
 
 /* A lane that compresses @node, with @flags as well */
 static inline void blake3_node_lane(struct blake3_lane *lane, const struct blake3_node *node,
@@ -20,8 +31,8 @@ static inline void blake3_node_lane(struct blake3_lane *lane, const struct blake
 /* Compress @node, with @flags as well, and wipe it. */
 void blake3_node_finish(struct blake3_node *node, u8 flags, u8 out[BLAKE3_DIGEST_SIZE]);
 
-/* The top node of a buffer that starts at @params->first_chunk */
-void blake3_node_of(const struct blake3_params *params, const u8 *in, size_t len,
+/* The top node of a buffer that starts at @params->first_chunk, which this moves */
+void blake3_node_of(struct blake3_params *params, const u8 *in, size_t len,
 		    struct blake3_node *node);
 
 void blake3_node_of_pair(const struct blake3_params *params, const u8 *left, const u8 *right,

@@ -1,4 +1,4 @@
-// SPDX-License-Identifier: GPL-2.0-only
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* BLAKE3's three modes, each a first CV and a domain flag */
 
 #include "node.h"
@@ -36,5 +36,16 @@ void blake3_params_derive(struct blake3_params *params, const struct blake3_back
 	params->flags = BLAKE3_DERIVE_KEY_CONTEXT;
 	blake3_node_of(params, context, len, &node);
 	blake3_node_finish(&node, BLAKE3_ROOT, (u8 *)&params->key);
+	params->first_chunk = 0;
 	params->flags = BLAKE3_DERIVE_KEY_MATERIAL;
+}
+
+void blake3_params_of(struct blake3_params *params, const struct blake3_ctx *mode)
+{
+	if (!mode) {
+		blake3_params_plain(params, blake3_library_backend);
+		return;
+	}
+	*params = mode->params;
+	params->first_chunk = 0;
 }

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
 /* The pipeline that merges chunks' CVs into a hash's stack; see parents.c */
 #ifndef _BLAKE3_PARENTS_H
 #define _BLAKE3_PARENTS_H

@@ -1,20 +1,10 @@
-// SPDX-License-Identifier: GPL-2.0-only
-/*
- * Known-answer tests, run before a driver registers: testmgr has no vectors for
- * BLAKE3.
- */
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+/* Known-answer tests, which a back end must pass before it is used */
 
+#include <blake3_tree.h>
 #include <crypto/blake3.h>
-#include <linux/mm.h>
-#include <linux/sizes.h>
-#include <linux/slab.h>
 
 #include "selftest_vectors.h"
-#include "shash.h"
-
-/* Loading must not slow a boot.  Each back end is tested in three modes. */
-static_assert(BLAKE3_MAX_BACKENDS * 3 *
-	      (BLAKE3_SELFTEST_SHORT + BLAKE3_SELFTEST_LONG + 2 * BLAKE3_SELFTEST_XOF) < SZ_1M);
 
 /*
  * The long message's updates end here.  The first leaves a short block, and the
@@ -22,17 +12,17 @@ static_assert(BLAKE3_MAX_BACKENDS * 3 *
  * The rest of the message ends in the middle of a block.
  */
 static const unsigned int blake3_selftest_splits[] __initconst = {
-	32, SZ_2K - 100, 3 * SZ_1K, 7 * SZ_1K + 32, 15 * SZ_1K, 16 * SZ_1K, SZ_32K,
+	32, 2 * SZ_1K - 100, 3 * SZ_1K, 7 * SZ_1K + 32, 15 * SZ_1K, 16 * SZ_1K, 32 * SZ_1K,
 };
 
-struct blake3_selftest {
+static struct blake3_selftest {
 	struct blake3_params params;
 	struct blake3_state state;
-	struct blake3_cv stack[BLAKE3_SHORT_LEVELS];
+	struct blake3_cv stack[BLAKE3_MAX_LEVELS];
 	struct blake3_xof xof;
 	u8 output[BLAKE3_SELFTEST_XOF];
 	u8 message[BLAKE3_SELFTEST_LONG];
-};
+} blake3_selftest_room __initdata;
 
 static bool __init blake3_passes(struct blake3_selftest *t,
 				 const u8 expected[3][BLAKE3_DIGEST_SIZE])
@@ -60,28 +50,21 @@ static bool __init blake3_passes(struct blake3_selftest *t,
 	return !memcmp(digests, expected, sizeof(digests));
 }
 
-/* Test a back end in each mode of one algorithm.  A wrong digest gives -EBADMSG. */
-int __init blake3_selftest(const struct blake3_backend *backend, bool kdf)
+/* Return whether @backend gives the right digests in each mode. */
+bool __init blake3_selftest(const struct blake3_backend *backend)
 {
-	struct blake3_selftest *t = kvmalloc(sizeof(*t), GFP_KERNEL);
+	struct blake3_selftest *t = &blake3_selftest_room;
 	unsigned int i;
 	bool ok;
 
-	if (!t)
-		return -ENOMEM;
 	for (i = 0; i < sizeof(t->message); i++)
 		t->message[i] = i % 251;
 
 	/* The key, and the context string, are the start of the message. */
-	if (kdf) {
-		blake3_params_derive(&t->params, backend, t->message, BLAKE3_KEY_SIZE);
-		ok = blake3_passes(t, blake3_selftest_kdf);
-	} else {
-		blake3_params_plain(&t->params, backend);
-		ok = blake3_passes(t, blake3_selftest_plain);
-		blake3_params_keyed(&t->params, backend, t->message);
-		ok &= blake3_passes(t, blake3_selftest_keyed);
-	}
-	kvfree(t);
-	return ok ? 0 : -EBADMSG;
+	blake3_params_plain(&t->params, backend);
+	ok = blake3_passes(t, blake3_selftest_plain);
+	blake3_params_keyed(&t->params, backend, t->message);
+	ok &= blake3_passes(t, blake3_selftest_keyed);
+	blake3_params_derive(&t->params, backend, t->message, BLAKE3_KEY_SIZE);
+	return ok && blake3_passes(t, blake3_selftest_kdf);
 }

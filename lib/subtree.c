@@ -1,16 +1,9 @@
-// SPDX-License-Identifier: GPL-2.0-only
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* Hashing the parts of an input apart, and merging them */
 
 #include "node.h"
 
 #include <crypto/blake3.h>
-
-/* A subtree starts on a chunk, is no larger than its start is aligned, and ends below 2^64. */
-static bool blake3_is_subtree(u64 offset, u64 len)
-{
-	return offset + len > offset && offset % BLAKE3_CHUNK_SIZE == 0 &&
-	       (!offset || len <= (offset & -offset));
-}
 
 int blake3_subtree_begin(struct blake3_ctx *ctx, u64 offset)
 {

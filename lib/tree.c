@@ -1,4 +1,4 @@
-// SPDX-License-Identifier: GPL-2.0-only
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* One hash, from its input to its root */
 
 #include "parents.h"
@@ -304,6 +304,51 @@ void blake3_tree_push(const struct blake3_params *params, struct blake3_state *s
 	stack[level] = state->pair[1];
 out:
 	blake3_end(backend);
+}
+
+static noinline_for_stack void blake3_feed_parents(struct blake3_parents *parents,
+						   const struct blake3_cv *cvs)
+{
+	struct blake3_lane lanes[BLAKE3_MAX_LANES] __uninitialized;
+	unsigned int index, count, merges;
+
+	for (index = 0; index < parents->chunks; index += count) {
+		const struct blake3_backend *backend = blake3_begin(parents->params->backend);
+
+		count = blake3_batch_chunks(index, parents->chunks - index);
+		memcpy(blake3_leaf(parents->heap, index), cvs + index, count * sizeof(*cvs));
+		blake3_parents_add(parents, index, count);
+		do {
+			merges = blake3_parents_pass(parents, lanes);
+			blake3_run_even(backend, lanes, merges, 1);
+		} while (index + count < parents->chunks ? blake3_parents_leaves_in_use(parents) :
+							   merges);
+		blake3_end(backend);
+	}
+}
+
+static noinline_for_stack void
+blake3_merge_chunks(const struct blake3_params *params, struct blake3_state *state,
+		    struct blake3_cv *stack, struct blake3_cv *heap, const struct blake3_cv *cvs,
+		    u64 len)
+{
+	struct blake3_parents parents __uninitialized;
+
+	state->count = 0;
+	blake3_parents_start(&parents, params, state, stack, heap, len);
+	blake3_feed_parents(&parents, cvs);
+	blake3_parents_finish(&parents);
+	memzero_explicit(parents.carry, sizeof(parents.carry));
+	state->count = len;
+}
+
+void blake3_tree_of_chunks(const struct blake3_params *params, struct blake3_state *state,
+			   struct blake3_cv *stack, const struct blake3_cv *cvs, unsigned int count)
+{
+	struct blake3_cv heap[BLAKE3_HEAP_NODES - 2] __uninitialized;
+
+	blake3_merge_chunks(params, state, stack, heap, cvs, (u64)count * BLAKE3_CHUNK_SIZE);
+	memzero_explicit(heap, sizeof(heap));
 }
 
 void blake3_tree_finup_copy(const struct blake3_params *params, const struct blake3_state *state,

@@ -76,9 +76,8 @@ make_tmp() {
 
 # List what goes into a kernel tree, from the top of the checkout.
 kernel_sources() {
-	find . -maxdepth 1 ! -name '*.mod.c' \( -name '*.[chS]' -o -name Kbuild \) | sort
-	find crypto include lib tests/kunit -type f ! -name '*.mod.c' ! -name 'blake2b*' \
-		\( -name '*.[chS]' -o -name Kbuild -o -name .kunitconfig \) | sort
+	scripts/sources blake3_files
+	printf '%s\n' tests/kunit/{.kunitconfig,Kbuild,*_test.c,common.c,*.h}
 }
 
 # differing_files FROM TO: list the files under FROM that TO lacks, or has otherwise.

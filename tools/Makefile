@@ -13,20 +13,19 @@ CFLAGS ?= -O2 -g
 PKG_CONFIG ?= pkg-config
 LIBRARIES := libkcapi devmapper uuid
 
-backends-x86_64 := blake3_avx2_glue.c blake3_sse41.S blake3_avx2.S blake3_avx512.S blake2b/avx2.S
-backends-aarch64 := blake3_neon_glue.c blake3_neon.S
-machine := $(firstword $(subst -, ,$(shell $(CC) -dumpmachine)))
+.DEFAULT_GOAL := $(PROGRAM)
+top := ..
+include $(top)/user/library.mk
 
-sources := $(filter-out tools/block_hash.c,$(addprefix tools/,$(wildcard *.c))) $(BLOCK_HASH) \
-	   $(patsubst ../%,%,$(wildcard ../lib/*.c)) blake3_generic.c $(backends-$(machine)) \
-	   $(addprefix blake2b/,hash.c lanes.c glue.c scalar.c)
-objects := $(sources:%=$(BUILD)/%.o)
+sources := $(filter-out tools/block_hash.c,$(addprefix tools/,$(wildcard *.c))) $(BLOCK_HASH)
+objects := $(sources:%=$(BUILD)/%.o) \
+	   $(patsubst %,$(BUILD)/library/%.o,$(blake2b_lib) $(blake2b_$(machine)))
 
 flags := -std=gnu11 -pthread -fno-strict-aliasing -Wall -Wno-pointer-sign -MMD -MP \
 	 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DVERSION='"$(file <../VERSION)"' \
-	 -I. -Iinclude -I../include $(shell $(PKG_CONFIG) --silence-errors --cflags $(LIBRARIES))
+	 -I. $(libblake3_includes) $(shell $(PKG_CONFIG) --silence-errors --cflags $(LIBRARIES))
 
-$(PROGRAM): $(objects)
+$(PROGRAM): $(objects) $(libblake3)
 	$(CC) -pthread $(CFLAGS) $(LDFLAGS) -o $@ $^ $$($(PKG_CONFIG) --libs $(LIBRARIES)) $(LDLIBS)
 
 $(BUILD)/%.o: ../% ../VERSION | libraries

@@ -23,6 +23,7 @@ void hash_blocks(const struct salt *salt, const u8 *blocks, unsigned int size, u
 	static pthread_once_t once = PTHREAD_ONCE_INIT;
 	struct blake3_cv stack[BLAKE3_MAX_LEVELS];
 	struct blake3_state state = {};
+	struct blake3_prefix prefix;
 
 	pthread_once(&once, choose_backend);
 	if (salt->goes_last && salt->size) {
@@ -35,7 +36,7 @@ void hash_blocks(const struct salt *salt, const u8 *blocks, unsigned int size, u
 		return;
 	}
 
-	blake3_tree_update(&params, &state, stack, salt->bytes, salt->size);
+	blake3_prefix_init(&prefix, NULL, salt->bytes, salt->size);
 	while (count) {
 		const u8 *in[AT_ONCE];
 		u8 *out[AT_ONCE];
@@ -45,6 +46,6 @@ void hash_blocks(const struct salt *salt, const u8 *blocks, unsigned int size, u
 			in[i] = blocks;
 			out[i] = *digests++;
 		}
-		blake3_tree_finup_many(&params, &state, stack, in, size, out, i);
+		blake3_finup_many(&prefix, in, size, out, i);
 	}
 }

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
 /* The little of the kernel that lib/ and the back ends need in order to run in a process */
 #ifndef _BLAKE3_USERSPACE_H
 #define _BLAKE3_USERSPACE_H
@@ -18,7 +18,8 @@
 #define LANDING_PAD
 #endif
 
-#define SYM_FUNC_START(name)	.globl name; .type name, %function; .p2align 4; name: LANDING_PAD
+#define SYM_FUNC_START(name)	.globl name; .hidden name; .type name, %function; \
+				.p2align 4; name: LANDING_PAD
 #define SYM_FUNC_END(name)	.size name, . - name
 #define RET			ret
 
@@ -27,18 +28,14 @@
 #else
 
 #include <assert.h>
+#include <crypto/blake3_types.h>
 #include <endian.h>
 #include <errno.h>
-#include <linux/types.h>
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
-typedef uint8_t u8;
 typedef uint16_t u16;
-typedef uint32_t u32;
-typedef uint64_t u64;
 
 #undef static_assert
 #define static_assert(expr)	_Static_assert(expr, #expr)
@@ -46,10 +43,23 @@ typedef uint64_t u64;
 #define noinline_for_stack	__attribute__((__noinline__))
 #define EXPORT_SYMBOL_GPL(name)
 #define __init
+#define __initconst
+#define __initdata
 #define __ro_after_init
 #define __uninitialized
 #define OPTIMIZER_HIDE_VAR(x)	asm("" : "+r" (x))
 
+#define pr_err(format, ...)	fprintf(stderr, pr_fmt(format), __VA_ARGS__)
+
+/* Before the program's own constructors.  With no sound back end, there is no going on. */
+#define library_initcall(start) \
+	static void __attribute__((constructor(101))) start##_at_load(void) \
+	{ \
+		if (start()) \
+			abort(); \
+	}
+
+#define SZ_1K			1024
 #define min(a, b)		({ __auto_type _a = (a); __auto_type _b = (b); _a < _b ? _a : _b; })
 #define min_t(type, a, b)	min((type)(a), (type)(b))
 #define max(a, b)		({ __auto_type _c = (a); __auto_type _d = (b); _c > _d ? _c : _d; })
@@ -134,7 +144,7 @@ static inline void memzero_explicit(void *p, size_t len)
 #define CONFIG_X86_64 1
 
 /* The compiler's test also asks whether the kernel saves the registers. */
-#define boot_cpu_has(feature)		__builtin_cpu_supports(feature)
+#define boot_cpu_has(feature)		(__builtin_cpu_init(), __builtin_cpu_supports(feature))
 #define cpu_has_xfeatures(mask, name)	true
 #define X86_FEATURE_SSSE3		"ssse3"
 #define X86_FEATURE_XMM4_1		"sse4.1"

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
 /* The kernel's workqueues, as far as lib/parallel.c uses them: a thread for each item */
 #ifndef _BLAKE3_USERSPACE_WORK_H
 #define _BLAKE3_USERSPACE_WORK_H

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
 /*
  * The column layout: register Vi holds state word i of every lane, so a round
  * needs no shuffles.  Lanes are transposed on the way in and out.

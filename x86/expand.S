@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
 /*
  * Extended output, in the column layout.  Every lane compresses the root node,
  * and they differ only in their counters.  A form of N lanes has the prototype

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
 /*
  * What every x86-64 form of the BLAKE3 compression function shares: the vector
  * instructions, the G function, and access to struct blake3_lane.
@@ -6,9 +6,9 @@
  * The including file sets ISA.  A form is one of two layouts at one vector
  * length VL, in bytes:
  *
- *  - Columns (blake3_x86_columns.S): a register holds the same state word of
+ *  - Columns (x86/columns.S): a register holds the same state word of
  *    VL / 4 lanes.  This takes the fewest instructions per byte.
- *  - Rows (blake3_x86_rows.S): each 128-bit slot of a register holds four state
+ *  - Rows (x86/rows.S): each 128-bit slot of a register holds four state
  *    words of one lane.  This has the lowest latency when lanes are few.
  *
  * Every form has the prototype

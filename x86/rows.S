@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
 /*
  * The row layout: each 128-bit slot of A, B, C and D holds one lane's 4x4
  * state, so one instruction serves all four G functions.  A form runs one or

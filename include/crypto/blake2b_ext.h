@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
 /*
  * What the crypto API can't express of BLAKE2b, from blake2b-avx2.ko: all of its
  * parameters, BLAKE2bp, and four messages at once.  These calls work in a task, a

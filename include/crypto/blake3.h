@@ -1,8 +1,11 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
 /*
  * The BLAKE3 library.  Unless a call says otherwise, it works in a task, a softirq
  * or a hardirq, does not allocate or sleep, and takes buffers of any alignment.
  * On arm64 the caller must not be in a NEON section of its own: they don't nest.
+ *
+ * In a process, libblake3-linux.a has all of it but the calls that take a
+ * scatterlist or an shash.
  */
 #ifndef _CRYPTO_BLAKE3_H
 #define _CRYPTO_BLAKE3_H
@@ -270,7 +273,103 @@ int blake3_subtree_root_xof(const struct blake3_ctx *mode, const struct blake3_s
 			    const struct blake3_subtree *right, struct blake3_xof *xof);
 
 /**
- * crypto_blake3_finup_many() - hash many blocks of one size after a common prefix
+ * blake3_subtree_many() - hash many ranges of one length, each at its own offset
+ * @mode: a context in the input's mode, or NULL for the plain mode
+ * @data: the bytes of each range
+ * @offsets: where each starts in its input
+ * @len: the length of each.  They share the SIMD lanes if it is 1, 2, 4 or 8 KiB,
+ *	and 16 KiB in all fills them.
+ * @cvs: receive their chaining values; must not overlap any range
+ * @count: the number of ranges
+ *
+ * Return: 0, or -EINVAL, with nothing written, if a range can't be a subtree
+ */
+int blake3_subtree_many(const struct blake3_ctx *mode, const u8 *const data[], const u64 offsets[],
+			unsigned int len, struct blake3_cv cvs[], unsigned int count);
+
+#define BLAKE3_MERGE_LEVELS	20
+#define BLAKE3_MERGE_MAX	(1U << BLAKE3_MERGE_LEVELS)
+
+/**
+ * blake3_merge() - join a run of subtrees that is itself a subtree, but not the whole input
+ * @mode: a context in the input's mode, or NULL for the plain mode
+ * @cvs: their chaining values, in order.  The subtrees have one length, but for
+ *	the last, which may be shorter.  That can't be checked here.
+ * @count: how many, from 1 to %BLAKE3_MERGE_MAX.  One alone is the result.
+ * @out: receives the chaining value of them all; may be one of @cvs
+ *
+ * Return: 0, or -EINVAL if @count is out of range
+ */
+int blake3_merge(const struct blake3_ctx *mode, const struct blake3_cv cvs[], unsigned int count,
+		 struct blake3_cv *out);
+
+/**
+ * blake3_merge_root() - join a run of subtrees that is the whole input
+ * @mode: a context in the input's mode, or NULL for the plain mode
+ * @cvs: as for blake3_merge()
+ * @count: how many, from 2 to %BLAKE3_MERGE_MAX
+ * @out: receives the input's digest
+ *
+ * Return: 0, or -EINVAL if @count is out of range
+ */
+int blake3_merge_root(const struct blake3_ctx *mode, const struct blake3_cv cvs[],
+		      unsigned int count, u8 out[BLAKE3_DIGEST_SIZE]);
+
+#define BLAKE3_PREFIX_MAX	BLAKE3_CHUNK_SIZE
+
+/**
+ * struct blake3_prefix - a start that many inputs share, such as a verity salt
+ * @params: the mode.  It holds the key, if there is one: wipe it after use.
+ * @state: the hash of the prefix
+ */
+struct blake3_prefix {
+	struct blake3_params params;
+	struct blake3_state state;
+};
+
+/**
+ * blake3_prefix_init() - prepare a prefix for blake3_finup_many()
+ * @prefix: receives it
+ * @mode: a context in the mode to use, or NULL for the plain mode.  Its input is ignored.
+ * @in: the prefix's bytes
+ * @len: how many, which may be 0
+ *
+ * Return: 0, or -E2BIG if there are more than %BLAKE3_PREFIX_MAX
+ */
+int blake3_prefix_init(struct blake3_prefix *prefix, const struct blake3_ctx *mode, const u8 *in,
+		       size_t len);
+
+/**
+ * blake3_finup_many() - get the digests of many blocks of one length, each after a prefix
+ * @prefix: the prefix.  Calls may share it, even at the same time.
+ * @data: the blocks
+ * @len: the length of each.  Up to 8 KiB they share the SIMD lanes, and 16 KiB
+ *	in all fills them.
+ * @outs: receive their digests; must not overlap any block
+ * @count: the number of blocks
+ */
+void blake3_finup_many(const struct blake3_prefix *prefix, const u8 *const data[],
+		       unsigned int len, u8 *const outs[], unsigned int count);
+
+/**
+ * blake3_backend_name() - list the back ends that this machine uses
+ * @index: 0 for the fastest, which is the default, then 1 for the next, and so on
+ *
+ * Return: a name such as "avx2" or "generic", or NULL past the last
+ */
+const char *blake3_backend_name(unsigned int index);
+
+/**
+ * blake3_use_backend() - have a context use another back end than the fastest
+ * @ctx: the context, at any point after its init
+ * @name: one that blake3_backend_name() gives
+ *
+ * Return: 0, or -ENOENT if there is no such back end here
+ */
+int blake3_use_backend(struct blake3_ctx *ctx, const char *name);
+
+/**
+ * crypto_blake3_finup_many() - blake3_finup_many(), for a caller that has a tfm
  * @desc: a hash on a "blake3" or "blake3-kdf" tfm that has had the prefix, such
  *	as a verity salt.  It is left as it is, so calls may share it, even at
  *	the same time.

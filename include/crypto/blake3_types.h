@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
 /* BLAKE3's sizes, and the parts of its contexts.  Callers treat the parts as opaque. */
 #ifndef _CRYPTO_BLAKE3_TYPES_H
 #define _CRYPTO_BLAKE3_TYPES_H
@@ -14,6 +14,16 @@
 #if !defined(__ASSEMBLY__) && !defined(__ASSEMBLER__)
 
 #include <linux/types.h>
+
+#ifndef __KERNEL__
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+typedef uint8_t u8;
+typedef uint32_t u32;
+typedef uint64_t u64;
+#endif
 
 /* A key or a chaining value (CV).  Two in a row are a parent node's block. */
 struct blake3_cv {
@@ -66,12 +76,18 @@ struct blake3_state {
  * @block: its block, padded
  * @block_len: the block's length
  * @flags: its flags, but for that of the root
+ * @scratch: the hash that the node is about to come from
  */
 struct blake3_node {
 	const struct blake3_backend *backend;
-	u64 counter;
-	struct blake3_cv cv;
-	u8 block[BLAKE3_BLOCK_SIZE];
+	union {
+		struct {
+			u64 counter;
+			struct blake3_cv cv;
+			u8 block[BLAKE3_BLOCK_SIZE];
+		};
+		struct blake3_state scratch;
+	};
 	u8 block_len;
 	u8 flags;
 };

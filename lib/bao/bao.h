@@ -1,9 +1,9 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
 /* What the Bao verifier and encoder share */
 #ifndef _BLAKE3_BAO_H
 #define _BLAKE3_BAO_H
 
-#include "node.h"
+#include "../node.h"
 
 #include <crypto/blake3_bao.h>
 
@@ -23,8 +23,8 @@ static inline u64 blake3_bao_left_chunks(u64 chunks)
  * Hash 1 to 16 chunks of content of @size bytes, from chunk @first on.  The CV of
  * the only chunk is the digest.
  */
-void blake3_bao_hash_chunks(const struct blake3_params *params, u64 size, u64 first,
-			    const u8 *in, unsigned int count, struct blake3_cv *cvs);
+void blake3_bao_hash_chunks(u64 size, u64 first, const u8 *in, unsigned int count,
+			    struct blake3_cv *cvs);
 
 /* Hash 1 to 16 parents.  @flags are for the first. */
 void blake3_bao_hash_parents(const struct blake3_params *params, const u8 *const parents[],

@@ -1,4 +1,4 @@
-// SPDX-License-Identifier: GPL-2.0-only
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* The nodes of a Bao encoding: their order, their places and their CVs */
 
 #include "bao.h"
@@ -63,39 +63,29 @@ u64 blake3_bao_outboard_size(u64 size)
 }
 EXPORT_SYMBOL_GPL(blake3_bao_outboard_size);
 
-static noinline_for_stack void blake3_bao_whole_chunks(const struct blake3_params *params,
-						       u64 first, const u8 *in, unsigned int count,
-						       struct blake3_cv *cvs)
+void blake3_bao_hash_chunks(u64 size, u64 first, const u8 *in, unsigned int count,
+			    struct blake3_cv *cvs)
 {
-	const struct blake3_backend *backend = blake3_begin(params->backend);
-	struct blake3_lane lanes[BLAKE3_MAX_LANES] __uninitialized;
-	unsigned int i;
+	const u8 *chunks[BLAKE3_BAO_QUEUE];
+	u64 offsets[BLAKE3_BAO_QUEUE];
+	unsigned int i, last_len;
 
-	for (i = 0; i < count; i++)
-		blake3_chunk_lane(&lanes[i], params, first + i, in + i * BLAKE3_CHUNK_SIZE,
-				  BLAKE3_CHUNK_BLOCKS, &cvs[i]);
-	blake3_run_even(backend, lanes, count, BLAKE3_CHUNK_BLOCKS);
-	blake3_end(backend);
-}
-
-void blake3_bao_hash_chunks(const struct blake3_params *params, u64 size, u64 first,
-			    const u8 *in, unsigned int count, struct blake3_cv *cvs)
-{
-	u64 last = blake3_bao_last_chunk(size);
-
-	/* The content's last chunk may be short, or the root. */
-	if (first + count > last) {
-		struct blake3_params tail = *params;
-		struct blake3_node node;
-
-		count--;
-		tail.first_chunk = last;
-		blake3_node_of(&tail, in + count * BLAKE3_CHUNK_SIZE,
-			       size - last * BLAKE3_CHUNK_SIZE, &node);
-		blake3_node_finish(&node, last ? 0 : BLAKE3_ROOT, (u8 *)&cvs[count]);
+	if (size <= BLAKE3_CHUNK_SIZE) {
+		blake3(in, size, (u8 *)cvs);
+		return;
 	}
-	if (count)
-		blake3_bao_whole_chunks(params, first, in, count, cvs);
+	for (i = 0; i < count; i++) {
+		chunks[i] = in + i * BLAKE3_CHUNK_SIZE;
+		offsets[i] = (first + i) * BLAKE3_CHUNK_SIZE;
+	}
+
+	/* The content's last chunk may be short. */
+	last_len = min_t(u64, size - offsets[count - 1], BLAKE3_CHUNK_SIZE);
+	if (last_len < BLAKE3_CHUNK_SIZE) {
+		count--;
+		blake3_subtree_many(NULL, &chunks[count], &offsets[count], last_len, &cvs[count], 1);
+	}
+	blake3_subtree_many(NULL, chunks, offsets, BLAKE3_CHUNK_SIZE, cvs, count);
 }
 
 void blake3_bao_hash_parents(const struct blake3_params *params, const u8 *const parents[],

@@ -1,4 +1,4 @@
-// SPDX-License-Identifier: GPL-2.0-only
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /*
  * The Bao verifier
  *
@@ -58,8 +58,7 @@ static int blake3_bao_release(struct blake3_bao *bao)
 
 	if (err)
 		return err;
-	blake3_bao_hash_chunks(&bao->params, bao->walk.size, first, bao->chunks, count,
-			       bao->results);
+	blake3_bao_hash_chunks(bao->walk.size, first, bao->chunks, count, bao->results);
 	err = blake3_bao_judge(bao, &bao->chunk_queue);
 
 	len = min(len - skip, bao->count);

@@ -186,7 +186,7 @@ static bool has_stage(struct shash_desc *desc)
 
 	for (i = 0; i < BLAKE3_POOL_STAGES; i++) {
 		if (pool->stages[i].owner &&
-		    pool->stages[i].owner->handle.generation == ctx->handle.generation)
+		    pool->stages[i].owner->generation == ctx->handle.generation)
 			return true;
 	}
 	return false;
@@ -238,10 +238,8 @@ static void expect_free_slots_wiped(struct kunit *test, struct crypto_shash *tfm
 		KUNIT_EXPECT_NULL(test, memchr_inv(pool_of(tfm)->stages[i].buf, 0,
 						   BLAKE3_BATCH_SIZE));
 	KUNIT_EXPECT_EQ(test, slots_in_use(tfm), 0);
-	list_for_each_entry(slot, &pool_of(tfm)->lists[BLAKE3_FREE], lru) {
-		KUNIT_EXPECT_NULL(test, memchr_inv(&slot->state, 0, sizeof(slot->state)));
-		KUNIT_EXPECT_NULL(test, memchr_inv(slot->stack, 0, sizeof(slot->stack)));
-	}
+	list_for_each_entry(slot, &pool_of(tfm)->lists[BLAKE3_FREE], lru)
+		KUNIT_EXPECT_NULL(test, memchr_inv(&slot->stream, 0, sizeof(slot->stream)));
 }
 
 /* A new key reclaims every slot, by the same code as the cap and the tfm's end. */

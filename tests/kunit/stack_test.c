@@ -3,10 +3,13 @@
 
 #include <crypto/blake3.h>
 #include <crypto/blake3_bao.h>
+#include <linux/vmalloc.h>
 
 #include "common.h"
 
 #define STACK_LIMIT	(SZ_4K + SZ_1K / 2)
+/* Long enough for the library to hash it in pieces */
+#define HUGE_LEN	(SZ_128M + SZ_64K + 100)
 #define PAINT		0x5a5a5a5aUL
 
 /* Between them, these take every path through the tree. */
@@ -22,13 +25,45 @@ static noinline int hash_deeply(struct shash_desc *desc, struct shash_desc *salt
 	       crypto_blake3_finup_many(salted, in, SZ_64K, outs, ARRAY_SIZE(in));
 }
 
-static noinline int use_library(struct blake3_ctx *ctx, struct blake3_bao_tree *tree, u8 *out)
+static noinline int use_library(struct blake3_ctx *ctx, struct blake3_bao_tree *tree,
+				const u8 *huge, u8 *out)
 {
+	blake3_derive_key(huge, HUGE_LEN, huge, HUGE_LEN, out);
 	blake3_init_derive_key(ctx, test_message, SZ_64K + 100);
 	blake3_update(ctx, test_message, SZ_64K + 100);
 	blake3_final(ctx, out);
-	blake3_sho_step((struct blake3_sho *)out, test_message, SZ_64K + 100, tree->bytes, SZ_2K);
+	blake3_sho_step((struct blake3_sho *)out, huge, HUGE_LEN, tree->bytes, SZ_2K);
 	return blake3_bao_encode(tree, test_message, SZ_64K + 100, out);
+}
+
+static noinline int use_batches(struct blake3_ctx *ctx, const u8 *huge, struct blake3_cv *cvs)
+{
+	const u8 *in[] = { huge };
+	const u64 offsets[] = { 0 };
+
+	return blake3_subtree_many(ctx, in, offsets, SZ_4K, cvs, 1) ?:
+	       blake3_subtree_many(ctx, in, offsets, HUGE_LEN, cvs, 1) ?:
+	       blake3_merge(ctx, cvs, 200, cvs);
+}
+
+KUNIT_DEFINE_ACTION_WRAPPER(vunmap_action, vunmap, const void *);
+
+/* One page, again and again */
+static const u8 *map_huge(struct kunit *test)
+{
+	unsigned int count = DIV_ROUND_UP(HUGE_LEN, PAGE_SIZE), i;
+	struct page **pages = alloc_bytes(test, count * sizeof(*pages));
+	u8 *huge;
+
+	for (i = 0; i < count; i++)
+		pages[i] = vmalloc_to_page(test_message);
+	huge = vmap(pages, count, VM_MAP, PAGE_KERNEL);
+	KUNIT_ASSERT_NOT_NULL(test, huge);
+	KUNIT_ASSERT_EQ(test, kunit_add_action_or_reset(test, vunmap_action, huge), 0);
+	/* User-Mode Linux maps a page at its first use, on the user's stack. */
+	for (i = 0; i < count; i++)
+		READ_ONCE(huge[i * PAGE_SIZE]);
+	return huge;
 }
 
 static void test_stack_depth(struct kunit *test)
@@ -37,6 +72,8 @@ static void test_stack_depth(struct kunit *test)
 	struct shash_desc *desc = alloc_desc(test, tfm), *salted = start_hash(test, tfm, 32);
 	struct blake3_bao_tree tree = { alloc_bytes(test, SZ_8K), 8 + 64 * 64 };
 	struct blake3_ctx *ctx = alloc_bytes(test, sizeof(*ctx));
+	struct crypto_shash *kdf = alloc_tfm(test, KDF);
+	const u8 *huge = map_huge(test);
 	unsigned long *top = __builtin_frame_address(0), *p;
 	u8 digest[BLAKE3_DIGEST_SIZE];
 	size_t depth;
@@ -49,7 +86,11 @@ static void test_stack_depth(struct kunit *test)
 	local_irq_disable();
 	for (p = top - 64; p > top - SZ_4K * 3 / 2 / sizeof(*p); p--)
 		WRITE_ONCE(*p, PAINT);
-	err = hash_deeply(desc, salted, digest) ?: use_library(ctx, &tree, digest);
+	err = hash_deeply(desc, salted, digest) ?: use_library(ctx, &tree, huge, digest) ?:
+	      crypto_shash_setkey(kdf, huge, HUGE_LEN);
+	blake3_init(ctx);
+	err = err ?: blake3_use_backend(ctx, *(const char *const *)test->param_value) ?:
+	      use_batches(ctx, huge, (struct blake3_cv *)tree.bytes);
 	while (READ_ONCE(*++p) == PAINT)
 		;
 	local_irq_enable();

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 #
-# lib/ and the back ends, unchanged, in test programs. Run by "build" in lib.sh,
+# Test programs, on the static library. Run by "build" in lib.sh,
 # from an output directory, with TOOLCHAIN one of:
 #
 #   native   gcc, optimising as the kernel does
@@ -9,6 +9,7 @@
 
 here := $(dir $(lastword $(MAKEFILE_LIST)))
 top := $(here)../..
+BUILD := obj
 
 CFLAGS := -O2 -g -Wall -Werror
 ifeq ($(TOOLCHAIN),native)
@@ -17,7 +18,7 @@ CC := gcc
 LDFLAGS := -Wl,-z,now
 else ifeq ($(TOOLCHAIN),fuzzer)
 CC := clang
-SANITIZE := -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all
+CFLAGS += -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all
 # Parallel updates cut a few KiB as they would many MiB.
 CFLAGS += -DPIECE_LEVEL=1 -DROUND_PIECES=9
 # The macros are written for GNU as.
@@ -27,21 +28,18 @@ CC := $(TOOLCHAIN)-linux-gnu-gcc
 LDFLAGS := -static
 endif
 
-CPPFLAGS := -MMD -MP -I$(top) -I$(top)/include -I$(top)/tools/include -isystem $(CRATE)/c
+include $(top)/user/library.mk
 
-# variants.c includes the glue.
-backends-x86_64 := blake3_sse41.o blake3_avx2.o blake3_avx512.o
-backends-aarch64 := blake3_neon.o tests/userspace/hold_arm64.o
-arch := $(firstword $(subst -, ,$(shell $(CC) -dumpmachine)))
+includes := -MMD -MP -I$(top) $(libblake3_includes) -isystem $(CRATE)/c
 
-objects := $(patsubst $(top)/%.c,%.o,$(wildcard $(top)/lib/*.c)) \
-	   blake3_generic.o $(backends-$(arch)) \
-	   tests/userspace/variants.o tests/userspace/reference.o \
+# variants.c stands in for the library's glue and its start.
+objects := tests/userspace/variants.o tests/userspace/reference.o \
+	   $(if $(filter arm64,$(machine)),tests/userspace/hold_arm64.o) \
 	   crate/blake3.o crate/blake3_dispatch.o crate/blake3_portable.o
 programs := edges huge published secrets $(basename $(notdir $(wildcard $(here)fuzz_*.c)))
 
-$(programs): %: obj/tests/userspace/%.o $(addprefix obj/,$(objects))
-	$(CC) -pthread $(SANITIZE) $(LDFLAGS) -o $@ $^ $(LDLIBS)
+$(programs): %: obj/tests/userspace/%.o $(addprefix obj/,$(objects)) $(libblake3)
+	$(CC) -pthread $(CFLAGS) $(LDFLAGS) -o $@ $(filter %.o,$^) $(libblake3) $(LDLIBS)
 
 # The parsers of blake3ctl
 fuzz_checklist: obj/tools/checklist.o obj/tools/cli.o
@@ -51,11 +49,11 @@ obj/tools/%.o: CPPFLAGS += -D_GNU_SOURCE -DVERSION='""'
 
 obj/%.o: $(top)/%.c $(here)Makefile
 	mkdir -p $(@D)
-	$(CC) $(CPPFLAGS) $(CFLAGS) $(SANITIZE) -c -o $@ $<
+	$(CC) $(includes) $(CPPFLAGS) $(CFLAGS) -c -o $@ $<
 
 obj/%.o: $(top)/%.S $(here)Makefile
 	mkdir -p $(@D)
-	$(CC) $(CPPFLAGS) $(ASFLAGS) -c -o $@ $<
+	$(CC) $(includes) $(ASFLAGS) -c -o $@ $<
 
 # The reference is the crate's portable C. It is not under test, so it runs at full speed.
 obj/crate/%.o: $(CRATE)/c/%.c $(here)Makefile

@@ -160,8 +160,8 @@ static void expect_in_bounds(const u8 *in, unsigned int len, u8 *window, unsigne
 	/* After a salt, the blocks no longer start where the buffer does. */
 	twin_update(&t, in, min(len, 32U));
 	reference_digest(&t, in, len, expected + offset);
-	blake3_tree_finup_many(&t.params, &t.state, t.stack, ins, len, outs,
-			       len <= 5 * CHUNK ? countof(ins) : 1);
+	twin_finup_many(&t.params, &t.state, t.stack, ins, len, outs,
+			len <= 5 * CHUNK ? countof(ins) : 1);
 	assert(!memcmp(window, expected, sizeof(expected)));
 
 	memset(window, 0, sizeof(expected));
@@ -253,8 +253,8 @@ static void run_job(void)
 	if (job.count == 1)
 		run_library(t);
 	else if (job.count)
-		blake3_tree_finup_many(&t->params, &t->state, t->stack, in, job.len, out,
-				       job.count);
+		twin_finup_many(&t->params, &t->state, t->stack, in, job.len, out,
+				job.count);
 	else
 		blake3_tree_digest(&t->params, message, job.len, job.digest);
 }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Extended output, subtrees and parallel updates, against the crate */
+/* Extended output, subtrees, batches and parallel updates, against the crate */
 
 #define BUDGET	(48 * BLAKE3_CHUNK_SIZE)
 
@@ -64,6 +64,54 @@ out:
 	release(in);
 }
 
+/* Many ranges, anywhere and in any order */
+static void expect_subtrees(const struct twin *t, const struct blake3_ctx *mode)
+{
+	unsigned int count = take(1) % 40, size = BLAKE3_CHUNK_SIZE << take(1) % 6, i;
+	unsigned int len = take(1) % 4 ? size : take(2) % size + 1;
+	struct blake3_cv cvs[40], cv;
+	const u8 *data[40];
+	u64 offsets[40];
+
+	count = min_t(size_t, count, budget / len);
+	budget -= count * len;
+	for (i = 0; i < count; i++) {
+		data[i] = take_buffer(len);
+		offsets[i] = ((take(1) << take(1) % 40) + i) * size;
+	}
+	assert(!blake3_subtree_many(mode, data, offsets, len, cvs, count));
+	for (i = 0; i < count; i++) {
+		reference_subtree(t, offsets[i] / BLAKE3_CHUNK_SIZE, data[i], len, false, (u8 *)&cv,
+				  NULL);
+		assert(!memcmp(&cv, &cvs[i], sizeof(cv)));
+	}
+	if (count) {
+		offsets[count - 1] += len > BLAKE3_CHUNK_SIZE ? BLAKE3_CHUNK_SIZE : 1;
+		assert(blake3_subtree_many(mode, data, offsets, len, cvs, count) == -EINVAL);
+	}
+	while (count--)
+		release(data[count]);
+}
+
+/* Any bytes will do for CVs. */
+static void expect_merge(const struct twin *t, const struct blake3_ctx *mode)
+{
+	unsigned int count = min_t(size_t, take(1) % 4 ? take(1) : take(2) % 1100, budget / 32);
+	struct blake3_cv *cvs = memcpy(malloc(count * 32 + !count), noise, count * 32), cv;
+	u8 root[BLAKE3_DIGEST_SIZE], expected[BLAKE3_DIGEST_SIZE];
+
+	budget -= count * 32;
+	assert(blake3_merge(mode, cvs, count, &cv) == (count ? 0 : -EINVAL));
+	assert(blake3_merge_root(mode, cvs, count, root) == (count > 1 ? 0 : -EINVAL));
+	if (count) {
+		reference_merge(t, cvs, count, false, expected);
+		assert(!memcmp(&cv, expected, sizeof(cv)));
+		reference_merge(t, cvs, count, true, expected);
+		assert(count == 1 || !memcmp(root, expected, sizeof(root)));
+	}
+	free(cvs);
+}
+
 int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 {
 	u8 digest[BLAKE3_DIGEST_SIZE], *in;
@@ -75,7 +123,13 @@ int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 	start(&t);
 	twin_context(&t, &ctx);
 	while (script < script_end && budget) {
-		switch (take(1) % 3) {
+		switch (take(1) % 5) {
+		case 4:
+			expect_merge(&t, &ctx);
+			break;
+		case 3:
+			expect_subtrees(&t, &ctx);
+			break;
 		case 0:
 			expect_output(&t, &ctx);
 			break;

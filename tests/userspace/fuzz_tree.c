@@ -78,7 +78,7 @@ static void finish_many(const struct twin *t)
 		in[i] = memcpy(take_buffer(len), noise + i, len);
 		out[i] = take_buffer(BLAKE3_DIGEST_SIZE);
 	}
-	blake3_tree_finup_many(&t->params, &t->state, stack, in, len, out, count);
+	twin_finup_many(&t->params, &t->state, stack, in, len, out, count);
 	for (i = 0; i < count; i++) {
 		expect_digest(t, in[i], len, out[i]);
 		release(in[i]);

@@ -54,6 +54,11 @@ void twin_init(struct twin *t, const struct blake3_backend *backend, enum mode m
 void twin_skip(struct twin *t, u64 chunks);
 void twin_update(struct twin *t, const u8 *in, size_t len);
 
+/* What crypto_blake3_finup_many() does */
+void twin_finup_many(const struct blake3_params *params, const struct blake3_state *state,
+		     const struct blake3_cv *stack, const u8 *const in[], unsigned int len,
+		     u8 *const out[], unsigned int count);
+
 /* What the crate gives for @t followed by @in */
 void reference_digest(const struct twin *t, const u8 *in, size_t len, u8 *out);
 
@@ -74,6 +79,10 @@ struct slice {
 /* The CV of a subtree at chunk @index, or the digest if it @is_root.  @slice may be NULL. */
 void reference_subtree(const struct twin *t, u64 index, const u8 *in, size_t len, bool is_root,
 		       u8 *out, struct slice *slice);
+
+/* The same for a run of subtrees with these CVs */
+void reference_merge(const struct twin *t, const struct blake3_cv *cvs, size_t count, bool is_root,
+		     u8 *out);
 
 /* The library's context for our half of @t */
 void twin_context(const struct twin *t, struct blake3_ctx *ctx);

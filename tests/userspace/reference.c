@@ -55,6 +55,20 @@ void twin_update(struct twin *t, const u8 *in, size_t len)
 	blake3_hasher_update(&t->reference, in, len);
 }
 
+void twin_finup_many(const struct blake3_params *params, const struct blake3_state *state,
+		     const struct blake3_cv *stack, const u8 *const in[], unsigned int len,
+		     u8 *const out[], unsigned int count)
+{
+	struct blake3_prefix prefix = { *params, *state };
+
+	if (state->count <= BLAKE3_PREFIX_MAX)
+		blake3_finup_many(&prefix, in, len, out, count);
+	else
+		while (count--)
+			blake3_tree_finup_copy(params, state, stack, *in++, len, *out++);
+	memzero_explicit(&prefix, sizeof(prefix));
+}
+
 void reference_digest(const struct twin *t, const u8 *in, size_t len, u8 *out)
 {
 	blake3_hasher copy = t->reference;
@@ -100,6 +114,25 @@ void reference_subtree(const struct twin *t, u64 index, const u8 *in, size_t len
 	}
 	if (place)
 		memcpy(place, is_parent ? block : in, is_parent ? sizeof(block) : len);
+	store_cv_words(out, cv);
+}
+
+void reference_merge(const struct twin *t, const struct blake3_cv *cvs, size_t count, bool is_root,
+		     u8 *out)
+{
+	size_t left = round_down_to_power_of_2(count - 1);
+	u8 block[BLAKE3_BLOCK_LEN];
+	u32 cv[8];
+
+	if (count == 1) {
+		memcpy(out, cvs, sizeof(*cvs));
+		return;
+	}
+	reference_merge(t, cvs, left, false, block);
+	reference_merge(t, cvs + left, count - left, false, block + BLAKE3_OUT_LEN);
+	memcpy(cv, t->reference.key, sizeof(cv));
+	blake3_compress_in_place(cv, block, sizeof(block), 0,
+				 t->reference.chunk.flags | PARENT | (is_root ? ROOT : 0));
 	store_cv_words(out, cv);
 }
 

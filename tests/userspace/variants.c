@@ -5,6 +5,9 @@
 
 __thread u32 simd_refusals;
 
+/* So the library does not start, and its self-test does not hide a fault from the tests. */
+const struct blake3_backend *blake3_library_backend = &blake3_generic_backend;
+
 const struct variant variants[] = {
 	{ "generic", 0 },
 #ifdef CONFIG_X86_64
