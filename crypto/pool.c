@@ -188,11 +188,11 @@ static struct blake3_slot *blake3_choose(struct blake3_pool *pool, enum blake3_s
 		slot = blake3_spare_snapshot(pool);
 	slot = slot ?: blake3_oldest(pool, BLAKE3_FREE);
 
-	/* Abandoned streams must not push out a snapshot before its import. */
+	/* At the cap, abandoned streams must not push out a snapshot before its import. */
 	if (!slot && pool->counts[BLAKE3_STREAM] > BLAKE3_POOL_STREAMS)
 		slot = blake3_oldest(pool, BLAKE3_STREAM);
 
-	/* Nor stop a new hash, though the oldest stream may only be idle. */
+	/* They must never stop a new hash, though the oldest stream may only be idle. */
 	return slot ?: blake3_spare_snapshot(pool) ?: blake3_oldest(pool, BLAKE3_STREAM);
 }
 

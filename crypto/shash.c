@@ -91,13 +91,20 @@ static int blake3_fail(struct blake3_desc *ctx, int err)
 	return err;
 }
 
+/* Leave a marked descriptor wiped, so that going on with it fails too, but marks it no more. */
+static int blake3_fail_start(struct blake3_desc *ctx)
+{
+	memzero_explicit(ctx, sizeof(*ctx));
+	return -ESTALE;
+}
+
 static int blake3_shash_init(struct shash_desc *desc)
 {
 	struct blake3_tfm *tfm = crypto_shash_ctx(desc->tfm);
 	struct blake3_desc *ctx = shash_desc_ctx(desc);
 
 	if (blake3_refuse(&tfm->marks, desc))
-		return blake3_fail(ctx, -ESTALE);
+		return blake3_fail_start(ctx);
 
 	ctx->tag = tfm->tag;
 	ctx->error = 0;
@@ -159,8 +166,8 @@ static int blake3_fail_finup(struct shash_desc *desc, unsigned int len, int err)
 {
 	struct blake3_tfm *tfm = crypto_shash_ctx(desc->tfm);
 
-	/* AF_ALG hides the error only in a call that brings input. */
-	if (len)
+	/* AF_ALG hides the error only in a call that brings input, and never misuses a state. */
+	if (len && err != -EINVAL)
 		blake3_mark(&tfm->marks, &tfm->pool, desc);
 	return blake3_fail(shash_desc_ctx(desc), err);
 }
@@ -273,10 +280,11 @@ static int blake3_shash_import(struct shash_desc *desc, const void *in)
 	struct blake3_desc *ctx = shash_desc_ctx(desc);
 	int err;
 
-	memcpy(ctx, in, sizeof(*ctx));
 	if (blake3_refuse(&tfm->marks, desc))
-		err = -ESTALE;
-	else if (blake3_check(tfm, ctx))
+		return blake3_fail_start(ctx);
+
+	memcpy(ctx, in, sizeof(*ctx));
+	if (blake3_check(tfm, ctx))
 		err = -EINVAL;
 	else if (ctx->is_long)
 		err = blake3_pool_clone(&tfm->pool, &ctx->handle, BLAKE3_SNAPSHOT, BLAKE3_STREAM);

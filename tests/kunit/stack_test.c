@@ -3,6 +3,7 @@
 
 #include <crypto/blake3.h>
 #include <crypto/blake3_bao.h>
+#include <linux/mm.h>
 #include <linux/vmalloc.h>
 
 #include "common.h"

@@ -147,8 +147,8 @@ static void fail_finup(struct kunit *test, struct shash_desc *desc)
 {
 	u8 digest[BLAKE3_DIGEST_SIZE];
 
-	memset(shash_desc_ctx(desc), 0, crypto_shash_descsize(desc->tfm));
-	KUNIT_ASSERT_EQ(test, crypto_shash_finup(desc, test_message, 1, digest), -EINVAL);
+	((struct blake3_desc *)shash_desc_ctx(desc))->error = -ENOMEM;
+	KUNIT_ASSERT_EQ(test, crypto_shash_finup(desc, test_message, 1, digest), -ENOMEM);
 }
 
 static void test_failed_finup_refuses_the_resend(struct kunit *test)
@@ -166,6 +166,7 @@ static void test_failed_finup_refuses_the_resend(struct kunit *test)
 	fail_finup(test, desc);
 	KUNIT_EXPECT_EQ(test, crypto_shash_digest(desc, test_message, 1, digest), -ESTALE);
 	KUNIT_EXPECT_EQ(test, crypto_shash_init(desc), -ESTALE);
+	KUNIT_EXPECT_EQ(test, crypto_shash_finup(desc, test_message, 1, digest), -EINVAL);
 	KUNIT_EXPECT_EQ(test, crypto_shash_init(desc), 0);
 	KUNIT_EXPECT_EQ(test, finish_hash(desc, PLAIN, 0, 1024), 0);
 
