@@ -213,12 +213,22 @@ static int blake3_shash_digest(struct shash_desc *desc, const u8 *in, unsigned i
 	return 0;
 }
 
+static noinline_for_stack void
+blake3_finup_together(const struct blake3_tfm *tfm, const struct blake3_desc *ctx,
+		      const u8 *const data[], unsigned int len, u8 *const outs[],
+		      unsigned int count)
+{
+	struct blake3_prefix prefix = { tfm->params, ctx->state };
+
+	blake3_finup_many(&prefix, data, len, outs, count);
+	memzero_explicit(&prefix, sizeof(prefix));
+}
+
 int crypto_blake3_finup_many(const struct shash_desc *desc, const u8 *const data[],
 			     unsigned int len, u8 *const outs[], unsigned int count)
 {
 	const struct blake3_tfm *tfm = crypto_shash_ctx(desc->tfm);
 	const struct blake3_desc *ctx = (const void *)desc->__ctx;
-	struct blake3_prefix prefix __uninitialized;
 	int err;
 
 	if (crypto_shash_alg(desc->tfm)->finup != blake3_shash_finup)
@@ -227,16 +237,12 @@ int crypto_blake3_finup_many(const struct shash_desc *desc, const u8 *const data
 	if (err)
 		return err;
 
-	if (ctx->state.count > BLAKE3_PREFIX_MAX) {
-		while (count--)
-			blake3_tree_finup_copy(&tfm->params, &ctx->state, ctx->stack, *data++, len,
-					       *outs++);
+	if (blake3_can_group(ctx->state.count, len, count)) {
+		blake3_finup_together(tfm, ctx, data, len, outs, count);
 		return 0;
 	}
-	prefix.params = tfm->params;
-	prefix.state = ctx->state;
-	blake3_finup_many(&prefix, data, len, outs, count);
-	memzero_explicit(&prefix, sizeof(prefix));
+	while (count--)
+		blake3_tree_finup_copy(&tfm->params, &ctx->state, ctx->stack, *data++, len, *outs++);
 	return 0;
 }
 EXPORT_SYMBOL_GPL(crypto_blake3_finup_many);

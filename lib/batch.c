@@ -35,7 +35,7 @@ blake3_subtree_group(const struct blake3_params *params, const u8 *const data[],
 	blake3_end(backend);
 }
 
-static noinline_for_stack void
+noinline_for_stack void
 blake3_subtree_groups(const struct blake3_params *params, const u8 *const data[],
 		      const u64 offsets[], unsigned int level, struct blake3_cv cvs[],
 		      unsigned int count)

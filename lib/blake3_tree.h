@@ -12,11 +12,19 @@
 
 /* Input that starts and ends on a multiple of this fills every lane. */
 #define BLAKE3_BATCH_SIZE	(BLAKE3_MAX_LANES * BLAKE3_CHUNK_SIZE)
+#define BLAKE3_BATCH_LEVELS	4
 
 /* How much of its stack a hash of @count bytes may be using */
 static inline size_t blake3_stack_size(u64 count)
 {
 	return count ? fls64((count - 1) / BLAKE3_CHUNK_SIZE) * sizeof(struct blake3_cv) : 0;
+}
+
+/* Whether blake3_finup_many() shares lanes.  A longer message fills most of them by itself. */
+static inline bool blake3_can_group(u64 prefix, unsigned int len, unsigned int count)
+{
+	return count > 1 && prefix <= BLAKE3_PREFIX_MAX && len > BLAKE3_BLOCK_SIZE &&
+	       prefix + len < (BLAKE3_MAX_LANES / 2 + 1) * BLAKE3_CHUNK_SIZE;
 }
 
 void blake3_params_plain(struct blake3_params *params, const struct blake3_backend *backend);
@@ -79,8 +87,7 @@ void blake3_tree_of_chunks(const struct blake3_params *params, struct blake3_sta
  * @params: the mode and back end
  * @state: the hash
  * @stack: its stack
- * @node: receives the node, for a digest, a subtree's CV or extended output.
- *	It may overlap @state.
+ * @node: receives the node, for a digest, a subtree's CV or extended output
  */
 void blake3_tree_top(const struct blake3_params *params, const struct blake3_state *state,
 		     const struct blake3_cv *stack, struct blake3_node *node);

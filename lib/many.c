@@ -11,9 +11,6 @@
 #define GROUP_MESSAGES	8
 #define GROUP_NODES	(BLAKE3_MAX_LANES + GROUP_MESSAGES)
 
-/* A longer message fills more than half of the lanes by itself. */
-#define GROUP_MAX_LEN	((BLAKE3_MAX_LANES / 2 + 1) * BLAKE3_CHUNK_SIZE - 1)
-
 /**
  * struct blake3_group - messages that are hashed together
  * @params: the mode
@@ -169,7 +166,7 @@ void blake3_finup_many(const struct blake3_prefix *prefix, const u8 *const data[
 {
 	const struct blake3_state *state = &prefix->state;
 
-	if (count > 1 && len > BLAKE3_BLOCK_SIZE && state->count + len <= GROUP_MAX_LEN) {
+	if (blake3_can_group(state->count, len, count)) {
 		blake3_finup_grouped(&prefix->params, state, data, len, outs, count);
 		return;
 	}

@@ -31,59 +31,96 @@ void blake3_node_of_pair(const struct blake3_params *params, const u8 *left, con
 	node->flags = params->flags | BLAKE3_PARENT;
 }
 
-/* Replace @node with its parent. */
-static noinline_for_stack void blake3_node_climb(const struct blake3_params *params,
-						 const u8 *left, struct blake3_node *node)
-{
-	u8 right[BLAKE3_DIGEST_SIZE];
-
-	blake3_node_finish(node, 0, right);
-	blake3_node_of_pair(params, left, right, node);
-	memzero_explicit(right, sizeof(right));
-}
-
 static noinline_for_stack void blake3_node_of_piece(const struct blake3_params *params,
 						    const u8 *in, size_t len,
 						    struct blake3_node *node)
 {
 	struct blake3_cv stack[BLAKE3_PIECE_LEVELS] __uninitialized;
+	struct blake3_state state __uninitialized;
 
-	/* This is the deepest call, so the state borrows the room of the result. */
-	node->scratch.count = 0;
-	blake3_tree_update(params, &node->scratch, stack, in, len);
-	blake3_tree_top(params, &node->scratch, stack, node);
+	state.count = 0;
+	blake3_tree_update(params, &state, stack, in, len);
+	blake3_tree_top(params, &state, stack, node);
 	memzero_explicit(stack, blake3_stack_size(len));
+	memzero_explicit(&state, sizeof(state));
 }
 
-/* Each piece is merged with those before it as far as it can be, and the last with all. */
-static noinline_for_stack void blake3_node_of_pieces(struct blake3_params *params, const u8 *in,
-						     size_t len, struct blake3_node *node)
+/* Where the CV of the next of @count equal subtrees goes, for blake3_carry() */
+static struct blake3_cv *blake3_next_entry(struct blake3_cv *stack, size_t count)
 {
-	u8 stack[UPPER_LEVELS][BLAKE3_DIGEST_SIZE] __uninitialized;
-	unsigned int depth = 0;
-	size_t done = 0;
+	return &stack[__ffs(~count)];
+}
 
-	do {
-		size_t size = min_t(size_t, len, BLAKE3_PIECE_SIZE);
+/* Merge into that entry the ones below it, as a binary counter carries. */
+static noinline_for_stack void blake3_carry(const struct blake3_params *params,
+					    struct blake3_cv *stack, size_t count)
+{
+	u8 *cv = (u8 *)blake3_next_entry(stack, count);
+	struct blake3_node node;
 
-		if (done++)
-			blake3_node_finish(node, 0, stack[depth++]);
-		blake3_node_of_piece(params, in, size, node);
-		params->first_chunk += BLAKE3_PIECE_SIZE / BLAKE3_CHUNK_SIZE;
-		in += size;
-		len -= size;
+	for (; count & 1; count /= 2) {
+		blake3_node_of_pair(params, (u8 *)stack++, cv, &node);
+		blake3_node_finish(&node, 0, cv);
+	}
+}
 
-		while (depth > (len ? hweight64(done) - 1 : 0))
-			blake3_node_climb(params, stack[--depth], node);
-	} while (len);
+/* The CV of a whole piece.  It takes less stack than blake3_node_of_piece(). */
+static noinline_for_stack void blake3_cv_of_piece(const struct blake3_params *params, u64 offset,
+						  const u8 *in, struct blake3_cv *cv)
+{
+	struct blake3_cv stack[BLAKE3_PIECE_LEVELS - BLAKE3_BATCH_LEVELS + 1] __uninitialized;
+	size_t i;
+
+	for (i = 0; i < BLAKE3_PIECE_SIZE / BLAKE3_BATCH_SIZE; i++) {
+		blake3_subtree_groups(params, &in, &offset, BLAKE3_BATCH_LEVELS,
+				      blake3_next_entry(stack, i), 1);
+		blake3_carry(params, stack, i);
+		offset += BLAKE3_BATCH_SIZE;
+		in += BLAKE3_BATCH_SIZE;
+	}
+	*cv = stack[ARRAY_SIZE(stack) - 1];
 	memzero_explicit(stack, sizeof(stack));
 }
 
+/* Replace @node with its parent. */
+static noinline_for_stack void blake3_node_climb(const struct blake3_params *params,
+						 const struct blake3_cv *left,
+						 struct blake3_node *node)
+{
+	u8 right[BLAKE3_DIGEST_SIZE];
+
+	blake3_node_finish(node, 0, right);
+	blake3_node_of_pair(params, (const u8 *)left, right, node);
+	memzero_explicit(right, sizeof(right));
+}
+
+/* Hash @count whole pieces, and put them before @node. */
+static noinline_for_stack void blake3_prepend_pieces(const struct blake3_params *params,
+						     const u8 *in, size_t count,
+						     struct blake3_node *node)
+{
+	struct blake3_cv stack[UPPER_LEVELS] __uninitialized;
+	size_t i;
+
+	for (i = 0; i < count; i++) {
+		blake3_cv_of_piece(params, (u64)i * BLAKE3_PIECE_SIZE, in + i * BLAKE3_PIECE_SIZE,
+				   blake3_next_entry(stack, i));
+		blake3_carry(params, stack, i);
+	}
+	for (; count; count &= count - 1)
+		blake3_node_climb(params, &stack[__ffs(count)], node);
+	memzero_explicit(stack, sizeof(stack));
+}
+
+/* The last piece goes first, so that its frames are never below those of the others. */
 void blake3_node_of(struct blake3_params *params, const u8 *in, size_t len,
 		    struct blake3_node *node)
 {
-	if (len <= BLAKE3_PIECE_SIZE)
-		blake3_node_of_piece(params, in, len, node);
-	else
-		blake3_node_of_pieces(params, in, len, node);
+	size_t pieces = len ? (len - 1) / BLAKE3_PIECE_SIZE : 0, start = pieces * BLAKE3_PIECE_SIZE;
+
+	params->first_chunk += start / BLAKE3_CHUNK_SIZE;
+	blake3_node_of_piece(params, in + start, len - start, node);
+	params->first_chunk -= start / BLAKE3_CHUNK_SIZE;
+	if (pieces)
+		blake3_prepend_pieces(params, in, pieces, node);
 }

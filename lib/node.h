@@ -31,11 +31,16 @@ static inline void blake3_node_lane(struct blake3_lane *lane, const struct blake
 /* Compress @node, with @flags as well, and wipe it. */
 void blake3_node_finish(struct blake3_node *node, u8 flags, u8 out[BLAKE3_DIGEST_SIZE]);
 
-/* The top node of a buffer that starts at @params->first_chunk, which this moves */
+/* The top node of a buffer that starts at @params->first_chunk */
 void blake3_node_of(struct blake3_params *params, const u8 *in, size_t len,
 		    struct blake3_node *node);
 
 void blake3_node_of_pair(const struct blake3_params *params, const u8 *left, const u8 *right,
 			 struct blake3_node *node);
+
+/* blake3_subtree_many(), for subtrees of 2^@level chunks, at most a batch */
+void blake3_subtree_groups(const struct blake3_params *params, const u8 *const data[],
+			   const u64 offsets[], unsigned int level, struct blake3_cv cvs[],
+			   unsigned int count);
 
 #endif /* _BLAKE3_NODE_H */

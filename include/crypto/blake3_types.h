@@ -76,18 +76,12 @@ struct blake3_state {
  * @block: its block, padded
  * @block_len: the block's length
  * @flags: its flags, but for that of the root
- * @scratch: the hash that the node is about to come from
  */
 struct blake3_node {
 	const struct blake3_backend *backend;
-	union {
-		struct {
-			u64 counter;
-			struct blake3_cv cv;
-			u8 block[BLAKE3_BLOCK_SIZE];
-		};
-		struct blake3_state scratch;
-	};
+	u64 counter;
+	struct blake3_cv cv;
+	u8 block[BLAKE3_BLOCK_SIZE];
 	u8 block_len;
 	u8 flags;
 };
