@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
-/* BLAKE3 on AVX2.  See x86/round.S for the prototype. */
+/* BLAKE3 on AVX2.  x86/round.S says what the arguments are. */
 
 #define ISA AVX2
 #include "x86/round.S"
@@ -7,22 +7,32 @@
 #include "x86/columns.S"
 #include "x86/expand.S"
 
+// void blake3_x1_avx2(const struct blake3_lane *lanes, unsigned int count,
+//		       unsigned int blocks);
 SYM_FUNC_START(blake3_x1_avx2)
 	_rows	16, 1
 SYM_FUNC_END(blake3_x1_avx2)
 
+// void blake3_x2_avx2(const struct blake3_lane *lanes, unsigned int count,
+//		       unsigned int blocks);
 SYM_FUNC_START(blake3_x2_avx2)
 	_rows	32, 1
 SYM_FUNC_END(blake3_x2_avx2)
 
+// void blake3_x4_avx2(const struct blake3_lane *lanes, unsigned int count,
+//		       unsigned int blocks);
 SYM_FUNC_START(blake3_x4_avx2)
 	_rows	32, 2
 SYM_FUNC_END(blake3_x4_avx2)
 
+// void blake3_x8_avx2(const struct blake3_lane *lanes, unsigned int count,
+//		       unsigned int blocks);
 SYM_FUNC_START(blake3_x8_avx2)
 	_columns 32
 SYM_FUNC_END(blake3_x8_avx2)
 
+// void blake3_expand_x8_avx2(const struct blake3_lane *root, u8 *out,
+//			      unsigned int groups);
 SYM_FUNC_START(blake3_expand_x8_avx2)
 	_expand	32
 SYM_FUNC_END(blake3_expand_x8_avx2)

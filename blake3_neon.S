@@ -171,26 +171,38 @@
 	ret
 .endm
 
-// Load lane \i from x0, and go to the next unless it is the last.
+#define LANE		x0
+#define COUNT		w1
+#define PTR		x3
+#define IN0		x4
+#define IN1		x5
+#define IN2		x6
+#define IN3		x7
+#define OUT0		x8
+#define OUT1		x9
+#define OUT2		x10
+#define OUT3		x11
+
+// Load lane \i from LANE, and go to the next unless it is the last.
 .macro _load_lane	i, in, out, cv_low, cv_high
-	ldp	\in, x3, [x0, #BLAKE3_LANE_IN]
-	ldr	\out, [x0, #BLAKE3_LANE_OUT]
-	ldp	\cv_low, \cv_high, [x3]
-	add	x3, x0, #BLAKE3_LANE_COUNTER
-	ld4	{v12.s-v15.s}[\i], [x3]
+	ldp	\in, PTR, [LANE, #BLAKE3_LANE_IN]
+	ldr	\out, [LANE, #BLAKE3_LANE_OUT]
+	ldp	\cv_low, \cv_high, [PTR]
+	add	PTR, LANE, #BLAKE3_LANE_COUNTER
+	ld4	{v12.s-v15.s}[\i], [PTR]
 .if \i < 3
-	add	x3, x0, #BLAKE3_LANE_SIZE
-	cmp	w1, #(\i + 1)
-	csel	x0, x3, x0, hi
+	add	PTR, LANE, #BLAKE3_LANE_SIZE
+	cmp	COUNT, #(\i + 1)
+	csel	LANE, PTR, LANE, hi
 .endif
 .endm
 
 // The next half block of each lane: one quarter in v8-v11, and one in v12-v15
 .macro _load_halves
-	ldp	q8, q12, [x4], #32
-	ldp	q9, q13, [x5], #32
-	ldp	q10, q14, [x6], #32
-	ldp	q11, q15, [x7], #32
+	ldp	q8, q12, [IN0], #32
+	ldp	q9, q13, [IN1], #32
+	ldp	q10, q14, [IN2], #32
+	ldp	q11, q15, [IN3], #32
 .endm
 
 /*
@@ -201,14 +213,15 @@
  * read, so outputs may overlap inputs.
  */
 #define BLOCKS		w2
+#define MASK		w3	// of the current block's flags
 #define FLAGS_MASK	w12	// also drops the scheduler's fields, which share the word
 
 SYM_FUNC_START(blake3_x4_neon)
 	_enter
-	_load_lane	0, x4, x8, q0, q4
-	_load_lane	1, x5, x9, q1, q5
-	_load_lane	2, x6, x10, q2, q6
-	_load_lane	3, x7, x11, q3, q7
+	_load_lane	0, IN0, OUT0, q0, q4
+	_load_lane	1, IN1, OUT1, q1, q5
+	_load_lane	2, IN2, OUT2, q2, q6
+	_load_lane	3, IN3, OUT3, q3, q7
 	st1		{v12.4s-v15.4s}, [sp]
 	_transpose	0, 1, 2, 3, 0, 1, 2, 3
 	_transpose	4, 5, 6, 7, 4, 5, 6, 7
@@ -224,9 +237,9 @@ SYM_FUNC_START(blake3_x4_neon)
 	_spill_words
 
 	subs		BLOCKS, BLOCKS, #1
-	add		w3, FLAGS_MASK, #BLAKE3_LAST_FLAGS
-	csel		w3, w3, FLAGS_MASK, eq
-	dup		v16.4s, w3
+	add		MASK, FLAGS_MASK, #BLAKE3_LAST_FLAGS
+	csel		MASK, MASK, FLAGS_MASK, eq
+	dup		v16.4s, MASK
 	ld1		{v12.4s-v15.4s}, [sp]
 	and		v15.16b, v15.16b, v16.16b
 	and		FLAGS_MASK, FLAGS_MASK, #~BLAKE3_FIRST_FLAGS
@@ -235,10 +248,10 @@ SYM_FUNC_START(blake3_x4_neon)
 
 	_transpose	0, 1, 2, 3, 0, 1, 2, 3
 	_transpose	4, 5, 6, 7, 4, 5, 6, 7
-	stp		q0, q4, [x8]
-	stp		q1, q5, [x9]
-	stp		q2, q6, [x10]
-	stp		q3, q7, [x11]
+	stp		q0, q4, [OUT0]
+	stp		q1, q5, [OUT1]
+	stp		q2, q6, [OUT2]
+	stp		q3, q7, [OUT3]
 	_leave
 SYM_FUNC_END(blake3_x4_neon)
 
@@ -257,6 +270,7 @@ SYM_FUNC_END(blake3_x4_neon)
  *
  * Write groups * 4 blocks of extended output.  The counter's low word must not wrap.
  */
+#define ROOT		x0
 #define OUT		x1
 #define GROUPS		w2
 #define CV_LOW		x4
@@ -264,17 +278,17 @@ SYM_FUNC_END(blake3_x4_neon)
 
 SYM_FUNC_START(blake3_expand_x4_neon)
 	_enter
-	ldp		x3, CV_LOW, [x0, #BLAKE3_LANE_IN]
+	ldp		PTR, CV_LOW, [ROOT, #BLAKE3_LANE_IN]
 	add		CV_HIGH, CV_LOW, #16
-	ld4r		{v21.4s-v24.4s}, [x3], #16
-	ld4r		{v25.4s-v28.4s}, [x3], #16
-	ld3r		{v29.4s-v31.4s}, [x3], #12
-	ld1r		{v11.4s}, [x3], #4
-	ld4r		{v12.4s-v15.4s}, [x3]
+	ld4r		{v21.4s-v24.4s}, [PTR], #16
+	ld4r		{v25.4s-v28.4s}, [PTR], #16
+	ld3r		{v29.4s-v31.4s}, [PTR], #12
+	ld1r		{v11.4s}, [PTR], #4
+	ld4r		{v12.4s-v15.4s}, [PTR]
 	_spill_words
 
-	add		x3, x0, #BLAKE3_LANE_COUNTER
-	ld4r		{v12.4s-v15.4s}, [x3]
+	add		PTR, ROOT, #BLAKE3_LANE_COUNTER
+	ld4r		{v12.4s-v15.4s}, [PTR]
 	ldr		q16, [IV, #.Llane_numbers - .Liv]
 	_add_into	16, 12
 	movi		v16.4s, #0xff

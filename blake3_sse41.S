@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
-/* BLAKE3 on SSE4.1.  See x86/round.S for the prototype. */
+/* BLAKE3 on SSE4.1.  x86/round.S says what the arguments are. */
 
 #define ISA SSE41
 #include "x86/round.S"
@@ -7,18 +7,26 @@
 #include "x86/columns.S"
 #include "x86/expand.S"
 
+// void blake3_x1_sse41(const struct blake3_lane *lanes, unsigned int count,
+//			unsigned int blocks);
 SYM_FUNC_START(blake3_x1_sse41)
 	_rows	16, 1
 SYM_FUNC_END(blake3_x1_sse41)
 
+// void blake3_x2_sse41(const struct blake3_lane *lanes, unsigned int count,
+//			unsigned int blocks);
 SYM_FUNC_START(blake3_x2_sse41)
 	_rows	16, 2
 SYM_FUNC_END(blake3_x2_sse41)
 
+// void blake3_x4_sse41(const struct blake3_lane *lanes, unsigned int count,
+//			unsigned int blocks);
 SYM_FUNC_START(blake3_x4_sse41)
 	_columns 16
 SYM_FUNC_END(blake3_x4_sse41)
 
+// void blake3_expand_x4_sse41(const struct blake3_lane *root, u8 *out,
+//			       unsigned int groups);
 SYM_FUNC_START(blake3_expand_x4_sse41)
 	_expand	16
 SYM_FUNC_END(blake3_expand_x4_sse41)

@@ -3,6 +3,7 @@
 
 #include "lanes.h"
 
+/* Make a lane go on from where a run of @blocks has left it. */
 static void blake3_advance_lane(struct blake3_lane *lane, unsigned int blocks)
 {
 	lane->in = lane->rest ?: lane->in + blocks * BLAKE3_BLOCK_SIZE;
@@ -35,8 +36,10 @@ void blake3_run_lanes(const struct blake3_backend *backend, struct blake3_lane *
 		struct blake3_lane *next = lanes + active;
 		unsigned int i;
 
+		/* A back end reads in a straight line, so a jump must fall between two runs. */
 		for (i = 0; i < active; i++)
 			blocks = min(blocks, lanes[i].rest ? 1U : lanes[i].blocks);
+		/* It gives the last flags to a run's last block, which may not be the lane's. */
 		for (i = 0; i < active; i++) {
 			lanes[i].flags &= ~BLAKE3_LAST_FLAGS;
 			if (lanes[i].blocks == blocks)

@@ -11,15 +11,22 @@
  * takes the parent of nodes 2i and 2i + 1, so a parent's block needs no copy.
  * A pair waits while its parent's place is taken.  Node 1 is a carry into the
  * hash's stack: it meets each left sibling from there in node 0.
+ *
+ * docs/internals.md draws this.  Nodes 0 and 1 are apart from the rest, which is
+ * why node i is heap[i - 2].
  */
 
 #include "parents.h"
 
+/* Sets of nodes, as in the member "ready".  A pair goes by its left node. */
 #define CARRY		(1U << 1)
 #define TOP_PAIR	(1U << 2)
 #define LEFT_NODES	0x55555554
 
-/* The node for entry @level of the stack of a hash of @chunks chunks */
+/*
+ * The node for entry @level of the stack of a hash of @chunks chunks: the left
+ * sibling of the next chunk's ancestor at that level
+ */
 static unsigned int blake3_stack_node(u64 chunks, unsigned int level)
 {
 	return ((BLAKE3_HEAP_LEAVES + chunks % BLAKE3_HEAP_LEAVES) >> level) - 1;
@@ -44,6 +51,7 @@ void blake3_parents_start(struct blake3_parents *p, const struct blake3_params *
 	p->overtaken = false;
 	p->hold_top = blake3_is_complete_tree(new_count);
 	p->carry_level = BLAKE3_HEAP_LEVELS;
+	/* The top of a tree this small is in the heap, at the left end of its level. */
 	if (p->hold_top && p->chunks <= BLAKE3_HEAP_LEAVES)
 		p->held = 1U << (BLAKE3_HEAP_NODES >> __ffs(p->chunks));
 
@@ -62,8 +70,10 @@ static bool blake3_step_carry(struct blake3_parents *p, struct blake3_lane *lane
 	bool merge = false;
 
 	if (!(p->stacked >> level & 1)) {
+		/* It has no sibling yet, and waits for one. */
 		p->stack[level] = p->carry[1];
 	} else if (p->hold_top && p->chunks >> level == 2) {
+		/* Their parent may be the root. */
 		p->state->pair[0] = p->stack[level];
 		p->state->pair[1] = p->carry[1];
 	} else {
@@ -74,6 +84,7 @@ static bool blake3_step_carry(struct blake3_parents *p, struct blake3_lane *lane
 			p->carry_level = level;
 			return true;
 		}
+		/* This is the last merge, so its result can go straight to its entry. */
 		lane->out = &p->stack[level];
 	}
 
@@ -110,7 +121,7 @@ unsigned int blake3_parents_pass(struct blake3_parents *p, struct blake3_lane *l
 				   p->overtaken ? &p->stack[BLAKE3_HEAP_LEVELS] : &p->carry[1]);
 		ready = (ready | CARRY) & ~(3 * TOP_PAIR);
 
-		/* The steady state: every pair moves up. */
+		/* The steady state, in which every pair moves up, needs none of the tests below. */
 		if (pairs == LEFT_NODES) {
 #pragma GCC unroll 16
 			for (left = 4; left < BLAKE3_HEAP_NODES; left += 2)
@@ -125,6 +136,7 @@ unsigned int blake3_parents_pass(struct blake3_parents *p, struct blake3_lane *l
 		left = __ffs(pairs);
 		if (ready >> left / 2 & 1)
 			continue;
+		/* The pair leaves, and its parent arrives. */
 		ready ^= 3U << left | 1U << left / 2;
 		blake3_parent_lane(lane++, params, &heap[left - 2], 0, &heap[left / 2 - 2]);
 	}
