@@ -5,6 +5,7 @@ include $(src)/sources.mk
 # Outside a kernel tree there is no Kconfig entry.
 ifneq ($(KBUILD_EXTMOD),)
 CONFIG_CRYPTO_BLAKE3 := m
+export CONFIG_DM_BLAKE3 := $(if $(CONFIG_DM_BUFIO),$(CONFIG_CRYPTO_BLAKE3))
 endif
 
 subdir-ccflags-y := -I$(src)/include -I$(src)/lib
@@ -17,6 +18,8 @@ blake3-$(CONFIG_X86_64) += $(call objects_of,$(blake3_x86_64))
 ifndef CONFIG_CPU_BIG_ENDIAN
 blake3-$(CONFIG_ARM64) += $(call objects_of,$(blake3_arm64))
 endif
+
+obj-$(CONFIG_DM_BLAKE3) += dm/
 
 ifneq ($(KBUILD_EXTMOD),)
 obj-$(if $(CONFIG_X86_64),m) += blake2b/

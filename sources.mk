@@ -16,13 +16,17 @@ blake3_kernel := blake3_module.c lib/scatterlist.c
 blake3_shash := crypto/drivers.c crypto/shash.c crypto/pool.c crypto/stages.c crypto/quota.c \
 		crypto/marks.c
 
+# dm-blake3.ko
+blake3_dm := dm/target.c dm/read.c dm/small.c dm/block.c dm/tree.c dm/signature.c
+
 # What those include
 blake3_public := include/crypto/blake3.h include/crypto/blake3_bao.h \
 		 include/crypto/blake3_types.h
 blake3_private := lib/blake3_backend.h lib/blake3_compat.h lib/blake3_constants.h \
 		  lib/blake3_tree.h lib/lanes.h lib/node.h lib/parents.h lib/selftest_vectors.h \
 		  lib/bao/bao.h x86/round.S x86/rows.S x86/columns.S x86/expand.S \
-		  crypto/drivers.h crypto/marks.h crypto/pool.h crypto/quota.h crypto/shash.h
+		  crypto/drivers.h crypto/marks.h crypto/pool.h crypto/quota.h crypto/shash.h \
+		  dm/image.h
 
 # BLAKE2b: its library, and the rest of blake2b-avx2.ko
 blake2b_lib := blake2b/hash.c blake2b/lanes.c blake2b/glue.c blake2b/scalar.c
@@ -31,8 +35,8 @@ blake2b_kernel := blake2b/module.c
 blake2b_headers := include/crypto/blake2b_ext.h blake2b/compress.h blake2b/constants.h
 
 # What kbuild needs for BLAKE3, on any architecture, and what it needs for BLAKE2b as well
-blake3_files := Kbuild sources.mk $(blake3_lib) $(blake3_x86_64) $(blake3_arm64) \
-		$(blake3_kernel) $(blake3_shash) $(blake3_public) $(blake3_private)
+blake3_files := Kbuild dm/Kbuild sources.mk $(blake3_lib) $(blake3_x86_64) $(blake3_arm64) \
+		$(blake3_kernel) $(blake3_shash) $(blake3_dm) $(blake3_public) $(blake3_private)
 blake2b_files := blake2b/Kbuild $(blake2b_lib) $(blake2b_x86_64) $(blake2b_kernel) \
 		 $(blake2b_headers)
 

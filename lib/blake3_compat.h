@@ -54,6 +54,10 @@
 #endif
 #endif
 
+#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 5, 0)
+#define BLK_OPEN_READ FMODE_READ
+#endif
+
 #if LINUX_VERSION_CODE < KERNEL_VERSION(6, 13, 0)
 #define hrtimer_setup(timer, callback, clock, mode) \
 	({ struct hrtimer *_t = timer; hrtimer_init(_t, clock, mode); _t->function = callback; })

@@ -1,0 +1,73 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The digest's signature: detached PKCS#7, held in a "user" key */
+
+#include <keys/user-type.h>
+#include <linux/key.h>
+#include <linux/module.h>
+#include <linux/verification.h>
+
+#include "image.h"
+
+/* This keeps the signature from passing for that of a dm-verity root hash. */
+#define SIGNED_PREFIX	"dm-blake3:1:"
+
+static bool require_signatures;
+module_param(require_signatures, bool, 0444);
+MODULE_PARM_DESC(require_signatures, "Refuse a table whose digest is not signed");
+
+#ifdef CONFIG_SYSTEM_DATA_VERIFICATION
+static int image_verify(const struct image *image, const struct user_key_payload *signature)
+{
+	char text[sizeof(SIGNED_PREFIX) + 2 * BLAKE3_DIGEST_SIZE];
+	int len = snprintf(text, sizeof(text), SIGNED_PREFIX "%32phN", image->digest);
+	int err = verify_pkcs7_signature(text, len, signature->data, signature->datalen,
+					 VERIFY_USE_SECONDARY_KEYRING,
+					 VERIFYING_UNSPECIFIED_SIGNATURE, NULL, NULL);
+
+	if (IS_ENABLED(CONFIG_DM_VERITY_VERIFY_ROOTHASH_SIG_PLATFORM_KEYRING) &&
+	    (err == -ENOKEY || err == -EKEYREJECTED))
+		err = verify_pkcs7_signature(text, len, signature->data, signature->datalen,
+					     VERIFY_USE_PLATFORM_KEYRING,
+					     VERIFYING_UNSPECIFIED_SIGNATURE, NULL, NULL);
+	return err;
+}
+
+static int image_verify_key(struct dm_target *ti)
+{
+	const struct image *image = ti->private;
+	struct key *key = request_key(&key_type_user, image->key_desc, NULL);
+	const struct user_key_payload *signature;
+	int err;
+
+	if (IS_ERR(key)) {
+		ti->error = "Cannot find the signature's key";
+		return PTR_ERR(key);
+	}
+	down_read(&key->sem);
+	signature = user_key_payload_locked(key);
+	err = signature ? image_verify(image, signature) : -EKEYREVOKED;
+	up_read(&key->sem);
+	key_put(key);
+	if (err)
+		ti->error = "Signature verification failed";
+	return err;
+}
+#else
+static int image_verify_key(struct dm_target *ti)
+{
+	ti->error = "This kernel cannot check signatures";
+	return -EOPNOTSUPP;
+}
+#endif
+
+int image_check_signature(struct dm_target *ti)
+{
+	const struct image *image = ti->private;
+
+	if (image->key_desc)
+		return image_verify_key(ti);
+	if (!require_signatures)
+		return 0;
+	ti->error = "A signature is required";
+	return -ENOKEY;
+}
