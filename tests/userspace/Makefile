@@ -36,7 +36,7 @@ includes := -MMD -MP -I$(top) $(libblake3_includes) -isystem $(CRATE)/c
 objects := tests/userspace/variants.o tests/userspace/reference.o \
 	   $(if $(filter arm64,$(machine)),tests/userspace/hold_arm64.o) \
 	   crate/blake3.o crate/blake3_dispatch.o crate/blake3_portable.o
-programs := edges huge published secrets $(basename $(notdir $(wildcard $(here)fuzz_*.c)))
+programs := edges huge image_tree published secrets $(basename $(notdir $(wildcard $(here)fuzz_*.c)))
 
 $(programs): %: obj/tests/userspace/%.o $(addprefix obj/,$(objects)) $(libblake3)
 	$(CC) -pthread $(CFLAGS) $(LDFLAGS) -o $@ $(filter %.o,$^) $(libblake3) $(LDLIBS)
