@@ -1,13 +1,22 @@
 # SPDX-License-Identifier: GPL-2.0-only
 #
-# Builds blake3ctl, on the module's own tree code and back ends. CC, CFLAGS,
-# CPPFLAGS, LDFLAGS and PKG_CONFIG work as usual.
+# Builds blake3ctl, a client of the static library. CC, CFLAGS, CPPFLAGS, LDFLAGS
+# and PKG_CONFIG work as usual.
+#
+# cmd/ parses and prints. Every other folder returns errors, and never prints or exits:
+#
+#   sum/ verity/ fsverity/ bao/   the jobs
+#   merkle/                       one level of a tree of block hashes, on every CPU
+#   device/                       loop devices and the device mapper
+#   kernel/                       what the running kernel can do
+#   file/                         opening, reading, writing and mapping
+#   base/                         errors, progress callbacks, hex and memory
 
 # Where the objects and the program go. Not beside the sources, where kbuild's are.
 BUILD ?= build
 PROGRAM ?= blake3ctl
 # The tests put SHA-256 here.
-BLOCK_HASH ?= tools/block_hash.c
+BLOCK_HASH ?= tools/merkle/block_hash.c
 
 CFLAGS ?= -O2 -g
 PKG_CONFIG ?= pkg-config
@@ -17,13 +26,14 @@ LIBRARIES := libkcapi devmapper uuid
 top := ..
 include $(top)/user/library.mk
 
-sources := $(filter-out tools/block_hash.c,$(addprefix tools/,$(wildcard *.c))) $(BLOCK_HASH)
+sources := $(filter-out tools/merkle/block_hash.c,$(addprefix tools/,$(wildcard */*.c))) \
+	   $(BLOCK_HASH)
 objects := $(sources:%=$(BUILD)/%.o) \
 	   $(patsubst %,$(BUILD)/library/%.o,$(blake2b_lib) $(blake2b_$(machine)))
 
 flags := -std=gnu11 -pthread -fno-strict-aliasing -Wall -Wno-pointer-sign -MMD -MP \
 	 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DVERSION='"$(file <../VERSION)"' \
-	 -I. $(libblake3_includes) $(shell $(PKG_CONFIG) --silence-errors --cflags $(LIBRARIES))
+	 -I. -I$(top)/include $(shell $(PKG_CONFIG) --silence-errors --cflags $(LIBRARIES))
 
 $(PROGRAM): $(objects) $(libblake3)
 	$(CC) -pthread $(CFLAGS) $(LDFLAGS) -o $@ $^ $$($(PKG_CONFIG) --libs $(LIBRARIES)) $(LDLIBS)

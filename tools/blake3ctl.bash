@@ -1,7 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=bash
 #
-# Bash completion for blake3ctl. Commands and options come from its --help.
+# Bash completion for blake3ctl. Commands and options come from its --help, which
+# it prints from the tables that it parses by.
 
 _blake3ctl() {
 	local program=$1 word=$2 command=${COMP_WORDS[1]} help words action=
@@ -17,7 +18,7 @@ _blake3ctl() {
 		done
 		if [[ $word == -* ]]; then
 			words="--help $(grep -oP -- '--[a-z][a-z0-9-]*' <<<"$help" | sort -u)"
-		elif [[ $action == close ]]; then
+		elif [[ $action && $help$'\n' == *" $action NAME"$'\n'* ]]; then
 			words=$(find /dev/mapper -mindepth 1 ! -name control -printf '%f\n')
 		elif [[ $action ]]; then
 			words=

@@ -9,6 +9,19 @@
 
 #include <linux/types.h>
 
+#ifndef __KERNEL__
+#include <crypto/blake3_types.h>	/* for u8 and the like */
+
+/**
+ * blake2b_detect_avx2() - in a process, use AVX2 from now on if the CPU has it
+ *
+ * Until then, the code is scalar.  Call it before any thread hashes.
+ *
+ * Return: whether the CPU has it
+ */
+bool blake2b_detect_avx2(void);
+#endif
+
 #define BLAKE2B_EXT_BLOCK_SIZE	128
 #define BLAKE2B_EXT_MAX_SIZE	64	/* of a digest or a key */
 

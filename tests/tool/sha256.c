@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* libcrypto's SHA-256 in place of tools/block_hash.c */
+/* libcrypto's SHA-256 in place of tools/merkle/block_hash.c */
 
+#include <err.h>
 #include <openssl/evp.h>
 
-#include "block_hash.h"
+#include "merkle/block_hash.h"
 
 const char block_hash_name[] = "sha256";
 

@@ -30,7 +30,7 @@ endif
 
 include $(top)/user/library.mk
 
-includes := -MMD -MP -I$(top) $(libblake3_includes) -isystem $(CRATE)/c
+includes := -MMD -MP -I$(top) -I$(top)/tools $(libblake3_includes) -isystem $(CRATE)/c
 
 # variants.c stands in for the library's glue and its start.
 objects := tests/userspace/variants.o tests/userspace/reference.o \
@@ -42,10 +42,10 @@ $(programs): %: obj/tests/userspace/%.o $(addprefix obj/,$(objects)) $(libblake3
 	$(CC) -pthread $(CFLAGS) $(LDFLAGS) -o $@ $(filter %.o,$^) $(libblake3) $(LDLIBS)
 
 # The parsers of blake3ctl
-fuzz_checklist: obj/tools/checklist.o obj/tools/cli.o
-fuzz_superblock: obj/tools/verity_layout.o
+fuzz_checklist: obj/tools/sum/checklist.o obj/tools/base/hex.o
+fuzz_superblock: obj/tools/verity/layout.o
 fuzz_checklist fuzz_superblock: LDLIBS := -luuid
-obj/tools/%.o: CPPFLAGS += -D_GNU_SOURCE -DVERSION='""'
+obj/tools/%.o: CPPFLAGS += -D_GNU_SOURCE
 
 obj/%.o: $(top)/%.c $(here)Makefile
 	mkdir -p $(@D)

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The input is parsed as a line of a checksum list, and then listed as a file's name. */
 
-#include "tools/checklist.h"
+#include "sum/checklist.h"
 
 static void parse(const u8 *data, size_t size)
 {
@@ -18,14 +18,13 @@ static void parse(const u8 *data, size_t size)
 
 static void round_trip(const char *name, const char *before, const char *after)
 {
+	__autofree char *escaped = escape_name(name);
 	struct checksum entry;
 	size_t size;
 	char *line;
 	FILE *out = open_memstream(&line, &size);
 
-	fprintf(out, "%s%s", name_needs_escapes(name) ? "\\" : "", before);
-	print_escaped(out, name);
-	fputs(after, out);
+	fprintf(out, "%s%s%s%s", name_needs_escapes(name) ? "\\" : "", before, escaped, after);
 	fclose(out);
 
 	assert(!strchr(line, '\n') && !parse_checksum(line, size, &entry));

@@ -4,7 +4,7 @@
  * written again.  The input is changes to a valid one, so that runs get far.
  */
 
-#include "tools/verity.h"
+#include "verity/verity.h"
 
 int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 {

@@ -3,9 +3,9 @@
 #ifndef BLAKE3CTL_BAO_H
 #define BLAKE3CTL_BAO_H
 
-#include "cli.h"
-
 #include <crypto/blake3_bao.h>
+
+#include "file/file.h"
 
 /**
  * struct bao_job - an action's arguments
@@ -22,17 +22,19 @@ struct bao_job {
 	u8 root[BLAKE3_DIGEST_SIZE];
 };
 
-/* bao_write.c */
-void bao_encode(const struct bao_job *job);
-void bao_update(const struct bao_job *job);
+/* write.c */
+struct error *bao_encode(const struct bao_job *job);
+struct error *bao_update(const struct bao_job *job, u8 new_root[BLAKE3_DIGEST_SIZE]);
 
-/* bao_read.c */
-void bao_decode(const struct bao_job *job);
-void bao_decode_slice(const struct bao_job *job);
-void bao_slice(const struct bao_job *job);
+/* read.c */
+struct error *bao_decode(const struct bao_job *job);
+struct error *bao_decode_slice(const struct bao_job *job);
+struct error *bao_slice(const struct bao_job *job);
 
-struct file bao_open_input(const char *name);
-/* This refuses a file that is also an input. */
-struct file bao_open_output(const char *name, int flags);
+/* open.c, for those two */
+struct error *bao_open_input(struct file *file, const char *name);
+/* Fail if the output would overwrite @input. */
+struct error *bao_require_other(const char *output, const struct file *input);
+struct error *bao_open_output(struct file *file, const char *name, int flags);
 
 #endif /* BLAKE3CTL_BAO_H */

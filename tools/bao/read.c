@@ -1,11 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Reading Bao encodings: to verify them, or to cut slices */
 
-#include <fcntl.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
-#include "bao.h"
+#include "bao/bao.h"
 
 #define BUFFER_SIZE	(128 * 1024)
 
@@ -14,29 +10,59 @@ struct stream {
 	const char *name;
 	FILE *file;
 	u64 position;
+	char buffer[BUFFER_SIZE];
 };
 
-static struct stream input, outboard, output;
+/* A job in progress.  The verifier's sink can return only a number, so its error waits here. */
+struct reader {
+	const struct bao_job *job;
+	struct stream input, outboard, output;
+	struct blake3_bao bao;
+	struct error *sink_error;
+};
 
-static struct stream stream_of(struct file file, const char *mode)
+/* The stream takes the file over. */
+static struct error *open_stream(struct stream *stream, struct file *file, const char *mode)
 {
-	struct stream stream = { file.name, fdopen(file.fd, mode) };
-
-	if (!stream.file)
-		err(EXIT_INVALID, "%s", shown(file.name));
-	setvbuf(stream.file, allocate(BUFFER_SIZE), _IOFBF, BUFFER_SIZE);
-	return stream;
+	stream->name = file->name;
+	stream->file = fdopen(file->fd, mode);
+	if (!stream->file)
+		return fail_errno(EXIT_INVALID, "%s", file->name);
+	file->fd = -1;
+	setvbuf(stream->file, stream->buffer, _IOFBF, BUFFER_SIZE);
+	return NULL;
 }
 
-static void open_streams(const struct bao_job *job)
+/* Return whether all went well. */
+static bool close_stream(struct stream *stream)
 {
-	input = stream_of(bao_open_input(job->input), "r");
-	if (job->outboard)
-		outboard = stream_of(bao_open_input(job->outboard), "r");
-	output = stream_of(bao_open_output(job->output, O_WRONLY | O_CREAT | O_TRUNC), "w");
+	FILE *file = stream->file;
+
+	stream->file = NULL;
+	return !file || !fclose(file);
 }
 
-static void read_stream(struct stream *stream, u64 offset, u8 *buf, size_t len)
+static struct error *open_streams(struct reader *r)
+{
+	__autoclose struct file input = NO_FILE, outboard = NO_FILE, output = NO_FILE;
+	const struct bao_job *job = r->job;
+	struct error *error;
+
+	if (job->outboard && !strcmp(job->outboard, "-") && !strcmp(job->input, "-"))
+		return fail(EXIT_INVALID, "INPUT and --outboard can't both be standard input");
+	error = bao_open_input(&input, job->input);
+	if (!error && job->outboard)
+		error = bao_open_input(&outboard, job->outboard);
+	error = error ?: bao_require_other(job->output, &input) ?:
+		bao_require_other(job->output, &outboard) ?:
+		bao_open_output(&output, job->output, O_WRONLY | O_CREAT | O_TRUNC);
+	if (!error && job->outboard)
+		error = open_stream(&r->outboard, &outboard, "r");
+	return error ?: open_stream(&r->input, &input, "r") ?:
+	       open_stream(&r->output, &output, "w");
+}
+
+static struct error *read_stream(struct stream *stream, u64 offset, u8 *buf, size_t len)
 {
 	/* A false length may lead anywhere. */
 	bool ok = offset >= stream->position && offset <= INT64_MAX;
@@ -46,105 +72,150 @@ static void read_stream(struct stream *stream, u64 offset, u8 *buf, size_t len)
 		for (ok = errno == ESPIPE; ok && stream->position < offset; stream->position++)
 			ok = getc_unlocked(stream->file) != EOF;
 	}
-	if (ok && fread(buf, 1, len, stream->file) == len)
+	if (ok && fread(buf, 1, len, stream->file) == len) {
 		stream->position = offset + len;
-	else if (ferror(stream->file))
-		err(EXIT_INVALID, "%s", shown(stream->name));
-	else
-		errx(EXIT_INVALID, "%s is truncated, or the length in the header is false",
-		     shown(stream->name));
+		return NULL;
+	}
+	if (ferror(stream->file))
+		return fail_errno(EXIT_INVALID, "%s", stream->name);
+	return fail(EXIT_INVALID, "%s is truncated, or the length in the header is false",
+		    stream->name);
 }
 
-static void read_place(struct blake3_bao_place place, u8 buf[BLAKE3_CHUNK_SIZE])
+static struct error *read_place(struct reader *r, struct blake3_bao_place place, u8 *buf)
 {
-	if (!outboard.file)
-		read_stream(&input, place.content + place.tree, buf, place.len);
-	else if (place.is_content)
-		read_stream(&input, place.content, buf, place.len);
-	else
-		read_stream(&outboard, place.tree, buf, place.len);
+	if (!r->outboard.file)
+		return read_stream(&r->input, place.content + place.tree, buf, place.len);
+	if (place.is_content)
+		return read_stream(&r->input, place.content, buf, place.len);
+	return read_stream(&r->outboard, place.tree, buf, place.len);
 }
 
-static void require_end(struct stream *stream, u64 end)
+static struct error *require_end(struct stream *stream, u64 end)
 {
+	struct error *error = NULL;
 	u8 last;
 
 	/* The way to the last chunk need not pass the last parent. */
 	if (stream->position < end)
-		read_stream(stream, end - 1, &last, 1);
-	if (getc(stream->file) != EOF)
-		errx(EXIT_INVALID, "%s is too long: it should end after %" PRIu64 " bytes",
-		     shown(stream->name), stream->position);
+		error = read_stream(stream, end - 1, &last, 1);
+	if (!error && getc(stream->file) != EOF)
+		return fail(EXIT_INVALID, "%s is too long: it should end after %" PRIu64 " bytes",
+			    stream->name, stream->position);
+	return error;
 }
 
-static int write_output(void *unused, const u8 *bytes, size_t len)
+static struct error *write_stream(struct stream *stream, const u8 *bytes, size_t len)
 {
-	if (fwrite(bytes, 1, len, output.file) != len)
-		err(EXIT_INVALID, "can't write %s", shown(output.name));
-	output.position += len;
-	return 0;
+	if (fwrite(bytes, 1, len, stream->file) != len)
+		return fail_errno(EXIT_INVALID, "can't write %s", stream->name);
+	stream->position += len;
+	return NULL;
 }
 
-static void close_output(void)
+static struct error *close_output(struct reader *r)
 {
-	if (fclose(output.file))
-		err(EXIT_INVALID, "can't write %s", shown(output.name));
+	if (!close_stream(&r->output))
+		return fail_errno(EXIT_INVALID, "can't write %s", r->output.name);
+	return NULL;
 }
 
-static void verify(const struct bao_job *job, bool is_slice)
+static int sink(void *arg, const u8 *bytes, size_t len)
 {
-	struct blake3_bao *bao = allocate(sizeof(*bao));
+	struct reader *r = arg;
+
+	r->sink_error = write_stream(&r->output, bytes, len);
+	return r->sink_error ? -EIO : 0;
+}
+
+static struct error *verify(struct reader *r, bool is_slice)
+{
 	struct blake3_bao_place place;
 	u8 node[BLAKE3_CHUNK_SIZE];
+	struct error *error;
 	u64 size;
 
-	open_streams(job);
-	blake3_bao_init(bao, job->root, job->start, job->count, write_output, NULL);
-	while ((place = blake3_bao_wanted(bao)).len) {
-		if (is_slice)
-			read_stream(&input, input.position, node, place.len);
-		else
-			read_place(place, node);
-		if (blake3_bao_update(bao, node, place.len))
+	blake3_bao_init(&r->bao, r->job->root, r->job->start, r->job->count, sink, r);
+	while ((place = blake3_bao_wanted(&r->bao)).len) {
+		error = is_slice ? read_stream(&r->input, r->input.position, node, place.len) :
+				   read_place(r, place, node);
+		if (error)
+			return error;
+		if (blake3_bao_update(&r->bao, node, place.len))
 			break;
 	}
-	if (blake3_bao_final(bao, &size))
-		errx(EXIT_INVALID, "hash mismatch: the hash is wrong, or %s%s is corrupt; "
-		     "only the first %" PRIu64 " bytes were verified and written",
-		     shown(input.name), outboard.file ? " or its tree" : "", output.position);
-	close_output();
+	if (blake3_bao_final(&r->bao, &size))
+		return r->sink_error ?:
+		       fail(EXIT_INVALID, "hash mismatch: the hash is wrong, or %s%s is corrupt; "
+			    "only the first %" PRIu64 " bytes were verified and written",
+			    r->input.name, r->outboard.file ? " or its tree" : "",
+			    r->output.position);
+	error = close_output(r);
 
-	if (is_slice || size != BLAKE3_BAO_ALL)
-		require_end(&input, input.position);
-	if (outboard.file && size != BLAKE3_BAO_ALL)
-		require_end(&outboard, blake3_bao_outboard_size(size));
-	free(bao);
+	if (!error && (is_slice || size != BLAKE3_BAO_ALL))
+		error = require_end(&r->input, r->input.position);
+	if (!error && r->outboard.file && size != BLAKE3_BAO_ALL)
+		error = require_end(&r->outboard, blake3_bao_outboard_size(size));
+	return error;
 }
 
-void bao_decode(const struct bao_job *job)
+static struct error *decode(struct reader *r)
 {
-	verify(job, false);
+	return verify(r, false);
 }
 
-void bao_decode_slice(const struct bao_job *job)
+static struct error *decode_slice(struct reader *r)
 {
-	verify(job, true);
+	return verify(r, true);
 }
 
-void bao_slice(const struct bao_job *job)
+static struct error *copy_place(struct reader *r, struct blake3_bao_place place, u8 *buf)
 {
-	struct blake3_bao_place place = { .len = BLAKE3_BAO_HEADER_SIZE };
+	return read_place(r, place, buf) ?: write_stream(&r->output, buf, place.len);
+}
+
+static struct error *slice(struct reader *r)
+{
+	struct blake3_bao_place header = { .len = BLAKE3_BAO_HEADER_SIZE };
 	struct blake3_bao_walk walk;
 	u8 node[BLAKE3_CHUNK_SIZE];
+	struct error *error = copy_place(r, header, node);
 
-	open_streams(job);
-	read_place(place, node);
-	write_output(NULL, node, place.len);
-	blake3_bao_walk_init(&walk, get_unaligned_le64(node), job->start, job->count);
-	for (; walk.chunks; blake3_bao_walk_next(&walk)) {
-		place = blake3_bao_walk_place(&walk);
-		read_place(place, node);
-		write_output(NULL, node, place.len);
-	}
-	close_output();
+	if (error)
+		return error;
+	blake3_bao_walk_init(&walk, load_le64(node), r->job->start, r->job->count);
+	for (; !error && walk.chunks; blake3_bao_walk_next(&walk))
+		error = copy_place(r, blake3_bao_walk_place(&walk), node);
+	return error ?: close_output(r);
+}
+
+static struct error *run(const struct bao_job *job, struct error *(*work)(struct reader *r))
+{
+	__autofree struct reader *r = calloc(1, sizeof(*r));
+	struct error *error;
+
+	if (!r)
+		return no_memory(sizeof(*r));
+	r->job = job;
+	error = open_streams(r) ?: work(r);
+	/* After an error too, what was verified is written. */
+	close_stream(&r->output);
+	close_stream(&r->outboard);
+	close_stream(&r->input);
+	return error;
+}
+
+struct error *bao_decode(const struct bao_job *job)
+{
+	return run(job, decode);
+}
+
+struct error *bao_decode_slice(const struct bao_job *job)
+{
+	return run(job, decode_slice);
+}
+
+struct error *bao_slice(const struct bao_job *job)
+{
+	return run(job, slice);
 }

@@ -1,93 +1,35 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* blake3ctl b2sum: coreutils' command line, on the BLAKE2b module's code in this process */
 
-#include "../blake2b/compress.h"
-#include "sums.h"
-
-static const char usage[] =
-"Usage: blake3ctl b2sum [OPTION...] [FILE...]\n"
-"\n"
-"Print or check BLAKE2b checksums. With no FILE, or for -, read standard input.\n"
-"\n"
-"  -l, --length=BITS     of the digest: a multiple of 8, up to 512 (the default)\n"
-"      --tag             print BLAKE2b (FILE) = DIGEST\n"
-"      --no-names        print only the digests\n"
-"      --raw             write one digest as bytes\n"
-"  -c, --check           check the checksums that each FILE lists\n"
-"      --quiet           with --check, print only the failures\n"
-"      --key-file=FILE   use the 1 to 64 bytes of FILE as the key\n"
-"      --blake2bp        use BLAKE2bp: faster with AVX2, and other digests\n"
-"Parameters, which BLAKE2bp does not take:\n"
-"      --salt=HEX, --personal=HEX     up to 16 bytes each\n"
-"      --fanout=N, --max-depth=N      (default: 1)\n"
-"      --max-leaf-length=N, --node-offset=N, --node-depth=N\n"
-"      --inner-hash-length=BITS, --last-node\n";
+#include "cmd/sums.h"
 
 enum {
 	KEY_FILE = 256, BLAKE2BP, SALT, PERSONAL, FANOUT, MAX_DEPTH, MAX_LEAF_LENGTH,
 	NODE_OFFSET, NODE_DEPTH, INNER_HASH_LENGTH, LAST_NODE,
 };
 
-static const struct option options[] = {
-	{ "length", required_argument, NULL, 'l' },
-	{ "key-file", required_argument, NULL, KEY_FILE },
-	{ "blake2bp", no_argument, NULL, BLAKE2BP },
-	{ "salt", required_argument, NULL, SALT },
-	{ "personal", required_argument, NULL, PERSONAL },
-	{ "fanout", required_argument, NULL, FANOUT },
-	{ "max-depth", required_argument, NULL, MAX_DEPTH },
-	{ "max-leaf-length", required_argument, NULL, MAX_LEAF_LENGTH },
-	{ "node-offset", required_argument, NULL, NODE_OFFSET },
-	{ "node-depth", required_argument, NULL, NODE_DEPTH },
-	{ "inner-hash-length", required_argument, NULL, INNER_HASH_LENGTH },
-	{ "last-node", no_argument, NULL, LAST_NODE },
-	SUMS_OPTIONS
+static const struct option_row options[] = {
+	HEADING("\n", 24),
+	{ "length", 'l', "BITS", "of the digest: a multiple of 8, up to 512 (the default)" },
+	SUMS_OPTIONS("BLAKE2b"),
+	{ "key-file", KEY_FILE, "FILE", "use the 1 to 64 bytes of FILE as the key" },
+	{ "blake2bp", BLAKE2BP, NULL, "use BLAKE2bp: faster with AVX2, and other digests" },
+	HEADING("Parameters, which BLAKE2bp does not take:\n", 37),
+	{ "salt", SALT, "HEX", .joined = true },
+	{ "personal", PERSONAL, "HEX", "up to 16 bytes each" },
+	{ "fanout", FANOUT, "N", .joined = true },
+	{ "max-depth", MAX_DEPTH, "N", "(default: 1)" },
+	{ "max-leaf-length", MAX_LEAF_LENGTH, "N", .joined = true },
+	{ "node-offset", NODE_OFFSET, "N", .joined = true },
+	{ "node-depth", NODE_DEPTH, "N", "" },
+	{ "inner-hash-length", INNER_HASH_LENGTH, "BITS", .joined = true },
+	{ "last-node", LAST_NODE, NULL, "" },
+	{}
 };
 
 static struct blake2b_ext_params params = BLAKE2B_EXT_PARAMS(BLAKE2B_EXT_MAX_SIZE);
+static char key[BLAKE2B_EXT_MAX_SIZE + 1];
 static bool parallel, length_given;
-
-static struct sums sums;
-static u8 digest[BLAKE2B_EXT_MAX_SIZE];
-static struct blake2b_ext_ctx serial_ctx;
-static struct blake2bp_ctx parallel_ctx;
-
-static int update(const u8 *bytes, size_t len)
-{
-	if (parallel)
-		blake2bp_update(&parallel_ctx, bytes, len);
-	else
-		blake2b_ext_update(&serial_ctx, bytes, len);
-	return 0;
-}
-
-/* In a list, each digest's length is its own, unless misfit() objects. */
-static int hash(int fd, const struct checksum *entry)
-{
-	int error;
-
-	if (entry)
-		params.digest_len = entry->size;
-	error = parallel ? -blake2bp_init(&parallel_ctx, params.digest_len, params.key,
-					  params.key_len) :
-			   -blake2b_ext_init(&serial_ctx, &params);
-	error = error ?: feed_file(fd, true, update);
-	if (parallel)
-		blake2bp_final(&parallel_ctx, digest);
-	else
-		blake2b_ext_final(&serial_ctx, digest);
-	return error;
-}
-
-static void print(void)
-{
-	print_digest(&sums, digest, params.digest_len);
-}
-
-static bool matches(const struct checksum *entry)
-{
-	return !memcmp(entry->digest, digest, entry->size);
-}
 
 static void make_tag(char tag[32], size_t size, bool with_length)
 {
@@ -103,7 +45,7 @@ static const char *misfit(const struct checksum *entry)
 		return "its digest is not as long as --length, which with a key is 512 by default";
 	if (!entry->tag)
 		return NULL;
-	make_tag(tag, entry->size, entry->size != sizeof(digest) || strchr(entry->tag, '-'));
+	make_tag(tag, entry->size, entry->size != BLAKE2B_EXT_MAX_SIZE || strchr(entry->tag, '-'));
 	return strcasecmp(entry->tag, tag) ?
 	       "its tag is not this hash's, or not its digest's length; BLAKE2bp needs --blake2bp" :
 	       NULL;
@@ -127,7 +69,7 @@ static void parse_bytes(const char *option, u8 bytes[16])
 
 static void parse_option(int option)
 {
-	size_t len;
+	size_t len = 0;
 
 	switch (option) {
 	case 'l':
@@ -135,7 +77,8 @@ static void parse_option(int option)
 		length_given = true;
 		break;
 	case KEY_FILE:
-		params.key = (u8 *)read_small_file(optarg, BLAKE2B_EXT_MAX_SIZE, &len);
+		must(read_small_file(optarg, key, BLAKE2B_EXT_MAX_SIZE, &len));
+		params.key = (u8 *)key;
 		params.key_len = len;
 		if (!len)
 			errx(EXIT_INVALID, "the key file %s is empty", shown(optarg));
@@ -161,7 +104,7 @@ static void parse_option(int option)
 		params.leaf_len = parse_number("--max-leaf-length", optarg, UINT32_MAX);
 		break;
 	case NODE_OFFSET:
-		params.node_offset = parse_number("--node-offset", optarg, U64_MAX);
+		params.node_offset = parse_number("--node-offset", optarg, UINT64_MAX);
 		break;
 	case NODE_DEPTH:
 		params.node_depth = parse_number("--node-depth", optarg, UINT8_MAX);
@@ -175,22 +118,31 @@ static void parse_option(int option)
 	}
 }
 
-int cmd_b2sum(int argc, char **argv)
+static int run(const struct command *command, int argc, char **argv)
 {
 	bool has_parameter = false;
-	static char tag[32];
+	char tag[32];
+	struct sums sums = { .misfit = misfit, .tag = tag };
 	int option;
 
-	sums = (struct sums){ .hash = hash, .print = print, .matches = matches, .misfit = misfit,
-			      .tag = tag };
-	while ((option = next_sums_option(&sums, argc, argv, "chl:V", options, usage)) != -1) {
+	while ((option = next_sums_option(&sums, command, argc, argv)) != -1) {
 		parse_option(option);
 		has_parameter |= option >= SALT;
 	}
 	if (parallel && has_parameter)
 		errx(EXIT_INVALID, "--blake2bp takes no salt, personalisation or tree parameter");
 
-	make_tag(tag, params.digest_len, params.digest_len != sizeof(digest));
-	blake2b_detect_avx2();
+	make_tag(tag, params.digest_len, params.digest_len != BLAKE2B_EXT_MAX_SIZE);
+	must(new_blake2b_hasher(&sums.hasher, &params, parallel));
 	return run_sums(&sums, argv + optind);
 }
+
+const struct command b2sum_command = {
+	.name = "b2sum",
+	.summary = "print or check BLAKE2b checksums, as coreutils does",
+	.arguments = "[OPTION...] [FILE...]",
+	.about = "Print or check BLAKE2b checksums. With no FILE, or for -, read standard input.\n",
+	.options = options,
+	.short_help = true,
+	.run = run,
+};

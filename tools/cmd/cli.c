@@ -1,27 +1,63 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Arguments and text */
+/* Parsing a command line by its table */
 
 #include <ctype.h>
-#include <sched.h>
 
-#include "cli.h"
+#include "cmd/cli.h"
 
-int next_option(int argc, char **argv, const char *shorts, const struct option *longs,
-		const char *usage)
+#define MAX_OPTIONS	64
+
+int get_option(int argc, char **argv, const char *shorts, const struct option *longs)
 {
-	int option = getopt_long(argc, argv, shorts, longs, NULL);
+	int key = getopt_long(argc, argv, shorts, longs, NULL);
 
-	switch (option) {
-	case OPTION_HELP:
-		fputs(usage, stdout);
-		exit(0);
-	case 'V':
+	if (key == '?')
+		errx(EXIT_INVALID, "try --help");
+	if (key == 'V') {
 		puts("blake3ctl " VERSION);
 		exit(0);
-	case '?':
-		errx(EXIT_INVALID, "try --help");
 	}
-	return option;
+	return key;
+}
+
+int next_option(const struct command *command, int argc, char **argv)
+{
+	struct option longs[MAX_OPTIONS + 3] = {}, *next = longs;
+	char shorts[2 * MAX_OPTIONS + 3];
+	int key;
+
+	sprintf(shorts, "%sV", command->short_help ? "h" : "");
+	for_each_option(row, command) {
+		if (!row->name)
+			continue;
+		assert(next < longs + MAX_OPTIONS);
+		*next++ = (struct option){ row->name, row->value ? required_argument : no_argument,
+					   NULL, row->key };
+		if (isascii(row->key))
+			sprintf(strchr(shorts, 0), "%c%s", row->key, row->value ? ":" : "");
+	}
+	*next++ = (struct option){ "help", no_argument, NULL, OPTION_HELP };
+	*next = (struct option){ "version", no_argument, NULL, 'V' };
+
+	key = get_option(argc, argv, shorts, longs);
+	if (key == OPTION_HELP || (key == 'h' && command->short_help)) {
+		print_help(command);
+		exit(0);
+	}
+	return key;
+}
+
+const struct action *next_action(const struct command *command, char **argv)
+{
+	const char *name = argv[optind++];
+
+	if (!name)
+		errx(EXIT_INVALID, "%s needs an action; try --help", command->name);
+	for (const struct action *action = command->actions; action->name; action++) {
+		if (!strcmp(name, action->name))
+			return action;
+	}
+	errx(EXIT_INVALID, "%s has no action '%s'; try --help", command->name, shown(name));
 }
 
 u64 parse_number(const char *option, const char *text, u64 most)
@@ -35,82 +71,4 @@ u64 parse_number(const char *option, const char *text, u64 most)
 		errx(EXIT_INVALID, "%s takes a whole number up to %" PRIu64 ", not '%s'", option,
 		     most, shown(text));
 	return value;
-}
-
-ssize_t parse_hex(const char *text, size_t len, u8 *out, size_t most)
-{
-	if (len % 2 || len / 2 > most)
-		return -1;
-	for (size_t i = 0; i < len; i += 2) {
-		char pair[] = { text[i], text[i + 1], 0 };
-
-		if (!isxdigit((u8)pair[0]) || !isxdigit((u8)pair[1]))
-			return -1;
-		out[i / 2] = strtoul(pair, NULL, 16);
-	}
-	return len / 2;
-}
-
-void print_hex(FILE *to, const u8 *bytes, size_t len)
-{
-	static const char digits[] = "0123456789abcdef";
-
-	for (; len--; bytes++) {
-		putc(digits[*bytes >> 4], to);
-		putc(digits[*bytes & 15], to);
-	}
-}
-
-const char *shown(const char *text)
-{
-	static __thread char *results[4];
-	static __thread unsigned int next;
-	char **result = &results[next++ % ARRAY_SIZE(results)], *to;
-	int saved = errno;
-
-	free(*result);
-	*result = allocate(4 * strlen(text) + 1);
-	for (to = *result; *text; text++)
-		to += sprintf(to, iscntrl((u8)*text) ? "\\x%02x" : "%c", (u8)*text);
-	*to = 0;
-	errno = saved;
-	return *result;
-}
-
-/* On a page boundary, which splice and the lanes both like */
-void *allocate(size_t size)
-{
-	void *p;
-
-	errno = posix_memalign(&p, 4096, size);
-	if (errno)
-		err(EXIT_NO_MEMORY, "can't get %zu bytes of memory", size);
-	return p;
-}
-
-unsigned int count_cpus(void)
-{
-	cpu_set_t cpus;
-
-	/* It fails only where there are more CPUs than the set holds. */
-	return sched_getaffinity(0, sizeof(cpus), &cpus) ? CPU_SETSIZE : CPU_COUNT(&cpus);
-}
-
-const struct blake3_backend *find_backend(const char *driver)
-{
-	const struct blake3_backend *backends[BLAKE3_MAX_BACKENDS];
-	unsigned int count = blake3_get_backends(backends);
-
-	while (count--) {
-		if (!driver || !strcmp(backend_name(driver), backends[count]->name))
-			return backends[count];
-	}
-	errx(EXIT_INVALID, "'%s' is not a driver that this CPU can run", shown(driver));
-}
-
-const char *backend_name(const char *driver)
-{
-	if (!strncmp(driver, "blake3-kdf-", 11))
-		return driver + 11;
-	return strncmp(driver, "blake3-", 7) ? driver : driver + 7;
 }

@@ -1,79 +1,99 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What the commands share: arguments, hex and files.  Bad input ends the program. */
+/* What the commands share: their tables, arguments and output.  Bad input ends the program. */
 #ifndef BLAKE3CTL_CLI_H
 #define BLAKE3CTL_CLI_H
 
-#include <blake3_backend.h>
 #include <err.h>
-#include <errno.h>
 #include <getopt.h>
-#include <inttypes.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <sys/types.h>
 
-/* veritysetup's exit statuses.  The other commands use only the first. */
-enum {
-	EXIT_INVALID = 1,
-	EXIT_CORRUPT = 2,
-	EXIT_NO_MEMORY = 3,
-	EXIT_DEVICE = 4,
-	EXIT_BUSY = 5,
+#include "base/observer.h"
+
+/**
+ * struct option_row - an option, and its line of --help
+ * @name: the long form, or NULL in a heading
+ * @key: what next_option() returns.  A letter is also the short form.
+ * @value: what --help calls its argument, or NULL if it has none
+ * @help: the rest of the line, "" for nothing, or NULL to leave the option out
+ * @joined: it shares the line of the next option
+ * @column: in a heading, where the help of the options below starts
+ */
+struct option_row {
+	const char *name;
+	int key;
+	const char *value, *help;
+	bool joined;
+	int column;
 };
 
-#define UTF8_BOM	"\xef\xbb\xbf"
+#define HEADING(text, at)	{ .help = (text), .column = (at) }
 
+/**
+ * struct action - the second word of a command
+ * @name: that word
+ * @arguments: the rest of its line in --help.  For "NAME", completion offers mapped devices.
+ * @run: takes the arguments, up to a NULL
+ * @least: the fewest arguments, if the command counts them
+ * @most: the most
+ * @allowed: the options that it takes, if the command's keys are bits
+ * @required: those that it needs
+ */
+struct action {
+	const char *name, *arguments;
+	void (*run)(char **args);
+	int least, most;
+	int allowed, required;
+};
+
+/**
+ * struct command - a row of main.c's table.  Parsing and --help follow it, and completion --help.
+ * @name: the first word
+ * @summary: its line in the list of commands
+ * @arguments: the rest of its usage, if it has no actions
+ * @about: what --help says between the usage and the options
+ * @actions: up to an empty one, or NULL
+ * @options: up to an empty one, or NULL
+ * @short_help: -h is --help
+ * @run: returns the exit status
+ */
 struct command {
-	const char *name;
-	int (*run)(int argc, char **argv);
+	const char *name, *summary, *arguments, *about;
+	const struct action *actions;
+	const struct option_row *options;
+	bool short_help;
+	int (*run)(const struct command *command, int argc, char **argv);
 };
 
-/* A file, and its name for messages */
-struct file {
-	const char *name;
-	int fd;
-};
+extern const struct command b2sum_command, bao_command, fsverity_command, status_command,
+			    sum_command, verity_command;
 
-int cmd_b2sum(int argc, char **argv);
-int cmd_bao(int argc, char **argv);
-int cmd_fsverity(int argc, char **argv);
-int cmd_status(int argc, char **argv);
-int cmd_sum(int argc, char **argv);
-int cmd_verity(int argc, char **argv);
+#define for_each_option(row, command) \
+	for (const struct option_row *row = (command)->options; \
+	     row && (row->name || row->help); row++)
 
-/* getopt_long(), which also answers --help and --version, and refuses what it does not know */
-int next_option(int argc, char **argv, const char *shorts, const struct option *longs,
-		const char *usage);
-
+/* No row may have this key. */
 #define OPTION_HELP	1000
-#define COMMON_OPTIONS \
-	{ "help", no_argument, NULL, OPTION_HELP }, { "version", no_argument, NULL, 'V' }, {}
 
+/* cli.c.  Return the next option's key, or -1.  This answers --help and --version itself. */
+int next_option(const struct command *command, int argc, char **argv);
+/* getopt_long(), which also answers --version, and refuses what it does not know */
+int get_option(int argc, char **argv, const char *shorts, const struct option *longs);
+/* Take the action that follows the options. */
+const struct action *next_action(const struct command *command, char **argv);
 u64 parse_number(const char *option, const char *text, u64 most);
 
-/* Return how many bytes @len characters of @text hold, or -1 if that is over @most or not hex. */
-ssize_t parse_hex(const char *text, size_t len, u8 *out, size_t most);
-void print_hex(FILE *to, const u8 *bytes, size_t len);
+/* help.c */
+void print_help(const struct command *command);
 
+/* output.c */
+void print_hex(const u8 *bytes, size_t len);
 /* @text, with control characters made visible.  The last four results stay valid. */
 const char *shown(const char *text);
+/* Print an error, and free it. */
+void report(struct error *error);
+/* If there is an error, print it and exit with its status. */
+void must(struct error *error);
 
-void *allocate(size_t size);
-unsigned int count_cpus(void);
-
-/* "avx2" for "blake3-avx2", "blake3-kdf-avx2" or "avx2" */
-const char *backend_name(const char *driver);
-/* That driver's back end, or for NULL the fastest */
-const struct blake3_backend *find_backend(const char *driver);
-
-struct file open_file(const char *name, int flags, int status);
-/* The size of a regular file or a block device */
-u64 file_size(const struct file *file, int status);
-/* Read until @len bytes or the end.  Return how many, or -1. */
-ssize_t read_fully(int fd, void *buf, size_t len);
-/* All of a small file, with a NUL after it */
-char *read_small_file(const char *name, size_t most, size_t *len);
-void read_at(const struct file *file, void *buf, size_t len, u64 offset);
-void write_at(const struct file *file, const void *buf, size_t len, u64 offset);
+/* progress.c.  It draws a bar on standard error, if that is a terminal. */
+extern const struct observer terminal;
 
 #endif /* BLAKE3CTL_CLI_H */

@@ -1,34 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* blake3ctl fsverity: the command line of fsverity-utils */
 
-#include <fcntl.h>
-#include <linux/fsverity.h>
-#include <sys/ioctl.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
-#include "fsverity.h"
-
-#define MAX_SIGNATURE_SIZE	16128
-
-static const char usage[] =
-"Usage: blake3ctl fsverity digest FILE...\n"
-"       blake3ctl fsverity enable FILE\n"
-"       blake3ctl fsverity measure FILE...\n"
-"\n"
-"digest works anywhere. The others need a kernel built after make kernel-patch.\n"
-"\n"
-"For digest and enable:\n"
-"      --block-size=N          in bytes (default: 4096)\n"
-"      --salt=HEX              up to 32 bytes (default: none)\n"
-"      --hash-alg=blake3\n"
-"For digest:\n"
-"      --compact               print only the digest\n"
-"      --for-builtin-sig       print what a built-in signature signs\n"
-"      --out-merkle-tree=FILE  write the tree there\n"
-"      --out-descriptor=FILE   write the descriptor there\n"
-"For enable:\n"
-"      --signature=FILE        a PKCS#7 signature for the kernel to check\n";
+#include "cmd/cli.h"
+#include "fsverity/fsverity.h"
 
 /* Also bits, for the sets of options that the actions take */
 enum {
@@ -37,16 +11,19 @@ enum {
 	TREE_OPTIONS = BLOCK_SIZE | SALT | HASH_ALG,
 };
 
-static const struct option options[] = {
-	{ "block-size", required_argument, NULL, BLOCK_SIZE },
-	{ "salt", required_argument, NULL, SALT },
-	{ "hash-alg", required_argument, NULL, HASH_ALG },
-	{ "compact", no_argument, NULL, COMPACT },
-	{ "for-builtin-sig", no_argument, NULL, FOR_SIGNATURE },
-	{ "out-merkle-tree", required_argument, NULL, OUT_TREE },
-	{ "out-descriptor", required_argument, NULL, OUT_HEADER },
-	{ "signature", required_argument, NULL, SIGNATURE },
-	COMMON_OPTIONS
+static const struct option_row options[] = {
+	HEADING("\nFor digest and enable:\n", 30),
+	{ "block-size", BLOCK_SIZE, "N", "in bytes (default: 4096)" },
+	{ "salt", SALT, "HEX", "up to 32 bytes (default: none)" },
+	{ "hash-alg", HASH_ALG, "blake3", "" },
+	HEADING("For digest:\n", 30),
+	{ "compact", COMPACT, NULL, "print only the digest" },
+	{ "for-builtin-sig", FOR_SIGNATURE, NULL, "print what a built-in signature signs" },
+	{ "out-merkle-tree", OUT_TREE, "FILE", "write the tree there" },
+	{ "out-descriptor", OUT_HEADER, "FILE", "write the descriptor there" },
+	HEADING("For enable:\n", 30),
+	{ "signature", SIGNATURE, "FILE", "a PKCS#7 signature for the kernel to check" },
+	{}
 };
 
 static const char *const algorithms[] = { [1] = "sha256", [2] = "sha512", [179] = "blake3" };
@@ -104,160 +81,84 @@ static void parse_option(int option)
 	}
 }
 
-static void refuse_same(const char *name, const struct file *other, const char *role)
-{
-	struct stat a, b;
-
-	if (!fstat(other->fd, &a) && !stat(name, &b) && a.st_dev == b.st_dev &&
-	    a.st_ino == b.st_ino && !S_ISCHR(a.st_mode))
-		errx(EXIT_INVALID, "%s is the %s, and would be overwritten", shown(name), role);
-}
-
-static struct file create_output(const char *name, const struct file *data)
-{
-	refuse_same(name, data, "input");
-	return open_file(name, O_RDWR | O_CREAT | O_TRUNC, EXIT_INVALID);
-}
-
-static void digest_file(const struct file *file)
+static void digest_file(const char *name)
 {
 	const u8 preamble[12] = { 'F', 'S', 'V', 'e', 'r', 'i', 't', 'y',
 				  header.algorithm, 0, DIGEST_SIZE, 0 };
 	u8 result[DIGEST_SIZE];
-	struct file out;
 
-	if (tree_name)
-		out = create_output(tree_name, file);
-	fsverity_digest(&header, file, tree_name ? &out : NULL, result);
-	if (header_name) {
-		if (tree_name)
-			refuse_same(header_name, &out, "tree");
-		out = create_output(header_name, file);
-		write_at(&out, &header, sizeof(header), 0);
-	}
-
+	must(fsverity_digest(&header, name, tree_name, header_name, result));
 	if (given & FOR_SIGNATURE)
-		print_hex(stdout, preamble, sizeof(preamble));
+		print_hex(preamble, sizeof(preamble));
 	else if (!(given & COMPACT))
 		printf("%s:", block_hash_name);
-	print_hex(stdout, result, sizeof(result));
+	print_hex(result, sizeof(result));
 	if (!(given & COMPACT))
-		printf(" %s", shown(file->name));
+		printf(" %s", shown(name));
 	putchar('\n');
 }
 
-/* The kernel's errors, which say little by themselves */
-static const char *explain(int error)
+static void digest(char **names)
 {
-	switch (error) {
-	case ENOTTY:
-		return "this file system has no fs-verity";
-	case EOPNOTSUPP:
-		return "it needs CONFIG_FS_VERITY, and on ext4, tune2fs -O verity";
-	case EINVAL:
-		return "the kernel lacks BLAKE3 (see blake3ctl status), or refuses the block size";
-	case EEXIST:
-		return "fs-verity is already on";
-	case ENODATA:
-		return "fs-verity is not on";
-	case ETXTBSY:
-		return "it is open for writing";
-	case ENOKEY:
-		return "the signer's certificate is not in the .fs-verity keyring";
-	case EKEYREJECTED:
-		return "the signature is not for this file and these options";
+	for (; *names; names++)
+		digest_file(*names);
+}
+
+static void enable(char **names)
+{
+	must(fsverity_enable(&header, names[0], signature_name));
+}
+
+static void measure(char **names)
+{
+	struct fsverity_measurement result;
+
+	for (; *names; names++) {
+		must(fsverity_measure(*names, &result));
+		if (result.algorithm < ARRAY_SIZE(algorithms) && algorithms[result.algorithm])
+			printf("%s:", algorithms[result.algorithm]);
+		else
+			printf("ALG_%u:", result.algorithm);
+		print_hex(result.digest, result.size);
+		printf(" %s\n", shown(*names));
 	}
-	return strerror(error);
 }
 
-static void enable_file(const struct file *file)
-{
-	struct fsverity_enable_arg arg = {
-		.version = 1,
-		.hash_algorithm = header.algorithm,
-		.block_size = 1 << header.log_block_size,
-		.salt_size = header.salt_size,
-		.salt_ptr = (uintptr_t)header.salt,
-	};
-	char *signature = NULL;
-	size_t size = 0;
-
-	if (signature_name) {
-		signature = read_small_file(signature_name, MAX_SIGNATURE_SIZE, &size);
-		if (!size)
-			errx(EXIT_INVALID, "%s is empty", shown(signature_name));
-	}
-	arg.sig_ptr = (uintptr_t)signature;
-	arg.sig_size = size;
-	if (ioctl(file->fd, FS_IOC_ENABLE_VERITY, &arg))
-		errx(EXIT_INVALID, "can't enable %s: %s", shown(file->name), explain(errno));
-	free(signature);
-}
-
-static void measure_file(const struct file *file)
-{
-	struct fsverity_digest *result = allocate(sizeof(*result) + sizeof(header.root));
-	unsigned int number;
-
-	result->digest_size = sizeof(header.root);
-	if (ioctl(file->fd, FS_IOC_MEASURE_VERITY, result))
-		errx(EXIT_INVALID, "can't measure %s: %s", shown(file->name), explain(errno));
-
-	number = result->digest_algorithm;
-	if (number < ARRAY_SIZE(algorithms) && algorithms[number])
-		printf("%s:", algorithms[number]);
-	else
-		printf("ALG_%u:", number);
-	print_hex(stdout, result->digest, result->digest_size);
-	printf(" %s\n", shown(file->name));
-	free(result);
-}
-
-static const struct action {
-	const char *name;
-	void (*run)(const struct file *file);
-	int options;
-} actions[] = {
-	{ "digest", digest_file, TREE_OPTIONS | COMPACT | FOR_SIGNATURE | OUT_TREE | OUT_HEADER },
-	{ "enable", enable_file, TREE_OPTIONS | SIGNATURE },
-	{ "measure", measure_file, 0 },
+static const struct action actions[] = {
+	{ "digest", "FILE...", digest,
+	  .allowed = TREE_OPTIONS | COMPACT | FOR_SIGNATURE | OUT_TREE | OUT_HEADER },
+	{ "enable", "FILE", enable, .allowed = TREE_OPTIONS | SIGNATURE },
+	{ "measure", "FILE...", measure },
+	{}
 };
 
-static const struct action *find_action(const char *name)
-{
-	for (size_t i = 0; i < ARRAY_SIZE(actions); i++) {
-		if (!strcmp(name, actions[i].name))
-			return &actions[i];
-	}
-	errx(EXIT_INVALID, "fsverity has no action '%s'; try --help", shown(name));
-}
-
-int cmd_fsverity(int argc, char **argv)
+static int run(const struct command *command, int argc, char **argv)
 {
 	const struct action *action;
 	int option;
 
 	header.algorithm = find_algorithm(block_hash_name);
-	while ((option = next_option(argc, argv, "V", options, usage)) != -1)
+	while ((option = next_option(command, argc, argv)) != -1)
 		parse_option(option);
-	if (optind == argc)
-		errx(EXIT_INVALID, "fsverity needs an action; try --help");
-	action = find_action(argv[optind++]);
+	action = next_action(command, argv);
 
-	for (const struct option *each = options; each->val != OPTION_HELP; each++) {
-		if (each->val & given & ~action->options)
-			errx(EXIT_INVALID, "fsverity %s takes no --%s", action->name, each->name);
+	for_each_option(row, command) {
+		if (row->key & given & ~action->allowed)
+			errx(EXIT_INVALID, "fsverity %s takes no --%s", action->name, row->name);
 	}
 	if (optind == argc)
 		errx(EXIT_INVALID, "fsverity %s needs a file", action->name);
-	if (argc - optind > 1 && (action->run == enable_file || tree_name || header_name))
+	if (argc - optind > 1 && (action->run == enable || tree_name || header_name))
 		errx(EXIT_INVALID, "enable and the --out- options take one file");
-
-	for (; optind < argc; optind++) {
-		struct file file = open_file(argv[optind], O_RDONLY | O_NONBLOCK, EXIT_INVALID);
-
-		action->run(&file);
-		close(file.fd);
-	}
+	action->run(argv + optind);
 	return 0;
 }
+
+const struct command fsverity_command = {
+	.name = "fsverity",
+	.summary = "compute, enable and read fs-verity digests, as fsverity does",
+	.about = "digest works anywhere. The others need a kernel built after make kernel-patch.\n",
+	.actions = actions,
+	.options = options,
+	.run = run,
+};

@@ -3,55 +3,54 @@
 
 #include <signal.h>
 
-#include "cli.h"
+#include "cmd/cli.h"
 
-static const char usage[] =
-"Usage: blake3ctl COMMAND [ARG...]\n"
-"\n"
-"  sum       print or check BLAKE3 checksums, as b3sum does\n"
-"  verity    make, check and open dm-verity images, as veritysetup does\n"
-"  fsverity  compute, enable and read fs-verity digests, as fsverity does\n"
-"  bao       encode, verify, slice and update verified streams, as bao does\n"
-"  b2sum     print or check BLAKE2b checksums, as coreutils does\n"
-"  status    say what on this kernel can use BLAKE3, and what to do if not\n"
-"\n"
-"Each takes --help. See also blake3ctl(1).\n";
-
-static const struct command commands[] = {
-	{ "b2sum", cmd_b2sum },
-	{ "bao", cmd_bao },
-	{ "fsverity", cmd_fsverity },
-	{ "status", cmd_status },
-	{ "sum", cmd_sum },
-	{ "verity", cmd_verity },
+static const struct command *const commands[] = {
+	&sum_command, &verity_command, &fsverity_command, &bao_command, &b2sum_command,
+	&status_command,
 };
+
+static void print_commands(FILE *to)
+{
+	fputs("Usage: blake3ctl COMMAND [ARG...]\n\n", to);
+	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
+		fprintf(to, "  %-9s %s\n", commands[i]->name, commands[i]->summary);
+	fputs("\nEach takes --help. See also blake3ctl(1).\n", to);
+}
+
+static const struct command *find_command(const char *name)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(commands); i++) {
+		if (!strcmp(name, commands[i]->name))
+			return commands[i];
+	}
+	errx(EXIT_INVALID, "unknown command '%s'; try --help", shown(name));
+}
 
 int main(int argc, char **argv)
 {
-	static const struct option options[] = { COMMON_OPTIONS };
+	static const struct option options[] = {
+		{ "help", no_argument, NULL, 'h' }, { "version", no_argument, NULL, 'V' }, {}
+	};
+	const struct command *command;
+	int status;
 
 	/* Past a limit on file size, fail with a message. */
 	signal(SIGXFSZ, SIG_IGN);
 
-	if (next_option(argc, argv, "+hV", options, usage) == 'h' || optind == argc) {
-		fputs(usage, argc > 1 ? stdout : stderr);
+	if (get_option(argc, argv, "+hV", options) == 'h' || optind == argc) {
+		print_commands(argc > 1 ? stdout : stderr);
 		return argc > 1 ? 0 : EXIT_INVALID;
 	}
 	argc -= optind;
 	argv += optind;
 	optind = 0;
 
-	for (size_t i = 0; i < ARRAY_SIZE(commands); i++) {
-		if (!strcmp(argv[0], commands[i].name)) {
-			int status;
-
-			/* getopt() starts its messages with this. */
-			argv[0] = "blake3ctl";
-			status = commands[i].run(argc, argv);
-			if (fflush(stdout) || ferror(stdout))
-				err(EXIT_INVALID, "can't write the output");
-			return status;
-		}
-	}
-	errx(EXIT_INVALID, "unknown command '%s'; try --help", shown(argv[0]));
+	command = find_command(argv[0]);
+	/* getopt() starts its messages with this. */
+	argv[0] = "blake3ctl";
+	status = command->run(command, argc, argv);
+	if (fflush(stdout) || ferror(stdout))
+		err(EXIT_INVALID, "can't write the output");
+	return status;
 }

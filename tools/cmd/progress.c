@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* A progress bar on standard error, if that is a terminal */
+
 #include <pthread.h>
 #include <unistd.h>
 
-#include "progress.h"
+#include "cmd/cli.h"
 
 static const char full[] = "########################################";
 
@@ -13,16 +15,7 @@ static struct {
 	int percent;
 } bar;
 
-void progress_start(const char *label, u64 total)
-{
-	bar.label = isatty(STDERR_FILENO) ? label : NULL;
-	bar.done = 0;
-	bar.total = total;
-	bar.percent = -1;
-	progress_add(0);
-}
-
-void progress_add(u64 bytes)
+static void progress_add(u64 bytes)
 {
 	const int width = sizeof(full) - 1;
 	int percent;
@@ -32,7 +25,7 @@ void progress_add(u64 bytes)
 	pthread_mutex_lock(&lock);
 	bar.done += bytes;
 	percent = bar.done < bar.total ? 100.0 * bar.done / bar.total : 100;
-	/* The cursor goes back to the start, so that an error replaces the bar. */
+	/* The cursor goes back to the start, so that the next bar replaces this one. */
 	if (percent != bar.percent)
 		fprintf(stderr, "%s [%-*.*s] %3d%%\r", bar.label, width, percent * width / 100,
 			full, percent);
@@ -40,9 +33,20 @@ void progress_add(u64 bytes)
 	pthread_mutex_unlock(&lock);
 }
 
-void progress_stop(void)
+static void progress_start(const char *label, u64 total)
+{
+	bar.label = isatty(STDERR_FILENO) ? label : NULL;
+	bar.done = 0;
+	bar.total = total;
+	bar.percent = -1;
+	progress_add(0);
+}
+
+static void progress_stop(void)
 {
 	if (bar.label)
 		fputs("\033[K", stderr);
 	bar.label = NULL;
 }
+
+const struct observer terminal = { progress_start, progress_add, progress_stop, report };

@@ -1,27 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Printing and checking the checksums of files */
 
-#include <fcntl.h>
-#include <sys/mman.h>
-#include <sys/stat.h>
-#include <unistd.h>
+#include "cmd/sums.h"
 
-#include "mapping.h"
-#include "sums.h"
-
-#define PIECE_SIZE	(256 * 1024)
-#define WINDOW_SIZE	(256 * 1024 * 1024)
-
-int next_sums_option(struct sums *sums, int argc, char **argv, const char *shorts,
-		     const struct option *longs, const char *usage)
+int next_sums_option(struct sums *sums, const struct command *command, int argc, char **argv)
 {
 	for (;;) {
-		int option = next_option(argc, argv, shorts, longs, usage);
+		int option = next_option(command, argc, argv);
 
 		switch (option) {
-		case 'h':
-			fputs(usage, stdout);
-			exit(0);
 		case 'c':
 			sums->check = true;
 			break;
@@ -43,73 +30,61 @@ int next_sums_option(struct sums *sums, int argc, char **argv, const char *short
 	}
 }
 
-void print_digest(const struct sums *sums, const u8 *bytes, size_t len)
+static void print_digest(const struct sums *sums)
 {
-	if (sums->raw)
-		fwrite(bytes, 1, len, stdout);
+	struct hasher *hasher = sums->hasher;
+	u8 piece[64 * 1024];
+	size_t len;
+
+	for (u64 done = 0; done < hasher->size && !ferror(stdout); done += len) {
+		len = min_t(u64, hasher->size - done, sizeof(piece));
+		hasher->output(hasher, done, piece, len);
+		if (sums->raw)
+			fwrite(piece, 1, len, stdout);
+		else
+			print_hex(piece, len);
+	}
+}
+
+static void print_escaped(const char *name)
+{
+	__autofree char *escaped = escape_name(name);
+
+	if (escaped)
+		fputs(escaped, stdout);
 	else
-		print_hex(stdout, bytes, len);
-}
-
-/* Pass on as much as can be mapped, which saves a copy, and go to the rest. */
-static int feed_mapped(int fd, int (*update)(const u8 *bytes, size_t len))
-{
-	off_t at = lseek(fd, 0, SEEK_CUR);
-	struct stat st;
-	int error = 0;
-
-	if (at || fstat(fd, &st) || st.st_size < PIECE_SIZE)
-		return 0;
-	while (!error && at < st.st_size) {
-		size_t len = min_t(off_t, st.st_size - at, WINDOW_SIZE);
-		u8 *window = try_to_map(fd, at, len, false);
-
-		if (!window)
-			break;
-		error = update(window, len);
-		munmap(window, len);
-		at += len;
-	}
-	return error ?: lseek(fd, at, SEEK_SET) < 0 ? errno : 0;
-}
-
-int feed_file(int fd, bool may_map, int (*update)(const u8 *bytes, size_t len))
-{
-	static u8 *piece;
-	int error = may_map ? feed_mapped(fd, update) : 0;
-	ssize_t got = PIECE_SIZE;
-
-	piece = piece ?: allocate(PIECE_SIZE);
-	while (!error && got == PIECE_SIZE) {
-		got = read_fully(fd, piece, PIECE_SIZE);
-		error = got < 0 ? errno : got ? update(piece, got) : 0;
-	}
-	return error;
+		must(no_memory(2 * strlen(name)));
 }
 
 /* Return NULL, or why the file has no digest. */
-static const char *hash_file(const struct sums *sums, const char *name,
-			     const struct checksum *entry, bool stdin_taken)
+static const char *try_file(const struct sums *sums, const char *name, bool stdin_taken)
 {
-	int fd, error;
+	struct error *error;
+	int number;
 
-	if (!strcmp(name, "-")) {
-		if (stdin_taken)
-			return "standard input holds the key or the list";
-		error = sums->hash(STDIN_FILENO, entry);
-	} else {
-		fd = open(name, O_RDONLY | O_CLOEXEC);
-		if (fd < 0)
-			return strerror(errno);
-		error = sums->hash(fd, entry);
-		close(fd);
+	if (stdin_taken && !strcmp(name, "-"))
+		return "standard input holds the key or the list";
+	error = hash_file(sums->hasher, name);
+	number = error ? error->number : 0;
+	if (!number) {
+		must(error);
+		return NULL;
 	}
-	return error ? strerror(error) : NULL;
+	free_error(error);
+	return strerror(number);
+}
+
+static bool matches(struct hasher *hasher, const struct checksum *entry)
+{
+	u8 digest[MAX_CHECKSUM_SIZE];
+
+	hasher->output(hasher, 0, digest, entry->size);
+	return !memcmp(digest, entry->digest, entry->size);
 }
 
 static bool print_file(const struct sums *sums, const char *name)
 {
-	const char *problem = hash_file(sums, name, NULL, sums->stdin_taken);
+	const char *problem = try_file(sums, name, sums->stdin_taken);
 	bool named = !sums->raw && !sums->no_names;
 
 	if (problem) {
@@ -120,13 +95,13 @@ static bool print_file(const struct sums *sums, const char *name)
 		putchar('\\');
 	if (named && sums->tagged) {
 		printf("%s (", sums->tag);
-		print_escaped(stdout, name);
+		print_escaped(name);
 		printf(") = ");
 	}
-	sums->print();
+	print_digest(sums);
 	if (named && !sums->tagged) {
 		printf("  ");
-		print_escaped(stdout, name);
+		print_escaped(name);
 	}
 	if (!sums->raw)
 		putchar('\n');
@@ -135,32 +110,24 @@ static bool print_file(const struct sums *sums, const char *name)
 
 static bool check_file(const struct sums *sums, const struct checksum *entry, bool stdin_taken)
 {
-	const char *problem = hash_file(sums, entry->name, entry, stdin_taken);
-	bool ok = !problem && sums->matches(entry);
+	const char *problem;
+	bool ok;
 
+	/* In a list, each digest's length is its own, unless misfit() has objected. */
+	sums->hasher->size = entry->size;
+	problem = try_file(sums, entry->name, stdin_taken);
+	ok = !problem && matches(sums->hasher, entry);
 	if (ok && sums->quiet)
 		return true;
 	if (name_needs_escapes(entry->name))
 		putchar('\\');
-	print_escaped(stdout, entry->name);
+	print_escaped(entry->name);
 	if (problem)
 		printf(": FAILED (%s%s)\n", problem,
 		       strchr(" \t", strchr(entry->name, 0)[-1]) ? "; the name ends in a blank" : "");
 	else
 		puts(ok ? ": OK" : ": FAILED");
 	return ok;
-}
-
-/* Return the length of the next line, -1 at the end, or MAX_LINE_SIZE + 1 if it is longer. */
-static ssize_t read_line(FILE *list, char line[MAX_LINE_SIZE + 2])
-{
-	ssize_t len = 0;
-	int c = 0;
-
-	while (len <= MAX_LINE_SIZE && (c = getc(list)) != EOF && c != '\n')
-		line[len++] = c;
-	line[len] = 0;
-	return c == EOF && !len ? -1 : len;
 }
 
 /* Count the files that fail in @failed.  Return whether the list itself is sound. */
@@ -219,6 +186,7 @@ int run_sums(const struct sums *sums, char **names)
 
 	for (; *names; names++)
 		ok &= sums->check ? check_list(sums, *names, &failed) : print_file(sums, *names);
+	free_hasher(sums->hasher);
 	fflush(stdout);
 	if (failed)
 		warnx("WARNING: %" PRIu64 " computed checksum%s did NOT match", failed,

@@ -1,43 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* blake3ctl verity: veritysetup's command line */
 
-#include <ctype.h>
-#include <fcntl.h>
-#include <sys/random.h>
-#include <unistd.h>
+#include "cmd/cli.h"
+#include "verity/verity.h"
 
-#include "verity.h"
-
-static const char usage[] =
-"Usage: blake3ctl verity format DATA HASH\n"
-"       blake3ctl verity verify DATA HASH [ROOT]\n"
-"       blake3ctl verity open DATA NAME HASH [ROOT]\n"
-"       blake3ctl verity close NAME\n"
-"       blake3ctl verity dump HASH\n"
-"\n"
-"The volume; verify and open read these from the superblock, if there is one:\n"
-"  -s, --salt=HEX             up to 256 bytes, or - for none (default: 32 random)\n"
-"      --data-block-size=N    in bytes (default: 4096)\n"
-"      --hash-block-size=N    in bytes (default: 4096)\n"
-"      --data-blocks=N        how many to protect (default: all)\n"
-"      --format=N             1, or 0 for Chrome OS's\n"
-"      --uuid=UUID            (default: random)\n"
-"  -h, --hash=blake3\n"
-"Where things are:\n"
-"      --hash-offset=N        where in HASH the hash area starts, in bytes\n"
-"      --no-superblock        the hash area has only the tree\n"
-"      --root-hash-file=FILE  format writes ROOT there; the others read it\n"
-"For open:\n"
-"      --root-hash-signature=FILE  a PKCS#7 signature for the kernel to check\n"
-"      --ignore-zero-blocks   don't verify blocks that should hold zeroes\n"
-"      --check-at-most-once   verify each data block on its first read only\n"
-"      --use-tasklets         verify in softirq context where possible\n"
-"      --ignore-corruption, --restart-on-corruption, --panic-on-corruption\n"
-"For close:\n"
-"      --deferred             remove the device when its last user has gone\n"
-"  -v, --verbose              say when a command has succeeded\n";
-
-/* The kernel's optional arguments, in the order of their options */
+/* The kernel's optional arguments, by the keys of their options */
 static const char *const feature_names[] = {
 	"ignore_corruption", "restart_on_corruption", "panic_on_corruption",
 	"ignore_zero_blocks", "check_at_most_once", "try_verify_in_tasklet",
@@ -50,33 +17,46 @@ enum {
 	NO_SUPERBLOCK, ROOT_HASH_FILE, SIGNATURE, DEFERRED, FEC, FEATURE,
 };
 
-static const struct option options[] = {
-	{ "salt", required_argument, NULL, 's' },
-	{ "hash", required_argument, NULL, 'h' },
-	{ "verbose", no_argument, NULL, 'v' },
-	{ "data-block-size", required_argument, NULL, DATA_BLOCK_SIZE },
-	{ "hash-block-size", required_argument, NULL, HASH_BLOCK_SIZE },
-	{ "data-blocks", required_argument, NULL, DATA_BLOCKS },
-	{ "format", required_argument, NULL, FORMAT },
-	{ "uuid", required_argument, NULL, UUID },
-	{ "hash-offset", required_argument, NULL, HASH_OFFSET },
-	{ "no-superblock", no_argument, NULL, NO_SUPERBLOCK },
-	{ "root-hash-file", required_argument, NULL, ROOT_HASH_FILE },
-	{ "root-hash-signature", required_argument, NULL, SIGNATURE },
-	{ "deferred", no_argument, NULL, DEFERRED },
-	{ "fec-device", required_argument, NULL, FEC },
-	{ "fec-offset", required_argument, NULL, FEC },
-	{ "fec-roots", required_argument, NULL, FEC },
-	{ "ignore-corruption", no_argument, NULL, FEATURE + 0 },
-	{ "restart-on-corruption", no_argument, NULL, FEATURE + 1 },
-	{ "panic-on-corruption", no_argument, NULL, FEATURE + 2 },
-	{ "ignore-zero-blocks", no_argument, NULL, FEATURE + 3 },
-	{ "check-at-most-once", no_argument, NULL, FEATURE + 4 },
-	{ "use-tasklets", no_argument, NULL, FEATURE + 5 },
-	COMMON_OPTIONS
+static const struct option_row options[] = {
+	HEADING("\nThe volume; verify and open read these from the superblock, if there is one:\n",
+		29),
+	{ "salt", 's', "HEX", "up to 256 bytes, or - for none (default: 32 random)" },
+	{ "data-block-size", DATA_BLOCK_SIZE, "N", "in bytes (default: 4096)" },
+	{ "hash-block-size", HASH_BLOCK_SIZE, "N", "in bytes (default: 4096)" },
+	{ "data-blocks", DATA_BLOCKS, "N", "how many to protect (default: all)" },
+	{ "format", FORMAT, "N", "1, or 0 for Chrome OS's" },
+	{ "uuid", UUID, "UUID", "(default: random)" },
+	{ "hash", 'h', "blake3", "" },
+	HEADING("Where things are:\n", 29),
+	{ "hash-offset", HASH_OFFSET, "N", "where in HASH the hash area starts, in bytes" },
+	{ "no-superblock", NO_SUPERBLOCK, NULL, "the hash area has only the tree" },
+	{ "root-hash-file", ROOT_HASH_FILE, "FILE", "format writes ROOT there; the others read it" },
+	HEADING("For open:\n", 29),
+	{ "root-hash-signature", SIGNATURE, "FILE", "a PKCS#7 signature for the kernel to check" },
+	{ "ignore-zero-blocks", FEATURE + 3, NULL, "don't verify blocks that should hold zeroes" },
+	{ "check-at-most-once", FEATURE + 4, NULL, "verify each data block on its first read only" },
+	{ "use-tasklets", FEATURE + 5, NULL, "verify in softirq context where possible" },
+	{ "ignore-corruption", FEATURE + 0, .joined = true },
+	{ "restart-on-corruption", FEATURE + 1, .joined = true },
+	{ "panic-on-corruption", FEATURE + 2, NULL, "" },
+	HEADING("For close:\n", 29),
+	{ "deferred", DEFERRED, NULL, "remove the device when its last user has gone" },
+	{ "verbose", 'v', NULL, "say when a command has succeeded" },
+	/* They are known so that they can be refused by name. */
+	{ "fec-device", FEC, "FILE" },
+	{ "fec-offset", FEC, "N" },
+	{ "fec-roots", FEC, "N" },
+	{}
 };
 
-static struct verity volume = { .format = 1, .data_block_size = 4096, .hash_block_size = 4096 };
+static struct verity volume = {
+	.data.fd = -1,
+	.hash.fd = -1,
+	.format = 1,
+	.data_block_size = 4096,
+	.hash_block_size = 4096,
+	.observer = &terminal,
+};
 
 static struct {
 	const char *root_hash_file, *signature_file;
@@ -166,109 +146,62 @@ static void print_header(const struct verity *v, const u8 *root)
 	printf("Hash block size: \t%u\n", v->hash_block_size);
 	printf("Hash algorithm:  \t%s\n", v->algorithm);
 	printf("Salt:            \t%s", v->salt.size ? "" : "-");
-	print_hex(stdout, v->salt.bytes, v->salt.size);
+	print_hex(v->salt.bytes, v->salt.size);
 	if (root) {
 		printf("\nRoot hash:      \t");
-		print_hex(stdout, root, DIGEST_SIZE);
+		print_hex(root, DIGEST_SIZE);
 	}
 	putchar('\n');
 	if (!v->hash_offset)
 		printf("Hash device size: \t%" PRIu64 " [bytes]\n", v->tree_end);
 }
 
-/* Take the root hash from the command line, or else from its file. */
-static void get_root(const char *text, u8 root[DIGEST_SIZE])
+static void format(char **args)
 {
-	const char *source = text ? "the root hash" : given.root_hash_file;
-	size_t len = text ? strlen(text) : 0;
-
-	if (!source)
-		errx(EXIT_INVALID, "give the root hash, or --root-hash-file");
-	text = text ?: read_small_file(source, 4096, &len);
-	if (strlen(text) != len)
-		errx(EXIT_INVALID, "%s has a NUL byte; it must be hex in ASCII, not raw or UTF-16",
-		     shown(source));
-	if (!strncmp(text, UTF8_BOM, strlen(UTF8_BOM))) {
-		text += strlen(UTF8_BOM);
-		len -= strlen(UTF8_BOM);
-	}
-	for (; len && isspace((u8)*text); len--)
-		text++;
-	while (len && isspace((u8)text[len - 1]))
-		len--;
-	if (parse_hex(text, len, root, DIGEST_SIZE) != DIGEST_SIZE)
-		errx(EXIT_INVALID, "%s is not 64 hex digits", shown(source));
-}
-
-/* A slip on the command line must not overwrite the volume. */
-static void protect_from_root_file(const struct file *file)
-{
-	int fd = open(given.root_hash_file, O_PATH | O_CLOEXEC);
-
-	if (fd < 0)
-		return;
-	if (ranges_overlap(fd, 0, INT64_MAX, file->fd, 0, INT64_MAX))
-		errx(EXIT_INVALID, "--root-hash-file would overwrite %s", shown(file->name));
-	close(fd);
-}
-
-static void write_root(const u8 root[DIGEST_SIZE])
-{
-	FILE *file;
-
-	protect_from_root_file(&volume.hash);
-	file = fopen(given.root_hash_file, "we");
-	if (file)
-		print_hex(file, root, DIGEST_SIZE);
-	if (!file || fclose(file))
-		err(EXIT_INVALID, "can't write the root hash to %s", shown(given.root_hash_file));
-}
-
-static int format(char **args)
-{
+	const char *root_file = given.root_hash_file;
 	u8 root[DIGEST_SIZE];
 
 	if (!given.has_uuid)
 		uuid_generate(volume.uuid);
-	if (!given.has_salt) {
-		volume.salt.size = 32;
-		if (getentropy(volume.salt.bytes, volume.salt.size))
-			err(EXIT_INVALID, "can't make a salt");
-	}
-	volume.data = open_file(args[0], O_RDONLY | O_NONBLOCK, EXIT_DEVICE);
-	volume.hash.name = args[1];
-	if (given.root_hash_file)
-		protect_from_root_file(&volume.data);
-	verity_format(&volume, root);
+	if (!given.has_salt)
+		must(verity_make_salt(&volume));
+	must(verity_open_file(&volume.data, args[0]));
+	/* A slip on the command line must not overwrite the volume. */
+	if (root_file)
+		must(verity_protect(&volume.data, root_file));
+	must(verity_format(&volume, args[1], root));
 	print_header(&volume, root);
-	if (given.root_hash_file)
-		write_root(root);
-	return 0;
+	if (root_file)
+		must(verity_protect(&volume.hash, root_file) ?: verity_write_root(root_file, root));
 }
 
-/* O_NONBLOCK is so that a named pipe gets an error, and no wait for its writer. */
+/* The root hash is on the command line, or else in its file. */
 static void load(const char *data, const char *hash, const char *root_text, u8 root[DIGEST_SIZE])
 {
-	volume.data = open_file(data, O_RDONLY | O_NONBLOCK, EXIT_DEVICE);
-	volume.hash = open_file(hash, O_RDONLY | O_NONBLOCK, EXIT_DEVICE);
-	get_root(root_text, root);
-	verity_load(&volume);
-	verity_require_whole(&volume);
+	must(verity_open_file(&volume.data, data) ?: verity_open_file(&volume.hash, hash));
+	if (root_text)
+		must(verity_parse_root(root_text, root));
+	else if (given.root_hash_file)
+		must(verity_read_root(given.root_hash_file, root));
+	else
+		errx(EXIT_INVALID, "give the root hash, or --root-hash-file");
+	must(verity_load(&volume) ?: verity_require_whole(&volume));
 }
 
-static int verify(char **args)
+static void verify(char **args)
 {
 	u8 root[DIGEST_SIZE];
 
 	if (given.signature_file)
 		errx(EXIT_INVALID, "only the kernel checks --root-hash-signature; use it with open");
 	load(args[0], args[1], args[2], root);
-	return verity_verify(&volume, root);
+	must(verity_verify(&volume, root));
 }
 
-static int open_volume(char **args)
+static void open_volume(char **args)
 {
 	const char *features[ARRAY_SIZE(feature_names) + 1] = {}, **next = features;
+	struct error *mismatch;
 	u8 root[DIGEST_SIZE];
 
 	for (size_t i = 0; i < ARRAY_SIZE(feature_names); i++) {
@@ -276,70 +209,66 @@ static int open_volume(char **args)
 			*next++ = feature_names[i];
 	}
 	load(args[0], args[2], args[3], root);
-	verity_open(&volume, args[1], root, features, given.signature_file);
+	must(verity_open(&volume, args[1], root, features, given.signature_file));
 
 	/* As with veritysetup, the device stays: what its reads do is the policy's choice. */
-	if (verity_check_root(&volume, root))
+	must(verity_check_root(&volume, root, &mismatch));
+	if (mismatch) {
+		report(mismatch);
 		warnx("%s is open, but no block of it will verify", shown(args[1]));
-	return 0;
+	}
 }
 
-static int close_volume(char **args)
+static void close_volume(char **args)
 {
-	verity_close(args[0], given.deferred);
-	return 0;
+	must(verity_close(args[0], given.deferred));
 }
 
-static int dump(char **args)
+static void dump(char **args)
 {
 	if (volume.no_superblock)
 		errx(EXIT_INVALID, "with --no-superblock there is no header to print");
-	volume.hash = open_file(args[0], O_RDONLY | O_NONBLOCK, EXIT_DEVICE);
-	verity_load(&volume);
+	must(verity_open_file(&volume.hash, args[0]) ?: verity_load(&volume));
 	print_header(&volume, NULL);
-	return 0;
 }
 
-static const struct {
-	const char *name;
-	int (*run)(char **args);
-	int least, most;
-	const char *arguments;
-} actions[] = {
-	{ "format", format, 2, 2, "DATA HASH" },
-	{ "verify", verify, 2, 3, "DATA HASH [ROOT]" },
-	{ "open", open_volume, 3, 4, "DATA NAME HASH [ROOT]" },
-	{ "close", close_volume, 1, 1, "NAME" },
-	{ "dump", dump, 1, 1, "HASH" },
+static const struct action actions[] = {
+	{ "format", "DATA HASH", format, 2, 2 },
+	{ "verify", "DATA HASH [ROOT]", verify, 2, 3 },
+	{ "open", "DATA NAME HASH [ROOT]", open_volume, 3, 4 },
+	{ "close", "NAME", close_volume, 1, 1 },
+	{ "dump", "HASH", dump, 1, 1 },
+	{}
 };
 
-int cmd_verity(int argc, char **argv)
+static int run(const struct command *command, int argc, char **argv)
 {
+	const struct action *action;
 	const char *problem;
-	int option, status;
+	int option;
 
 	snprintf(volume.algorithm, sizeof(volume.algorithm), "%s", block_hash_name);
-	while ((option = next_option(argc, argv, "s:h:vV", options, usage)) != -1)
+	while ((option = next_option(command, argc, argv)) != -1)
 		parse_option(option);
 	if (__builtin_popcount(given.features % (1U << POLICIES)) > 1)
 		errx(EXIT_INVALID, "choose one of --ignore-, --restart-on- and --panic-on-corruption");
 	problem = verity_check_options(&volume);
 	if (problem)
 		errx(EXIT_INVALID, "%s", problem);
-	if (optind == argc)
-		errx(EXIT_INVALID, "verity needs an action; try --help");
 
-	argc -= optind + 1;
-	argv += optind;
-	for (size_t i = 0; i < ARRAY_SIZE(actions); i++) {
-		if (strcmp(argv[0], actions[i].name))
-			continue;
-		if (argc < actions[i].least || argc > actions[i].most)
-			errx(EXIT_INVALID, "verity %s takes %s", argv[0], actions[i].arguments);
-		status = actions[i].run(argv + 1);
-		if (!status && given.verbose)
-			puts("Command successful.");
-		return status;
-	}
-	errx(EXIT_INVALID, "verity has no action '%s'; try --help", shown(argv[0]));
+	action = next_action(command, argv);
+	if (argc - optind < action->least || argc - optind > action->most)
+		errx(EXIT_INVALID, "verity %s takes %s", action->name, action->arguments);
+	action->run(argv + optind);
+	if (given.verbose)
+		puts("Command successful.");
+	return 0;
 }
+
+const struct command verity_command = {
+	.name = "verity",
+	.summary = "make, check and open dm-verity images, as veritysetup does",
+	.actions = actions,
+	.options = options,
+	.run = run,
+};

@@ -1,31 +1,56 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Reading and writing */
 
-#include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "cli.h"
+#include "file/file.h"
 
-struct file open_file(const char *name, int flags, int status)
+struct error *open_file_mode(struct file *file, const char *name, int flags, mode_t mode,
+			     int status)
 {
-	struct file file = { name, open(name, flags | O_CLOEXEC, 0666) };
-
-	if (file.fd < 0)
-		err(errno == EBUSY && status == EXIT_DEVICE ? EXIT_BUSY : status, "%s",
-		    shown(name));
-	return file;
+	*file = (struct file){ name, open(name, flags | O_CLOEXEC, mode) };
+	if (file->fd >= 0)
+		return NULL;
+	return fail_errno(errno == EBUSY && status == EXIT_DEVICE ? EXIT_BUSY : status, "%s", name);
 }
 
-u64 file_size(const struct file *file, int status)
+struct error *open_file(struct file *file, const char *name, int flags, int status)
+{
+	return open_file_mode(file, name, flags, 0666, status);
+}
+
+struct error *open_temporary(struct file *file)
+{
+	FILE *stream = tmpfile();
+	struct error *error = NULL;
+
+	file->name = "a temporary file";
+	file->fd = stream ? fcntl(fileno(stream), F_DUPFD_CLOEXEC, 0) : -1;
+	if (file->fd < 0)
+		error = fail_errno(EXIT_INVALID, "can't make %s", file->name);
+	if (stream)
+		fclose(stream);
+	return error;
+}
+
+void close_file(struct file *file)
+{
+	if (file->fd >= 0)
+		close(file->fd);
+	file->fd = -1;
+}
+
+struct error *file_size(const struct file *file, u64 *size, int status)
 {
 	struct stat st;
 
 	if (fstat(file->fd, &st))
-		err(status, "%s", shown(file->name));
+		return fail_errno(status, "%s", file->name);
 	if (!S_ISREG(st.st_mode) && !S_ISBLK(st.st_mode))
-		errx(status, "%s is neither a regular file nor a block device", shown(file->name));
-	return S_ISREG(st.st_mode) ? st.st_size : lseek(file->fd, 0, SEEK_END);
+		return fail(status, "%s is neither a regular file nor a block device", file->name);
+	*size = S_ISREG(st.st_mode) ? st.st_size : lseek(file->fd, 0, SEEK_END);
+	return NULL;
 }
 
 ssize_t read_fully(int fd, void *buf, size_t len)
@@ -38,41 +63,45 @@ ssize_t read_fully(int fd, void *buf, size_t len)
 	return got < 0 ? -1 : (ssize_t)done;
 }
 
-char *read_small_file(const char *name, size_t most, size_t *len)
+struct error *read_small_file(const char *name, char *text, size_t most, size_t *len)
 {
-	struct file file = open_file(name, O_RDONLY, EXIT_INVALID);
-	char *text = allocate(most + 1);
-	ssize_t got = read_fully(file.fd, text, most + 1);
+	__autoclose struct file file = NO_FILE;
+	struct error *error = open_file(&file, name, O_RDONLY, EXIT_INVALID);
+	ssize_t got;
 
+	if (error)
+		return error;
+	got = read_fully(file.fd, text, most + 1);
 	if (got < 0)
-		err(EXIT_INVALID, "%s", shown(name));
+		return fail_errno(EXIT_INVALID, "%s", name);
 	if ((size_t)got > most)
-		errx(EXIT_INVALID, "%s is longer than %zu bytes", shown(name), most);
-	close(file.fd);
+		return fail(EXIT_INVALID, "%s is longer than %zu bytes", name, most);
 	text[got] = 0;
 	*len = got;
-	return text;
+	return NULL;
 }
 
-void read_at(const struct file *file, void *buf, size_t len, u64 offset)
+struct error *read_at(const struct file *file, void *buf, size_t len, u64 offset)
 {
 	for (ssize_t got; len; buf += got, offset += got, len -= got) {
 		got = pread(file->fd, buf, len, offset);
 		if (got < 0)
-			err(EXIT_INVALID, "can't read %s at byte %" PRIu64, shown(file->name),
-			    offset);
+			return fail_errno(EXIT_INVALID, "can't read %s at byte %" PRIu64,
+					  file->name, offset);
 		if (!got)
-			errx(EXIT_INVALID, "%s is truncated: it ends before byte %" PRIu64,
-			     shown(file->name), offset + len);
+			return fail(EXIT_INVALID, "%s is truncated: it ends before byte %" PRIu64,
+				    file->name, offset + len);
 	}
+	return NULL;
 }
 
-void write_at(const struct file *file, const void *buf, size_t len, u64 offset)
+struct error *write_at(const struct file *file, const void *buf, size_t len, u64 offset)
 {
 	for (ssize_t put; len; buf += put, offset += put, len -= put) {
 		put = pwrite(file->fd, buf, len, offset);
 		if (put < 0)
-			err(EXIT_INVALID, "can't write %s at byte %" PRIu64, shown(file->name),
-			    offset);
+			return fail_errno(EXIT_INVALID, "can't write %s at byte %" PRIu64,
+					  file->name, offset);
 	}
+	return NULL;
 }

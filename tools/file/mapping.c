@@ -1,39 +1,115 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* Files in memory, and the handler that turns their faults into errors */
+
+#include <setjmp.h>
 #include <signal.h>
+#include <stdatomic.h>
 #include <sys/mman.h>
-#include <unistd.h>
 
-#include "mapping.h"
+#include "file/mapping.h"
 
-static void on_bus_error(int number)
+/* A mapping in read_mapping().  The handler may run in any thread, and can take no lock. */
+static struct watch {
+	atomic_bool taken, faulted;
+	atomic_uintptr_t start;
+	atomic_size_t len;
+} watches[1024];
+
+static __thread sigjmp_buf *way_out;
+
+static void on_bus_error(int number, siginfo_t *info, void *context)
 {
-	static const char message[] = "blake3ctl: a file shrank or failed while it was in use\n";
+	if (way_out)
+		siglongjmp(*way_out, 1);
 
-	(void)!write(STDERR_FILENO, message, sizeof(message) - 1);
-	_exit(EXIT_INVALID);
+	for (struct watch *watch = watches; watch < watches + ARRAY_SIZE(watches); watch++) {
+		uintptr_t start = watch->start;
+		size_t len = watch->len;
+
+		/* The second look at the start shows that the length belongs to it. */
+		if (!start || (uintptr_t)info->si_addr - start >= len || watch->start != start)
+			continue;
+		watch->faulted = true;
+		if (mmap((void *)start, len, PROT_READ, MAP_FIXED | MAP_PRIVATE | MAP_ANONYMOUS,
+			 -1, 0) != MAP_FAILED)
+			return;
+	}
+	/* It is no mapping's fault, so let it take its course. */
+	signal(SIGBUS, SIG_DFL);
+	raise(SIGBUS);
 }
 
-u8 *try_to_map(int fd, u64 offset, u64 len, bool writable)
+static struct error *fault(void)
 {
+	return fail(EXIT_INVALID, "a file shrank or failed while it was in use");
+}
+
+bool try_to_map(struct mapping *mapping, int fd, u64 offset, u64 len, bool writable)
+{
+	struct sigaction action = { .sa_sigaction = on_bus_error, .sa_flags = SA_SIGINFO };
+	int protection = PROT_READ | (writable ? PROT_WRITE : 0);
 	static u8 nothing;
 	void *bytes;
 
-	if (!len)
-		return &nothing;
 	if (len > SIZE_MAX) {
 		errno = EFBIG;
-		return NULL;
+		return false;
 	}
-	signal(SIGBUS, on_bus_error);
-	bytes = mmap(NULL, len, PROT_READ | (writable ? PROT_WRITE : 0), MAP_SHARED, fd, offset);
-	return bytes == MAP_FAILED ? NULL : bytes;
+	sigaction(SIGBUS, &action, NULL);
+	bytes = len ? mmap(NULL, len, protection, MAP_SHARED, fd, offset) : &nothing;
+	if (bytes == MAP_FAILED)
+		return false;
+	*mapping = (struct mapping){ bytes, len };
+	return true;
 }
 
-u8 *map_file(const struct file *file, u64 len, bool writable)
+struct error *map_file(struct mapping *mapping, const struct file *file, u64 len, bool writable)
 {
-	u8 *bytes = try_to_map(file->fd, 0, len, writable);
+	if (!try_to_map(mapping, file->fd, 0, len, writable))
+		return fail_errno(EXIT_INVALID, "can't map %s", file->name);
+	return NULL;
+}
 
-	if (!bytes)
-		err(EXIT_INVALID, "can't map %s", shown(file->name));
-	return bytes;
+void unmap(struct mapping *mapping)
+{
+	if (mapping->len)
+		munmap(mapping->bytes, mapping->len);
+	*mapping = (struct mapping){};
+}
+
+struct error *use_mappings(struct error *(*work)(void *arg), void *arg)
+{
+	struct error *error;
+	sigjmp_buf here;
+
+	if (sigsetjmp(here, true)) {
+		error = fault();
+	} else {
+		way_out = &here;
+		error = work(arg);
+	}
+	way_out = NULL;
+	return error;
+}
+
+struct error *read_mapping(const struct mapping *mapping, consume_t *consume, void *arg)
+{
+	struct watch *watch = watches;
+	struct error *error;
+
+	/* There is one for each CPU that count_cpus() can count, so this does not go round. */
+	while (atomic_exchange(&watch->taken, true))
+		watch = watches + (watch - watches + 1) % ARRAY_SIZE(watches);
+	watch->faulted = false;
+	watch->len = mapping->len;
+	watch->start = (uintptr_t)mapping->bytes;
+
+	error = consume(arg, mapping->bytes, mapping->len);
+	if (watch->faulted) {
+		free_error(error);
+		error = fault();
+	}
+	watch->start = 0;
+	watch->taken = false;
+	return error;
 }

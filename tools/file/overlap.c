@@ -4,7 +4,7 @@
 #include <sys/stat.h>
 #include <sys/sysmacros.h>
 
-#include "verity.h"
+#include "file/file.h"
 
 /* A file's device and inode, or a disk's number and 0, and an offset there */
 struct place {
@@ -53,16 +53,25 @@ static struct place find_place(struct stat st)
 	return (struct place){ st.st_dev, st.st_ino, total };
 }
 
-bool ranges_overlap(int fd_a, u64 start_a, u64 end_a, int fd_b, u64 start_b, u64 end_b)
+struct error *ranges_overlap(struct range a, struct range b, bool *overlap)
 {
+	struct place in_a, in_b;
 	struct stat st_a, st_b;
-	struct place a, b;
 
-	if (fstat(fd_a, &st_a) || fstat(fd_b, &st_b))
-		err(EXIT_DEVICE, "fstat");
-	a = find_place(st_a);
-	b = find_place(st_b);
-	return a.dev == b.dev && a.inode == b.inode &&
-	       max(a.offset + start_a, b.offset + start_b) <
-	       min(a.offset + end_a, b.offset + end_b);
+	if (fstat(a.file->fd, &st_a) || fstat(b.file->fd, &st_b))
+		return fail_errno(EXIT_DEVICE, "fstat");
+	in_a = find_place(st_a);
+	in_b = find_place(st_b);
+	*overlap = in_a.dev == in_b.dev && in_a.inode == in_b.inode &&
+		   max(in_a.offset + a.start, in_b.offset + b.start) <
+		   min(in_a.offset + a.end, in_b.offset + b.end);
+	return NULL;
+}
+
+bool is_same_file(const char *name, const struct file *file)
+{
+	struct stat a, b;
+
+	return !fstat(file->fd, &a) && !stat(name, &b) && a.st_dev == b.st_dev &&
+	       a.st_ino == b.st_ino && !S_ISCHR(a.st_mode);
 }

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* A file's fs-verity digest, without the kernel */
+/* A file's fs-verity digest: computed here, or by the kernel */
 #ifndef BLAKE3CTL_FSVERITY_H
 #define BLAKE3CTL_FSVERITY_H
 
-#include "merkle.h"
+#include "merkle/merkle.h"
 
 #define FSVERITY_MAX_SALT_SIZE	32
 
@@ -20,8 +20,23 @@ struct fsverity_header {
 	u8 reserved[144];
 };
 
-/* Complete @header for @data, and hash it.  Unless it is NULL, @tree receives the tree. */
-void fsverity_digest(struct fsverity_header *header, const struct file *data,
-		     const struct file *tree, u8 digest[DIGEST_SIZE]);
+/*
+ * digest.c.  Complete @header for the file @name, and hash it.  The tree and the
+ * header are also written to the files that are named for them, if any.
+ */
+struct error *fsverity_digest(struct fsverity_header *header, const char *name,
+			      const char *tree_name, const char *header_name,
+			      u8 digest[DIGEST_SIZE]);
+
+/* What the kernel has for a file, which may be of any algorithm */
+struct fsverity_measurement {
+	unsigned int algorithm, size;
+	u8 digest[64];
+};
+
+/* ioctl.c.  @header gives the algorithm, block size and salt.  @signature_name may be NULL. */
+struct error *fsverity_enable(const struct fsverity_header *header, const char *name,
+			      const char *signature_name);
+struct error *fsverity_measure(const char *name, struct fsverity_measurement *result);
 
 #endif /* BLAKE3CTL_FSVERITY_H */

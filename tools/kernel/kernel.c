@@ -2,13 +2,14 @@
 /* What the running kernel can do with BLAKE3 */
 
 #include <fnmatch.h>
+#include <glob.h>
 #include <kcapi.h>
 #include <linux/if_alg.h>
 #include <sys/socket.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 
-#include "kernel.h"
+#include "kernel/kernel.h"
 
 /* Whether a line of a file matches a shell pattern */
 static bool file_has(const char *name, const char *pattern)
@@ -124,4 +125,32 @@ const char *dm_verity_problem(void)
 	if (!access("/sys/module/dm_verity", F_OK) || module_is_installed("dm-verity"))
 		return NULL;
 	return "this kernel has no dm-verity; it needs CONFIG_DM_VERITY";
+}
+
+/*
+ * Only our patches build BLAKE3 in, and they add it to both tables.  A kernel
+ * that has the subsystem has a file that matches @signs; which, varies.
+ */
+static const char *table_problem(bool built_in, const char *signs, const char *missing)
+{
+	glob_t found;
+
+	if (!built_in)
+		return "it takes its hash from a fixed table; build a kernel with make kernel-patch";
+	if (glob(signs, GLOB_BRACE, NULL, &found))
+		return missing;
+	globfree(&found);
+	return NULL;
+}
+
+const char *fs_verity_problem(const struct kernel_driver *driver)
+{
+	return table_problem(driver->built_in, "{/proc/sys/fs,/sys/fs/*/features}/verity",
+			     "this kernel needs CONFIG_FS_VERITY");
+}
+
+const char *ima_problem(const struct kernel_driver *driver)
+{
+	return table_problem(driver->built_in, "/sys/{module,kernel/security}/ima",
+			     "this kernel needs CONFIG_IMA, and securityfs mounted");
 }

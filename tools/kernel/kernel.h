@@ -3,7 +3,7 @@
 #ifndef BLAKE3CTL_KERNEL_H
 #define BLAKE3CTL_KERNEL_H
 
-#include "cli.h"
+#include "base/base.h"
 
 struct kernel_driver {
 	char name[128];
@@ -19,5 +19,7 @@ bool module_is_installed(const char *name);
 /* This may load modules, as any use of AF_ALG would. */
 const char *af_alg_problem(const char *algorithm);
 const char *dm_verity_problem(void);
+const char *fs_verity_problem(const struct kernel_driver *driver);
+const char *ima_problem(const struct kernel_driver *driver);
 
 #endif /* BLAKE3CTL_KERNEL_H */

@@ -3,7 +3,7 @@
 #ifndef BLAKE3CTL_BLOCK_HASH_H
 #define BLAKE3CTL_BLOCK_HASH_H
 
-#include "cli.h"
+#include "base/base.h"
 
 #define DIGEST_SIZE	32
 #define MAX_SALT_SIZE	256

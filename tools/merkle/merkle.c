@@ -4,8 +4,7 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
-#include "merkle.h"
-#include "progress.h"
+#include "merkle/merkle.h"
 
 /* A job's digests fill whole pages, and its input is read in pieces that stay in the cache. */
 #define JOB_DIGESTS	512
@@ -16,19 +15,24 @@
 struct level {
 	const struct salt *salt;
 	const struct area *below, *above;
+	const struct observer *observer;
 	bool writing;
 	atomic_uint_least64_t next, first_wrong;
+	atomic_bool failed;
 };
 
-static void hash_area(const struct salt *salt, const struct area *area, u64 first,
-		      unsigned int count, u8 *buf, u8 (*digests)[DIGEST_SIZE])
+static struct error *hash_area(const struct salt *salt, const struct area *area, u64 first,
+			       unsigned int count, u8 *buf, u8 (*digests)[DIGEST_SIZE])
 {
 	u64 at = first * area->block_size;
 	size_t size = count * area->block_size, present = min_t(u64, size, area->size - at);
+	struct error *error = read_at(area->file, buf, present, area->offset + at);
 
-	read_at(area->file, buf, present, area->offset + at);
+	if (error)
+		return error;
 	memset(buf + present, 0, size - present);
 	hash_blocks(salt, buf, area->block_size, count, digests);
+	return NULL;
 }
 
 static void note_wrong(struct level *level, u64 block)
@@ -39,7 +43,7 @@ static void note_wrong(struct level *level, u64 block)
 		;
 }
 
-static void run_job(struct level *level, u64 first, u8 *buf)
+static struct error *run_job(struct level *level, u64 first, u8 *buf)
 {
 	const struct area *below = level->below, *above = level->above;
 	unsigned int total = min_t(u64, JOB_DIGESTS, above->size / DIGEST_SIZE - first);
@@ -47,67 +51,91 @@ static void run_job(struct level *level, u64 first, u8 *buf)
 	unsigned int step = DIV_ROUND_UP(PIECE_SIZE, below->block_size), i;
 	u8 digests[JOB_DIGESTS][DIGEST_SIZE] = {}, stored[JOB_DIGESTS][DIGEST_SIZE];
 	u64 offset = above->offset + first * DIGEST_SIZE;
+	struct error *error;
 
-	for (i = 0; i < blocks; i += step)
-		hash_area(level->salt, below, first + i, min(step, blocks - i), buf, &digests[i]);
-	progress_add((u64)blocks * below->block_size);
-
-	if (level->writing) {
-		write_at(above->file, digests, total * DIGEST_SIZE, offset);
-		return;
+	for (i = 0; i < blocks; i += step) {
+		error = hash_area(level->salt, below, first + i, min(step, blocks - i), buf,
+				  &digests[i]);
+		if (error)
+			return error;
 	}
-	read_at(above->file, stored, total * DIGEST_SIZE, offset);
-	for (i = 0; i < total; i++) {
+	if (level->observer)
+		level->observer->advance((u64)blocks * below->block_size);
+
+	if (level->writing)
+		return write_at(above->file, digests, total * DIGEST_SIZE, offset);
+	error = read_at(above->file, stored, total * DIGEST_SIZE, offset);
+	for (i = 0; !error && i < total; i++) {
 		if (memcmp(digests[i], stored[i], DIGEST_SIZE))
 			note_wrong(level, first + i);
 	}
+	return error;
 }
 
+/* A thread's result is its error.  The first to have one stops the others. */
 static void *run_jobs(void *argument)
 {
+	__autofree u8 *buf = NULL;
 	struct level *level = argument;
-	u8 *buf = allocate(max_t(size_t, PIECE_SIZE, level->below->block_size));
-	u64 first;
+	size_t size = max(level->below->block_size, PIECE_SIZE + 0U);
+	struct error *error;
 
-	while ((first = atomic_fetch_add(&level->next, JOB_DIGESTS)) <
-	       min_t(u64, level->above->size / DIGEST_SIZE, level->first_wrong))
-		run_job(level, first, buf);
-	free(buf);
-	return NULL;
+	buf = allocate(size);
+	error = buf ? NULL : no_memory(size);
+	while (!error && !level->failed) {
+		u64 first = atomic_fetch_add(&level->next, JOB_DIGESTS);
+
+		if (first >= min_t(u64, level->above->size / DIGEST_SIZE, level->first_wrong))
+			break;
+		error = run_job(level, first, buf);
+	}
+	if (error && atomic_exchange(&level->failed, true)) {
+		free_error(error);
+		return NULL;
+	}
+	return error;
 }
 
-static u64 run_level(const struct salt *salt, const struct area *below, const struct area *above,
-		     bool writing)
+static struct error *run_level(struct level *level)
 {
-	struct level level = { salt, below, above, writing, 0, U64_MAX };
 	unsigned int others = min_t(u64, min(count_cpus(), MAX_THREADS + 0U) - 1,
-				    area_blocks(below) / JOB_DIGESTS);
+				    area_blocks(level->below) / JOB_DIGESTS);
 	pthread_t threads[MAX_THREADS];
 	unsigned int started = 0;
+	void *error, *theirs;
 
 	/* Fewer threads are only slower. */
-	while (started < others && !pthread_create(&threads[started], NULL, run_jobs, &level))
+	while (started < others && !pthread_create(&threads[started], NULL, run_jobs, level))
 		started++;
-	run_jobs(&level);
-	while (started)
-		pthread_join(threads[--started], NULL);
-	return level.first_wrong;
+	error = run_jobs(level);
+	while (started) {
+		pthread_join(threads[--started], &theirs);
+		error = error ?: theirs;
+	}
+	return error;
 }
 
-void merkle_write(const struct salt *salt, const struct area *below, const struct area *above)
+struct error *merkle_write(const struct salt *salt, const struct area *below,
+			   const struct area *above, const struct observer *observer)
 {
-	run_level(salt, below, above, true);
+	struct level level = { salt, below, above, observer, true, 0, UINT64_MAX };
+
+	return run_level(&level);
 }
 
-u64 merkle_check(const struct salt *salt, const struct area *below, const struct area *above)
+struct error *merkle_check(const struct salt *salt, const struct area *below,
+			   const struct area *above, const struct observer *observer, u64 *wrong)
 {
-	return run_level(salt, below, above, false);
+	struct level level = { salt, below, above, observer, false, 0, UINT64_MAX };
+	struct error *error = run_level(&level);
+
+	*wrong = level.first_wrong;
+	return error;
 }
 
-void merkle_root(const struct salt *salt, const struct area *top, u8 root[DIGEST_SIZE])
+struct error *merkle_root(const struct salt *salt, const struct area *top, u8 root[DIGEST_SIZE])
 {
-	u8 *buf = allocate(top->block_size);
+	__autofree u8 *buf = allocate(top->block_size);
 
-	hash_area(salt, top, 0, 1, buf, (void *)root);
-	free(buf);
+	return buf ? hash_area(salt, top, 0, 1, buf, (void *)root) : no_memory(top->block_size);
 }

@@ -3,7 +3,9 @@
 #ifndef BLAKE3CTL_MERKLE_H
 #define BLAKE3CTL_MERKLE_H
 
-#include "block_hash.h"
+#include "base/observer.h"
+#include "file/file.h"
+#include "merkle/block_hash.h"
 
 #define MAX_BLOCK_SIZE	(512 * 1024)
 
@@ -26,16 +28,21 @@ static inline u64 merkle_level_size(const struct area *area, unsigned int block_
 	return DIV_ROUND_UP(area_blocks(area), block_size / DIGEST_SIZE) * block_size;
 }
 
-/* Fill @above with the digests of @below's blocks, and then zeroes. */
-void merkle_write(const struct salt *salt, const struct area *below, const struct area *above);
+/*
+ * Fill @above with the digests of @below's blocks, and then zeroes.  Unless it is
+ * NULL, @observer is advanced by the size of @below.
+ */
+struct error *merkle_write(const struct salt *salt, const struct area *below,
+			   const struct area *above, const struct observer *observer);
 
 /*
- * Return the first block of @below whose digest is not in @above, or U64_MAX.
- * A number past the last block means that the padding is not zero.
+ * Set @wrong to the first block of @below whose digest is not in @above, or to
+ * UINT64_MAX.  A number past the last block means that the padding is not zero.
  */
-u64 merkle_check(const struct salt *salt, const struct area *below, const struct area *above);
+struct error *merkle_check(const struct salt *salt, const struct area *below,
+			   const struct area *above, const struct observer *observer, u64 *wrong);
 
 /* The digest of an area of one block */
-void merkle_root(const struct salt *salt, const struct area *top, u8 root[DIGEST_SIZE]);
+struct error *merkle_root(const struct salt *salt, const struct area *top, u8 root[DIGEST_SIZE]);
 
 #endif /* BLAKE3CTL_MERKLE_H */

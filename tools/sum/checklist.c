@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The lines of a checksum list */
 
-#include "checklist.h"
+#include "sum/checklist.h"
 
 static const char special[] = "\\\n\r", escapes[] = "\\nr";
 
@@ -10,15 +10,18 @@ bool name_needs_escapes(const char *name)
 	return strpbrk(name, special);
 }
 
-void print_escaped(FILE *to, const char *name)
+char *escape_name(const char *name)
 {
-	for (; *name; name++) {
+	char *escaped = calloc(strlen(name) + 1, 2), *to = escaped;
+
+	for (; escaped && *name; name++) {
 		const char *found = strchr(special, *name);
 
 		if (found)
-			putc('\\', to);
-		putc(found ? escapes[found - special] : *name, to);
+			*to++ = '\\';
+		*to++ = found ? escapes[found - special] : *name;
 	}
+	return escaped;
 }
 
 static bool unescape(char *name)
@@ -37,6 +40,17 @@ static bool unescape(char *name)
 	}
 	*to = 0;
 	return true;
+}
+
+ssize_t read_line(FILE *list, char line[MAX_LINE_SIZE + 2])
+{
+	ssize_t len = 0;
+	int c = 0;
+
+	while (len <= MAX_LINE_SIZE && (c = getc(list)) != EOF && c != '\n')
+		line[len++] = c;
+	line[len] = 0;
+	return c == EOF && !len ? -1 : len;
 }
 
 const char *parse_checksum(char *line, size_t len, struct checksum *entry)

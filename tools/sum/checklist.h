@@ -3,7 +3,7 @@
 #ifndef BLAKE3CTL_CHECKLIST_H
 #define BLAKE3CTL_CHECKLIST_H
 
-#include "cli.h"
+#include "base/base.h"
 
 #define MAX_CHECKSUM_SIZE	64
 /* A path of PATH_MAX, with every byte escaped, fits twice. */
@@ -22,6 +22,9 @@ struct checksum {
 	size_t size;
 };
 
+/* Return the length of the next line, -1 at the end, or MAX_LINE_SIZE + 1 if it is longer. */
+ssize_t read_line(FILE *list, char line[MAX_LINE_SIZE + 2]);
+
 /*
  * Parse a line of @len bytes and a NUL, with no newline.  It is changed, and
  * @entry points into it.  Return NULL, or what is wrong.
@@ -30,6 +33,7 @@ const char *parse_checksum(char *line, size_t len, struct checksum *entry);
 
 /* A line that has such a name starts with a backslash. */
 bool name_needs_escapes(const char *name);
-void print_escaped(FILE *to, const char *name);
+/* Return a copy of @name as a line has it, which the caller frees, or NULL. */
+char *escape_name(const char *name);
 
 #endif /* BLAKE3CTL_CHECKLIST_H */

@@ -1,98 +1,120 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Making and checking a dm-verity volume's tree, with no help from the kernel */
 
-#include <fcntl.h>
+#include <sys/random.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "progress.h"
-#include "verity.h"
+#include "verity/verity.h"
+
+/* O_NONBLOCK is so that a named pipe gets an error, and no wait for its writer. */
+struct error *verity_open_file(struct file *file, const char *name)
+{
+	return open_file(file, name, O_RDONLY | O_NONBLOCK, EXIT_DEVICE);
+}
 
 /* Lay the volume out by the options.  By default it takes all of the data device. */
-static void verity_measure(struct verity *v)
+static struct error *verity_measure(struct verity *v)
 {
-	u64 size = file_size(&v->data, EXIT_DEVICE);
 	bool all = !v->data_blocks;
 	const char *problem;
+	u64 size;
+	struct error *error = file_size(&v->data, &size, EXIT_DEVICE);
 
+	if (error)
+		return error;
 	if (all)
 		v->data_blocks = size / v->data_block_size;
 	problem = verity_lay_out(v);
 	if (problem)
-		errx(EXIT_INVALID, "%s: %s", shown(v->data.name), problem);
+		return fail(EXIT_INVALID, "%s: %s", v->data.name, problem);
 	if (all && size > v->areas[0].size)
-		warnx("warning: the last %" PRIu64 " bytes of %s fill no block, and are left out",
-		      size - v->areas[0].size, shown(v->data.name));
+		v->observer->notice(fail(0, "warning: the last %" PRIu64
+					 " bytes of %s fill no block, and are left out",
+					 size - v->areas[0].size, v->data.name));
+	return NULL;
 }
 
-/* Fill in what the superblock says, or else what the options leave open. */
-void verity_load(struct verity *v)
+struct error *verity_load(struct verity *v)
 {
 	u8 sector[VERITY_SUPERBLOCK_SIZE];
 	const char *problem;
+	u64 size;
+	struct error *error = file_size(&v->hash, &size, EXIT_DEVICE);
 
-	if (file_size(&v->hash, EXIT_DEVICE) < v->hash_offset + sizeof(sector) && !v->no_superblock)
-		errx(EXIT_INVALID, "%s is too short to have a superblock at byte %" PRIu64,
-		     shown(v->hash.name), v->hash_offset);
-	if (v->no_superblock) {
-		verity_measure(v);
-		return;
-	}
-	read_at(&v->hash, sector, sizeof(sector), v->hash_offset);
+	if (error || v->no_superblock)
+		return error ?: verity_measure(v);
+	if (size < v->hash_offset + sizeof(sector))
+		return fail(EXIT_INVALID, "%s is too short to have a superblock at byte %" PRIu64,
+			    v->hash.name, v->hash_offset);
+	error = read_at(&v->hash, sector, sizeof(sector), v->hash_offset);
+	if (error)
+		return error;
 	problem = verity_parse_superblock(v, sector);
 	if (problem)
-		errx(EXIT_INVALID, "%s has no valid verity superblock: %s", shown(v->hash.name),
-		     problem);
+		return fail(EXIT_INVALID, "%s has no valid verity superblock: %s", v->hash.name,
+			    problem);
+	return NULL;
 }
 
-static void require_size(const struct file *file, u64 wanted, const char *what)
+static struct error *require_size(const struct file *file, u64 wanted, const char *what)
 {
-	u64 size = file_size(file, EXIT_DEVICE);
+	u64 size;
+	struct error *error = file_size(file, &size, EXIT_DEVICE);
 
-	if (size < wanted)
-		errx(EXIT_INVALID, "%s is truncated or too small: it has %" PRIu64
-		     " bytes, and the %s needs %" PRIu64, shown(file->name), size, what, wanted);
+	if (!error && size < wanted)
+		return fail(EXIT_INVALID, "%s is truncated or too small: it has %" PRIu64
+			    " bytes, and the %s needs %" PRIu64, file->name, size, what, wanted);
+	return error;
 }
 
-static void require_apart(const struct verity *v)
+static struct error *require_apart(const struct verity *v)
 {
-	u64 start = min(v->hash_offset, v->tree_start);
+	struct range data = { &v->data, 0, v->areas[0].size };
+	struct range hash = { &v->hash, min(v->hash_offset, v->tree_start), v->tree_end };
+	bool overlap;
+	struct error *error = ranges_overlap(data, hash, &overlap);
 
-	if (ranges_overlap(v->data.fd, 0, v->areas[0].size, v->hash.fd, start, v->tree_end))
-		errx(EXIT_INVALID, "the data area (%" PRIu64
-		     " bytes) overlaps the hash area (from byte %" PRIu64
-		     "); check --hash-offset and --data-blocks", v->areas[0].size, start);
+	if (!error && overlap)
+		return fail(EXIT_INVALID, "the data area (%" PRIu64
+			    " bytes) overlaps the hash area (from byte %" PRIu64
+			    "); check --hash-offset and --data-blocks", data.end, hash.start);
+	return error;
 }
 
-void verity_require_whole(const struct verity *v)
+struct error *verity_require_whole(const struct verity *v)
 {
+	struct error *error;
+
 	if (strcmp(v->algorithm, block_hash_name))
-		errx(EXIT_INVALID, "%s uses %s, not %s; use veritysetup", shown(v->hash.name),
-		     v->algorithm, block_hash_name);
-	require_size(&v->data, v->areas[0].size, "data");
-	if (v->top)
-		require_size(&v->hash, v->tree_end, "hash tree");
-	require_apart(v);
+		return fail(EXIT_INVALID, "%s uses %s, not %s; use veritysetup", v->hash.name,
+			    v->algorithm, block_hash_name);
+	error = require_size(&v->data, v->areas[0].size, "data");
+	if (!error && v->top)
+		error = require_size(&v->hash, v->tree_end, "hash tree");
+	return error ?: require_apart(v);
 }
 
 /* Find out that the disk is full before the work, and before an old tree is lost. */
-static void reserve_room(const struct verity *v)
+static struct error *reserve_room(const struct verity *v)
 {
-	u64 start = min(v->hash_offset, v->tree_start), size = file_size(&v->hash, EXIT_DEVICE);
+	u64 start = min(v->hash_offset, v->tree_start), size;
+	struct error *error = file_size(&v->hash, &size, EXIT_DEVICE);
 	struct stat st;
+	int number;
 
-	if (!fstat(v->hash.fd, &st) && S_ISBLK(st.st_mode)) {
-		require_size(&v->hash, v->tree_end, "hash tree");
-	} else if (v->tree_end > start) {
-		int error = posix_fallocate(v->hash.fd, start, v->tree_end - start);
-
-		/* A failure may have taken all the room that there was. */
-		if (error && ftruncate(v->hash.fd, size))
-			warn("%s", shown(v->hash.name));
-		if (error)
-			errx(EXIT_INVALID, "can't make %s %" PRIu64 " bytes long: %s",
-			     shown(v->hash.name), v->tree_end, strerror(error));
-	}
+	if (error)
+		return error;
+	if (!fstat(v->hash.fd, &st) && S_ISBLK(st.st_mode))
+		return require_size(&v->hash, v->tree_end, "hash tree");
+	number = v->tree_end > start ? posix_fallocate(v->hash.fd, start, v->tree_end - start) : 0;
+	if (!number)
+		return NULL;
+	/* A failure may have taken all the room that there was. */
+	if (ftruncate(v->hash.fd, size))
+		v->observer->notice(fail_errno(0, "%s", v->hash.name));
+	return fail(EXIT_INVALID, "can't make %s %" PRIu64 " bytes long: %s", v->hash.name,
+		    v->tree_end, strerror(number));
 }
 
 static u64 bytes_below_top(const struct verity *v)
@@ -100,85 +122,95 @@ static u64 bytes_below_top(const struct verity *v)
 	return v->areas[0].size + v->tree_end - v->tree_start - v->areas[v->top].size;
 }
 
-/* @v->hash need only have its name. */
-void verity_format(struct verity *v, u8 root[DIGEST_SIZE])
+struct error *verity_make_salt(struct verity *v)
+{
+	v->salt.size = 32;
+	if (getentropy(v->salt.bytes, v->salt.size))
+		return fail_errno(EXIT_INVALID, "can't make a salt");
+	return NULL;
+}
+
+struct error *verity_format(struct verity *v, const char *hash, u8 root[DIGEST_SIZE])
 {
 	u8 sector[VERITY_SUPERBLOCK_SIZE];
+	struct error *error;
 
-	verity_measure(v);
-	require_size(&v->data, v->areas[0].size, "data");
-	v->hash.fd = open(v->hash.name, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
-	if (v->hash.fd < 0)
-		err(EXIT_DEVICE, "%s", shown(v->hash.name));
-	require_apart(v);
-	reserve_room(v);
+	error = verity_measure(v) ?: require_size(&v->data, v->areas[0].size, "data") ?:
+		open_file_mode(&v->hash, hash, O_RDWR | O_CREAT, 0600, EXIT_DEVICE) ?:
+		require_apart(v) ?: reserve_room(v);
+	if (error)
+		return error;
 
-	progress_start("Hashing", bytes_below_top(v));
-	for (unsigned int i = 0; i < v->top; i++)
-		merkle_write(&v->salt, &v->areas[i], &v->areas[i + 1]);
-	merkle_root(&v->salt, &v->areas[v->top], root);
-	progress_stop();
+	v->observer->start("Hashing", bytes_below_top(v));
+	for (unsigned int i = 0; !error && i < v->top; i++)
+		error = merkle_write(&v->salt, &v->areas[i], &v->areas[i + 1], v->observer);
+	error = error ?: merkle_root(&v->salt, &v->areas[v->top], root);
+	v->observer->stop();
 
-	if (!v->no_superblock) {
+	if (!error && !v->no_superblock) {
 		verity_make_superblock(v, sector);
-		write_at(&v->hash, sector, sizeof(sector), v->hash_offset);
+		error = write_at(&v->hash, sector, sizeof(sector), v->hash_offset);
 	}
-	if (fsync(v->hash.fd))
-		err(EXIT_INVALID, "can't write %s", shown(v->hash.name));
+	if (!error && fsync(v->hash.fd))
+		return fail_errno(EXIT_INVALID, "can't write %s", v->hash.name);
+	return error;
 }
 
-/* A hash block has the number that the kernel's log would give it. */
-static int report_corrupt(const struct verity *v, unsigned int level, u64 block)
-{
-	const struct area *area = &v->areas[level];
-	u64 position = area->offset + block * area->block_size;
-
-	progress_stop();
-	warnx("%s: %s block %" PRIu64 " is corrupt: verification failed at position %" PRIu64,
-	      shown(area->file->name), level ? "hash" : "data", position / area->block_size,
-	      position);
-	return EXIT_CORRUPT;
-}
-
-/* Say what is wrong, if the root hash is not the top block's.  Return an exit status. */
-int verity_check_root(const struct verity *v, const u8 root[DIGEST_SIZE])
+struct error *verity_check_root(const struct verity *v, const u8 root[DIGEST_SIZE],
+				struct error **mismatch)
 {
 	const struct area *top = &v->areas[v->top];
 	u8 digest[DIGEST_SIZE];
+	struct error *error = merkle_root(&v->salt, top, digest);
+	u64 wrong = UINT64_MAX;
 
-	merkle_root(&v->salt, top, digest);
-	if (!memcmp(digest, root, sizeof(digest)))
-		return 0;
-	if (v->top && merkle_check(&v->salt, top - 1, top) != U64_MAX) {
-		warnx("%s: hash block %" PRIu64 " is corrupt, or the salt or a size is wrong",
-		      shown(v->hash.name), top->offset / top->block_size);
-		return EXIT_CORRUPT;
-	}
-	warnx(v->top ? "the root hash is wrong: the hash tree has another" :
-	      "the root hash is wrong, or data block 0, the only one, is corrupt");
-	return EXIT_INVALID;
+	*mismatch = NULL;
+	if (error || !memcmp(digest, root, sizeof(digest)))
+		return error;
+	error = v->top ? merkle_check(&v->salt, top - 1, top, NULL, &wrong) : NULL;
+	if (error)
+		return error;
+	if (wrong != UINT64_MAX)
+		*mismatch = fail(EXIT_CORRUPT, "%s: hash block %" PRIu64
+				 " is corrupt, or the salt or a size is wrong", v->hash.name,
+				 top->offset / top->block_size);
+	else
+		*mismatch = fail(EXIT_INVALID, "the root hash is wrong%s",
+				 v->top ? ": the hash tree has another" :
+					  ", or data block 0, the only one, is corrupt");
+	return NULL;
+}
+
+static struct error *verify_level(const struct verity *v, unsigned int level)
+{
+	const struct area *area = &v->areas[level];
+	u64 wrong, position;
+	struct error *error = merkle_check(&v->salt, area, area + 1, v->observer, &wrong);
+
+	if (error || wrong == UINT64_MAX)
+		return error;
+	if (wrong >= area_blocks(area))
+		return fail(EXIT_CORRUPT, "the hash tree covers more than %" PRIu64 " data blocks",
+			    v->data_blocks);
+
+	/* A hash block has the number that the kernel's log would give it. */
+	position = area->offset + wrong * area->block_size;
+	return fail(EXIT_CORRUPT,
+		    "%s: %s block %" PRIu64 " is corrupt: verification failed at position %" PRIu64,
+		    area->file->name, level ? "hash" : "data", position / area->block_size,
+		    position);
 }
 
 /* From the top down, each level is checked against one that is known to be good. */
-int verity_verify(const struct verity *v, const u8 root[DIGEST_SIZE])
+struct error *verity_verify(const struct verity *v, const u8 root[DIGEST_SIZE])
 {
-	int status = verity_check_root(v, root);
+	struct error *mismatch, *error = verity_check_root(v, root, &mismatch) ?: mismatch;
 
-	if (status)
-		return status;
-	progress_start("Verifying", bytes_below_top(v));
-	for (unsigned int i = v->top; i--; ) {
-		u64 wrong = merkle_check(&v->salt, &v->areas[i], &v->areas[i + 1]);
-
-		if (wrong < area_blocks(&v->areas[i]))
-			return report_corrupt(v, i, wrong);
-		if (wrong != U64_MAX) {
-			progress_stop();
-			warnx("the hash tree covers more than %" PRIu64 " data blocks",
-			      v->data_blocks);
-			return EXIT_CORRUPT;
-		}
-	}
-	progress_stop();
-	return 0;
+	if (error)
+		return error;
+	v->observer->start("Verifying", bytes_below_top(v));
+	for (unsigned int i = v->top; !error && i--; )
+		error = verify_level(v, i);
+	v->observer->stop();
+	return error;
 }

@@ -3,7 +3,7 @@
 
 #include <ctype.h>
 
-#include "verity.h"
+#include "verity/verity.h"
 
 /* Offsets stay so far below what off_t holds that no sum of them overflows. */
 #define MAX_BYTES	(1ULL << 61)
@@ -18,13 +18,13 @@ struct superblock {
 	u32 data_block_size;
 	u32 hash_block_size;
 	u64 data_blocks;
-	u16 salt_size;
+	uint16_t salt_size;
 	u8 unused[6];
 	u8 salt[MAX_SALT_SIZE];
 	u8 padding[168];
 };
 
-static_assert(sizeof(struct superblock) == VERITY_SUPERBLOCK_SIZE);
+static_assert(sizeof(struct superblock) == VERITY_SUPERBLOCK_SIZE, "it has no holes");
 
 static const char magic[8] = "verity";
 

@@ -5,7 +5,7 @@
 
 #include <uuid/uuid.h>
 
-#include "merkle.h"
+#include "merkle/merkle.h"
 
 #define VERITY_SUPERBLOCK_SIZE	512
 /* Each level has at most a sixteenth of the blocks below it. */
@@ -24,6 +24,7 @@
  * @data_blocks: how many are protected
  * @hash_offset: where the superblock is, or the tree if there is none
  * @no_superblock: whether that is so
+ * @observer: hears of progress, and of warnings
  * @areas: from verity_lay_out(): the data, then each level of the tree upwards
  * @top: the index of the area that is one block
  * @tree_start: in bytes; the top level comes first
@@ -39,31 +40,43 @@ struct verity {
 	u64 data_blocks;
 	u64 hash_offset;
 	bool no_superblock;
+	const struct observer *observer;
 
 	struct area areas[1 + VERITY_MAX_LEVELS];
 	unsigned int top;
 	u64 tree_start, tree_end;
 };
 
-/* verity_layout.c does no I/O.  These return NULL, or what is wrong. */
+/* layout.c does no I/O.  These return NULL, or what is wrong. */
 const char *verity_check_options(const struct verity *v);
 const char *verity_lay_out(struct verity *v);
 const char *verity_parse_superblock(struct verity *v, const u8 sector[VERITY_SUPERBLOCK_SIZE]);
 void verity_make_superblock(const struct verity *v, u8 sector[VERITY_SUPERBLOCK_SIZE]);
 
-/* verity_image.c */
-void verity_load(struct verity *v);
-void verity_require_whole(const struct verity *v);
-void verity_format(struct verity *v, u8 root[DIGEST_SIZE]);
-int verity_check_root(const struct verity *v, const u8 root[DIGEST_SIZE]);
-int verity_verify(const struct verity *v, const u8 root[DIGEST_SIZE]);
+/* image.c.  Open the data or hash device for reading.  The caller closes it. */
+struct error *verity_open_file(struct file *file, const char *name);
+/* Fill in what the superblock says, or else what the options leave open. */
+struct error *verity_load(struct verity *v);
+struct error *verity_require_whole(const struct verity *v);
+/* Give @v a random salt. */
+struct error *verity_make_salt(struct verity *v);
+/* This opens @v->hash, and creates it if need be. */
+struct error *verity_format(struct verity *v, const char *hash, u8 root[DIGEST_SIZE]);
+/* Set @mismatch to why @root is not the top block's, or to NULL.  Only I/O makes this fail. */
+struct error *verity_check_root(const struct verity *v, const u8 root[DIGEST_SIZE],
+				struct error **mismatch);
+struct error *verity_verify(const struct verity *v, const u8 root[DIGEST_SIZE]);
 
-/* verity_dm.c.  @features are optional arguments of the kernel's target, up to a NULL. */
-void verity_open(const struct verity *v, const char *name, const u8 root[DIGEST_SIZE],
-		 const char *const *features, const char *signature_file);
-void verity_close(const char *name, bool deferred);
+/* root_hash.c */
+struct error *verity_parse_root(const char *text, u8 root[DIGEST_SIZE]);
+struct error *verity_read_root(const char *name, u8 root[DIGEST_SIZE]);
+/* Fail if a root hash file of this name would overwrite @file. */
+struct error *verity_protect(const struct file *file, const char *name);
+struct error *verity_write_root(const char *name, const u8 root[DIGEST_SIZE]);
 
-/* Whether bytes of one file or device are also bytes of another; see overlap.c */
-bool ranges_overlap(int fd_a, u64 start_a, u64 end_a, int fd_b, u64 start_b, u64 end_b);
+/* target.c.  @features are optional arguments of the kernel's target, up to a NULL. */
+struct error *verity_open(const struct verity *v, const char *name, const u8 root[DIGEST_SIZE],
+			  const char *const *features, const char *signature_file);
+struct error *verity_close(const char *name, bool deferred);
 
 #endif /* BLAKE3CTL_VERITY_H */

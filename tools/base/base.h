@@ -1,0 +1,51 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What every part of the tool uses */
+#ifndef BLAKE3CTL_BASE_H
+#define BLAKE3CTL_BASE_H
+
+#include <assert.h>
+#include <crypto/blake3_types.h>
+#include <endian.h>
+#include <errno.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/types.h>
+
+#include "base/error.h"
+
+#define min(a, b)		({ __auto_type _a = (a); __auto_type _b = (b); _a < _b ? _a : _b; })
+#define max(a, b)		({ __auto_type _c = (a); __auto_type _d = (b); _c > _d ? _c : _d; })
+#define min_t(type, a, b)	min((type)(a), (type)(b))
+#define ARRAY_SIZE(array)	(sizeof(array) / sizeof((array)[0]))
+#define DIV_ROUND_UP(n, d)	(((n) + (d) - 1) / (d))
+
+#define UTF8_BOM		"\xef\xbb\xbf"
+
+static inline void free_pointer(void *pointer)
+{
+	free(*(void **)pointer);
+}
+
+/* On a pointer variable: free it at the end of its scope. */
+#define __autofree		__cleanup(free_pointer)
+
+static inline u64 load_le64(const u8 *bytes)
+{
+	u64 value;
+
+	memcpy(&value, bytes, sizeof(value));
+	return le64toh(value);
+}
+
+/* On a page boundary, which splice and the lanes both like.  For NULL, return no_memory(). */
+void *allocate(size_t size);
+unsigned int count_cpus(void);
+
+/* Return how many bytes @len characters of @text hold, or -1 if that is over @most or not hex. */
+ssize_t parse_hex(const char *text, size_t len, u8 *out, size_t most);
+/* Write 2 * @len digits and a NUL.  Return @text. */
+char *format_hex(char *text, const u8 *bytes, size_t len);
+
+#endif /* BLAKE3CTL_BASE_H */

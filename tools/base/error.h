@@ -1,0 +1,46 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* How a job says what went wrong.  Only cmd/ prints that, or exits. */
+#ifndef BLAKE3CTL_ERROR_H
+#define BLAKE3CTL_ERROR_H
+
+#include <stddef.h>
+
+#define __cleanup(function)	__attribute__((__cleanup__(function)))
+#define __printf(text, first)	__attribute__((__format__(printf, text, first)))
+
+/* veritysetup's exit statuses.  The other commands use only the first. */
+enum {
+	EXIT_INVALID = 1,
+	EXIT_CORRUPT = 2,
+	EXIT_NO_MEMORY = 3,
+	EXIT_DEVICE = 4,
+	EXIT_BUSY = 5,
+};
+
+/**
+ * struct error - a failure
+ * @status: the exit status that it deserves
+ * @number: the errno behind it, or 0
+ * @message: what failed and why.  Names are as they came: the printer escapes them.
+ * @advice: a fixed second line, or NULL
+ *
+ * A call that can fail returns one, or NULL, so "a() ?: b()" stops at the first.
+ * Whoever has it, in any thread, passes it on or frees it.
+ */
+struct error {
+	int status, number;
+	const char *message, *advice;
+};
+
+/* These never return NULL, even with no memory left. */
+__printf(2, 3) struct error *fail(int status, const char *format, ...);
+/* This adds ": " and errno's text. */
+__printf(2, 3) struct error *fail_errno(int status, const char *format, ...);
+/* Only @number's text, for a caller that will name the subject.  NULL if it is 0. */
+struct error *error_of(int number);
+struct error *no_memory(size_t size);
+
+struct error *with_advice(struct error *error, const char *advice);
+void free_error(struct error *error);
+
+#endif /* BLAKE3CTL_ERROR_H */

@@ -1,0 +1,32 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Bytes as hex digits */
+
+#include <ctype.h>
+
+#include "base/base.h"
+
+ssize_t parse_hex(const char *text, size_t len, u8 *out, size_t most)
+{
+	if (len % 2 || len / 2 > most)
+		return -1;
+	for (size_t i = 0; i < len; i += 2) {
+		char pair[] = { text[i], text[i + 1], 0 };
+
+		if (!isxdigit((u8)pair[0]) || !isxdigit((u8)pair[1]))
+			return -1;
+		out[i / 2] = strtoul(pair, NULL, 16);
+	}
+	return len / 2;
+}
+
+char *format_hex(char *text, const u8 *bytes, size_t len)
+{
+	static const char digits[] = "0123456789abcdef";
+
+	for (size_t i = 0; i < len; i++) {
+		text[2 * i] = digits[bytes[i] >> 4];
+		text[2 * i + 1] = digits[bytes[i] & 15];
+	}
+	text[2 * len] = 0;
+	return text;
+}

@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* How a job tells its caller what happens on the way */
+#ifndef BLAKE3CTL_OBSERVER_H
+#define BLAKE3CTL_OBSERVER_H
+
+#include "base/base.h"
+
+/**
+ * struct observer - a caller's callbacks
+ * @start: work on @total bytes begins
+ * @advance: @bytes more are done.  Threads may call this at once.
+ * @stop: the work has ended, well or not
+ * @notice: takes over an error that does not stop the job
+ */
+struct observer {
+	void (*start)(const char *label, u64 total);
+	void (*advance)(u64 bytes);
+	void (*stop)(void);
+	void (*notice)(struct error *error);
+};
+
+#endif /* BLAKE3CTL_OBSERVER_H */

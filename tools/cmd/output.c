@@ -1,0 +1,51 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Printing digests, names and errors */
+
+#include <ctype.h>
+
+#include "cmd/cli.h"
+
+void print_hex(const u8 *bytes, size_t len)
+{
+	char hex[2 * 256 + 1];
+
+	for (size_t done = 0; done < len; done += 256)
+		fputs(format_hex(hex, bytes + done, min_t(size_t, len - done, 256)), stdout);
+}
+
+const char *shown(const char *text)
+{
+	static __thread char *results[4];
+	static __thread unsigned int next;
+	char **result = &results[next++ % ARRAY_SIZE(results)], *to;
+	size_t size = 4 * strlen(text) + 1;
+	int saved = errno;
+
+	free(*result);
+	*result = malloc(size);
+	/* Not must(), which would come back here. */
+	if (!*result)
+		err(EXIT_NO_MEMORY, "can't get %zu bytes of memory", size);
+	for (to = *result; *text; text++)
+		to += sprintf(to, iscntrl((u8)*text) ? "\\x%02x" : "%c", (u8)*text);
+	*to = 0;
+	errno = saved;
+	return *result;
+}
+
+void report(struct error *error)
+{
+	warnx("%s%s%s", shown(error->message), error->advice ? "\n" : "", error->advice ?: "");
+	free_error(error);
+}
+
+void must(struct error *error)
+{
+	int status;
+
+	if (!error)
+		return;
+	status = error->status;
+	report(error);
+	exit(status);
+}

@@ -1,0 +1,37 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Read-only devices of the device mapper, with one target of any type */
+#ifndef BLAKE3CTL_MAPPER_H
+#define BLAKE3CTL_MAPPER_H
+
+#include "file/file.h"
+
+/**
+ * struct mapped_device - a device to make
+ * @name: under /dev/mapper
+ * @uuid: by which udev and other tools know its kind
+ * @type: the target's name
+ * @table: the target's arguments
+ * @size: in bytes
+ * @is_signed: the table names the key of mapper_add_signature()
+ * @explain: the likely cause of an errno with which the kernel refused the table
+ */
+struct mapped_device {
+	const char *name, *uuid, *type, *table;
+	u64 size;
+	bool is_signed;
+	const char *(*explain)(const struct mapped_device *device, int number);
+};
+
+/* Fail if the name is taken.  It costs less to find that out before making loop devices. */
+struct error *mapper_require_unused(const char *name);
+/* A failure leaves no device behind. */
+struct error *mapper_create(const struct mapped_device *device);
+/* This refuses a device whose target is not of @type. */
+struct error *mapper_remove(const char *name, const char *type, bool deferred);
+
+#define MAPPER_SIGNATURE_KEY	"blake3ctl:signature"
+
+/* Put a file's signature into that key, which ends with this thread. */
+struct error *mapper_add_signature(const char *file);
+
+#endif /* BLAKE3CTL_MAPPER_H */

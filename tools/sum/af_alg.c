@@ -1,0 +1,106 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* BLAKE3 in the kernel, through AF_ALG */
+
+#include <kcapi.h>
+
+#include "kernel/kernel.h"
+#include "sum/hasher.h"
+
+struct kernel_hasher {
+	struct hasher base;
+	const struct blake3_choice *choice;
+	struct kcapi_handle *handle;
+	u8 digest[BLAKE3_DIGEST_SIZE];
+};
+
+static struct error *connect_kernel(struct kernel_hasher *h)
+{
+	const struct blake3_choice *choice = h->choice;
+	char name[64];
+	int result = 0;
+
+	snprintf(name, sizeof(name), "blake3%s%s%s", choice->context ? "-kdf" : "",
+		 choice->driver ? "-" : "", choice->driver ? backend_name(choice->driver) : "");
+	kcapi_set_verbosity(KCAPI_LOG_NONE);
+	if (kcapi_md_init(&h->handle, name, 0)) {
+		h->handle = NULL;
+		return with_advice(fail(EXIT_INVALID, "the kernel can't hash with %s: %s", name,
+					af_alg_problem(name) ?: "libkcapi failed"),
+				   "To hash in this process instead, pass --userspace.");
+	}
+	/* A user may be over their quota for pipes; a small one is only slower. */
+	kcapi_set_maxsplicesize(h->handle, 512 * 1024);
+	if (choice->key)
+		result = kcapi_md_setkey(h->handle, choice->key, BLAKE3_KEY_SIZE);
+	if (choice->context)
+		result = kcapi_md_setkey(h->handle, (const u8 *)choice->context,
+					 strlen(choice->context));
+	if (result < 0)
+		return fail(EXIT_INVALID,
+			    "the kernel refused the key or context (%s); try --userspace",
+			    strerror(-result));
+	return NULL;
+}
+
+static void release(struct hasher *hasher)
+{
+	struct kernel_hasher *h = (struct kernel_hasher *)hasher;
+
+	if (h->handle)
+		kcapi_md_destroy(h->handle);
+}
+
+/* libkcapi splices only what fits its pipe, and sends anything longer. */
+static struct error *update(void *hasher, const u8 *bytes, size_t len)
+{
+	struct kernel_hasher *h = hasher;
+	size_t most = max(kcapi_get_maxsplicesize(h->handle), 4096);
+	ssize_t result = 0;
+
+	for (size_t done = 0; done < len && result >= 0; done += most)
+		result = kcapi_md_update(h->handle, bytes + done, min(most, len - done));
+	return result < 0 ? error_of(-result) : NULL;
+}
+
+static struct error *hash(struct hasher *hasher, int fd)
+{
+	struct kernel_hasher *h = (struct kernel_hasher *)hasher;
+	struct error *error = feed_file(hasher, fd, update), *worse;
+
+	if (!error) {
+		ssize_t got = kcapi_md_final(h->handle, h->digest, sizeof(h->digest));
+
+		if (got == sizeof(h->digest))
+			return NULL;
+		error = error_of(got < 0 ? -got : EIO);
+	}
+	/* The next file must not follow what this one left in the socket or in libkcapi's pipe. */
+	release(hasher);
+	worse = connect_kernel(h);
+	if (worse)
+		free_error(error);
+	return worse ?: error;
+}
+
+static void output(struct hasher *hasher, u64 offset, u8 *out, size_t len)
+{
+	memcpy(out, ((struct kernel_hasher *)hasher)->digest + offset, len);
+}
+
+struct error *new_kernel_hasher(struct hasher **hasher, const struct blake3_choice *choice)
+{
+	struct kernel_hasher *h = calloc(1, sizeof(*h));
+	struct error *error;
+
+	if (!h)
+		return no_memory(sizeof(*h));
+	h->base = (struct hasher){ .size = sizeof(h->digest), .hash = hash, .output = output,
+				   .release = release };
+	h->choice = choice;
+	error = connect_kernel(h);
+	if (error)
+		free_hasher(&h->base);
+	else
+		*hasher = &h->base;
+	return error;
+}

@@ -1,0 +1,67 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* BLAKE2b and BLAKE2bp in this process */
+
+#include "sum/hasher.h"
+
+struct blake2b_hasher {
+	struct hasher base;
+	struct blake2b_ext_params params;
+	bool parallel;
+	struct blake2b_ext_ctx serial_ctx;
+	struct blake2bp_ctx parallel_ctx;
+	u8 digest[BLAKE2B_EXT_MAX_SIZE];
+};
+
+static struct error *update(void *hasher, const u8 *bytes, size_t len)
+{
+	struct blake2b_hasher *h = hasher;
+
+	if (h->parallel)
+		blake2bp_update(&h->parallel_ctx, bytes, len);
+	else
+		blake2b_ext_update(&h->serial_ctx, bytes, len);
+	return NULL;
+}
+
+static struct error *hash(struct hasher *hasher, int fd)
+{
+	struct blake2b_hasher *h = (struct blake2b_hasher *)hasher;
+	struct blake2b_ext_params *params = &h->params;
+	struct error *error;
+	int result;
+
+	params->digest_len = hasher->size;
+	if (h->parallel)
+		result = blake2bp_init(&h->parallel_ctx, hasher->size, params->key, params->key_len);
+	else
+		result = blake2b_ext_init(&h->serial_ctx, params);
+	if (result)
+		return error_of(-result);
+
+	error = feed_file(hasher, fd, update);
+	if (h->parallel)
+		blake2bp_final(&h->parallel_ctx, h->digest);
+	else
+		blake2b_ext_final(&h->serial_ctx, h->digest);
+	return error;
+}
+
+static void output(struct hasher *hasher, u64 offset, u8 *out, size_t len)
+{
+	memcpy(out, ((struct blake2b_hasher *)hasher)->digest + offset, len);
+}
+
+struct error *new_blake2b_hasher(struct hasher **hasher, const struct blake2b_ext_params *params,
+				 bool parallel)
+{
+	struct blake2b_hasher *h = calloc(1, sizeof(*h));
+
+	if (!h)
+		return no_memory(sizeof(*h));
+	blake2b_detect_avx2();
+	h->base = (struct hasher){ .size = params->digest_len, .hash = hash, .output = output };
+	h->params = *params;
+	h->parallel = parallel;
+	*hasher = &h->base;
+	return NULL;
+}
