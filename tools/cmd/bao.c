@@ -50,7 +50,7 @@ static void encode(char **args)
 {
 	parse_arguments("Io", args);
 	if (!args[1] == !job.outboard)
-		errx(EXIT_INVALID, "bao encode takes either OUTPUT or --outboard");
+		errx(EXIT_INVALID, "bao %s takes either OUTPUT or --outboard", action->name);
 	must(bao_encode(&job));
 }
 

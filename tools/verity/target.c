@@ -57,9 +57,8 @@ struct error *verity_open(const struct verity *v, const char *name, const u8 roo
 			  const char *const *features, const char *signature_file)
 {
 	__autoclose struct file data_loop = NO_FILE, hash_loop = NO_FILE;
-	__autofree char *table = NULL;
 	long page_size = sysconf(_SC_PAGESIZE);
-	char uuid[129] = "CRYPT-VERITY-";
+	char uuid[129] = "CRYPT-VERITY-", *table = NULL;
 	struct mapped_device device = {
 		.name = name,
 		.uuid = uuid,
@@ -91,7 +90,9 @@ struct error *verity_open(const struct verity *v, const char *name, const u8 roo
 		error = mapper_add_signature(signature_file);
 	error = error ?: make_table(&table, v, data, hash, root, features, device.is_signed);
 	device.table = table;
-	return error ?: mapper_create(&device);
+	error = error ?: mapper_create(&device);
+	free(table);
+	return error;
 }
 
 struct error *verity_close(const char *name, bool deferred)
