@@ -124,6 +124,7 @@ int image_map(struct dm_target *ti, struct bio *bio);
 void image_end_quick_check(struct image_read *read);
 
 /* small.c */
+void image_expect_soon(struct image_read *read);
 bool image_check_soon(struct image_read *read);
 void image_small_init(void);
 void image_small_exit(void);

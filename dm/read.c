@@ -231,7 +231,9 @@ int image_map(struct dm_target *ti, struct bio *bio)
 	cached = image_tree_peek(image, read->block, read->count, read->cvs);
 	atomic_set(&read->pending, cached ? 1 : 2);
 	bio->bi_end_io = image_data_done;
-	if (!cached)
+	if (cached)
+		image_expect_soon(read);
+	else
 		image_queue(read, image_tree_work);
 	return DM_MAPIO_REMAPPED;
 }

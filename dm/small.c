@@ -13,6 +13,7 @@
 
 #include <linux/blkdev.h>
 #include <linux/interrupt.h>
+#include <linux/module.h>
 
 #include "image.h"
 
@@ -72,15 +73,52 @@ static void small_unplug(struct blk_plug_cb *cb, bool from_schedule)
 {
 	small_submit_plugged(container_of(cb, struct small_plug, cb), !from_schedule);
 	kfree(cb);
+	module_put(THIS_MODULE);
 }
 
-static bool small_add_to_plug(struct image_read *read)
+static struct small_plug *small_find_plug(void)
 {
-	struct blk_plug_cb *cb = blk_check_plugged(small_unplug, NULL, sizeof(struct small_plug));
-	struct small_plug *plug = container_of(cb, struct small_plug, cb);
+	struct blk_plug_cb *cb;
 
-	if (!cb)
+	if (!current->plug)
+		return NULL;
+	list_for_each_entry(cb, &current->plug->cb_list, list) {
+		if (cb->callback == small_unplug)
+			return container_of(cb, struct small_plug, cb);
+	}
+	return NULL;
+}
+
+static bool small_enough(const struct image_read *read)
+{
+	return read->count <= SMALL_MAX_BLOCKS && !IS_ENABLED(CONFIG_PREEMPT_RT);
+}
+
+/*
+ * Give the submitter's plug a list, if the device may complete @read at once.  That
+ * can't wait for the completion, which may come from the plug's own last flush,
+ * after its callbacks have run.  A list may outlast its reads, so it pins the module.
+ */
+void image_expect_soon(struct image_read *read)
+{
+	if (small_enough(read) && !queue_is_mq(bdev_get_queue(read->bio->bi_bdev)) &&
+	    !small_find_plug() && blk_check_plugged(small_unplug, NULL, sizeof(struct small_plug)))
+		__module_get(THIS_MODULE);
+}
+
+/* Take on a read whose data and CVs have arrived, if it is small.  Any context will do. */
+bool image_check_soon(struct image_read *read)
+{
+	bool in_caller = in_task() && !irqs_disabled();
+	struct small_plug *plug = in_caller ? small_find_plug() : NULL;
+
+	if (!small_enough(read))
 		return false;
+	if (!plug) {
+		small_submit(&read->node, &read->node, in_caller);
+		return true;
+	}
+
 	if (!plug->blocks)
 		plug->oldest = &read->node;
 	read->node.next = plug->newest;
@@ -88,19 +126,6 @@ static bool small_add_to_plug(struct image_read *read)
 	plug->blocks += read->count;
 	if (plug->blocks >= BATCH_MAX_BLOCKS)
 		small_submit_plugged(plug, true);
-	return true;
-}
-
-/* Take on a read whose data and CVs have arrived, if it is small.  Any context will do. */
-bool image_check_soon(struct image_read *read)
-{
-	bool in_caller = in_task() && !irqs_disabled();
-
-	if (read->count > SMALL_MAX_BLOCKS || IS_ENABLED(CONFIG_PREEMPT_RT))
-		return false;
-	/* A plug is safe to add to only while its task is submitting. */
-	if (!in_caller || !current->bio_list || !small_add_to_plug(read))
-		small_submit(&read->node, &read->node, in_caller);
 	return true;
 }
 
