@@ -6,6 +6,7 @@
 #include "x86/rows.S"
 #include "x86/columns.S"
 #include "x86/expand.S"
+#include "x86/quads.S"
 
 // void blake3_x1_avx2(const struct blake3_lane *lanes, unsigned int count,
 //		       unsigned int blocks);
@@ -30,6 +31,12 @@ SYM_FUNC_END(blake3_x4_avx2)
 SYM_FUNC_START(blake3_x8_avx2)
 	_columns 32
 SYM_FUNC_END(blake3_x8_avx2)
+
+// void blake3_quads_x8_avx2(const struct blake3_quad *quads, const struct blake3_cv *key,
+//			     unsigned int flags, struct blake3_cv *out);
+SYM_FUNC_START(blake3_quads_x8_avx2)
+	_quads	32
+SYM_FUNC_END(blake3_quads_x8_avx2)
 
 // void blake3_expand_x8_avx2(const struct blake3_lane *root, u8 *out,
 //			      unsigned int groups);

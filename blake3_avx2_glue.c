@@ -12,6 +12,13 @@ asmlinkage blake3_form_t blake3_x1_avx2, blake3_x2_avx2, blake3_x4_avx2, blake3_
 asmlinkage blake3_form_t blake3_x1_avx512, blake3_x2_avx512, blake3_x4_avx512_ymm,
 			 blake3_x4_avx512, blake3_x8_avx512, blake3_x16_avx512;
 
+/* The form blake3_quads_xN_* takes N / 4 quads. */
+typedef void blake3_quads_t(const struct blake3_quad *quads, const struct blake3_cv *key,
+			    unsigned int flags, struct blake3_cv *out);
+
+asmlinkage blake3_quads_t blake3_quads_x4_sse41, blake3_quads_x8_avx2,
+			  blake3_quads_x8_avx512, blake3_quads_x16_avx512;
+
 /* The form blake3_expand_xN_* writes @groups times N blocks. */
 typedef void blake3_expand_t(const struct blake3_lane *root, u8 *out, unsigned int groups);
 
@@ -20,10 +27,10 @@ asmlinkage blake3_expand_t blake3_expand_x4_sse41, blake3_expand_x8_avx2,
 
 enum { GENERIC, SSE41, AVX2, AVX512 };
 
-static const struct blake3_backend blake3_sse41 = { "sse41", SSE41, 4 };
-static const struct blake3_backend blake3_avx2 = { "avx2", AVX2, 8 };
-static const struct blake3_backend blake3_avx512_ymm = { "avx512", AVX512, 8 };
-static const struct blake3_backend blake3_avx512_zmm = { "avx512", AVX512, 16 };
+static const struct blake3_backend blake3_sse41 = { "sse41", SSE41, 4, true };
+static const struct blake3_backend blake3_avx2 = { "avx2", AVX2, 8, true };
+static const struct blake3_backend blake3_avx512_ymm = { "avx512", AVX512, 8, true };
+static const struct blake3_backend blake3_avx512_zmm = { "avx512", AVX512, 16, true };
 
 static int zmm = -1;
 module_param(zmm, bint, 0444);
@@ -119,6 +126,24 @@ void blake3_compress(const struct blake3_backend *backend, const struct blake3_l
 	}
 }
 
+void blake3_compress_quads(const struct blake3_backend *backend,
+			   const struct blake3_quad quads[BLAKE3_QUADS],
+			   const struct blake3_cv *key, unsigned int flags, struct blake3_cv *out)
+{
+	unsigned int lane;
+
+	for (lane = 0; lane < BLAKE3_MAX_LANES; lane += backend->lanes) {
+		if (backend->lanes == 16)
+			blake3_quads_x16_avx512(quads, key, flags, out);
+		else if (backend->id == AVX512)
+			blake3_quads_x8_avx512(quads + lane / 4, key, flags, out + lane);
+		else if (backend->id == AVX2)
+			blake3_quads_x8_avx2(quads + lane / 4, key, flags, out + lane);
+		else
+			blake3_quads_x4_sse41(quads + lane / 4, key, flags, out + lane);
+	}
+}
+
 unsigned int blake3_expand(const struct blake3_backend *backend, const struct blake3_lane *root,
 			   u8 *out, unsigned int blocks)
 {
@@ -139,6 +164,6 @@ unsigned int blake3_expand(const struct blake3_backend *backend, const struct bl
 		blake3_expand_x4_sse41(root, out, blocks / 4);
 		return blocks & ~3;
 	}
-	blake3_expand_generic(root, out);
-	return 1;
+	blake3_expand_generic(root, out, blocks);
+	return blocks;
 }

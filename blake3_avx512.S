@@ -6,6 +6,7 @@
 #include "x86/rows.S"
 #include "x86/columns.S"
 #include "x86/expand.S"
+#include "x86/quads.S"
 
 // void blake3_x1_avx512(const struct blake3_lane *lanes, unsigned int count,
 //			 unsigned int blocks);
@@ -42,6 +43,18 @@ SYM_FUNC_END(blake3_x8_avx512)
 SYM_FUNC_START(blake3_x16_avx512)
 	_columns 64
 SYM_FUNC_END(blake3_x16_avx512)
+
+// void blake3_quads_x8_avx512(const struct blake3_quad *quads, const struct blake3_cv *key,
+//			       unsigned int flags, struct blake3_cv *out);
+SYM_FUNC_START(blake3_quads_x8_avx512)
+	_quads	32
+SYM_FUNC_END(blake3_quads_x8_avx512)
+
+// void blake3_quads_x16_avx512(const struct blake3_quad *quads, const struct blake3_cv *key,
+//				unsigned int flags, struct blake3_cv *out);
+SYM_FUNC_START(blake3_quads_x16_avx512)
+	_quads	64
+SYM_FUNC_END(blake3_quads_x16_avx512)
 
 // void blake3_expand_x8_avx512(const struct blake3_lane *root, u8 *out,
 //				unsigned int groups);

@@ -47,13 +47,13 @@ static __always_inline void blake3_round(u32 v[16], const u8 *block, int round, 
 
 /* Update @h.  A block of extended output is @h, and then 32 bytes that go to @rest. */
 static __always_inline void blake3_compress_block(u32 h[8], const u8 *block,
-						  const struct blake3_lane *lane, u8 flags,
-						  u8 *rest)
+						  const struct blake3_lane *lane, u64 counter,
+						  u8 flags, u8 *rest)
 {
 	u32 v[16] = {
 		h[0], h[1], h[2], h[3], h[4], h[5], h[6], h[7],
 		BLAKE3_IV0, BLAKE3_IV1, BLAKE3_IV2, BLAKE3_IV3,
-		lane->counter, lane->counter >> 32, lane->block_len, flags,
+		counter, counter >> 32, lane->block_len, flags,
 	};
 
 	/* Unrolled, so that the schedule turns into constant offsets. */
@@ -68,7 +68,7 @@ static __always_inline void blake3_compress_block(u32 h[8], const u8 *block,
 	if (rest) {
 #pragma GCC unroll 8
 		for (int i = 0; i < 8; i++)
-			put_unaligned_le32(v[8 + i] ^ h[i], rest + 4 * i);
+			put_unaligned_le32(v[8 + i] ^ le32_to_cpu(lane->cv->words[i]), rest + 4 * i);
 	}
 	h[0] = v[0] ^ v[8];
 	h[1] = v[1] ^ v[9];
@@ -91,8 +91,8 @@ void blake3_compress_generic(const struct blake3_lane *lane, unsigned int blocks
 		h[i] = le32_to_cpu(lane->cv->words[i]);
 
 	while (blocks--) {
-		blake3_compress_block(h, block, lane, blocks ? flags & ~BLAKE3_LAST_FLAGS : flags,
-				      NULL);
+		blake3_compress_block(h, block, lane, lane->counter,
+				      blocks ? flags & ~BLAKE3_LAST_FLAGS : flags, NULL);
 		flags &= ~BLAKE3_FIRST_FLAGS;
 		block += BLAKE3_BLOCK_SIZE;
 	}
@@ -102,15 +102,20 @@ void blake3_compress_generic(const struct blake3_lane *lane, unsigned int blocks
 	memzero_explicit(h, sizeof(h));
 }
 
-void blake3_expand_generic(const struct blake3_lane *root, u8 out[BLAKE3_BLOCK_SIZE])
+void blake3_expand_generic(const struct blake3_lane *root, u8 *out, unsigned int blocks)
 {
-	u32 h[8];
-	int i;
+	u64 counter = root->counter;
 
-	for (i = 0; i < 8; i++)
-		h[i] = le32_to_cpu(root->cv->words[i]);
-	blake3_compress_block(h, root->in, root, root->flags, out + sizeof(h));
-	for (i = 0; i < 8; i++)
-		put_unaligned_le32(h[i], out + 4 * i);
-	memzero_explicit(h, sizeof(h));
+	/* Unrolled, the loops leave @h in registers, with nothing to wipe. */
+	for (; blocks--; out += BLAKE3_BLOCK_SIZE) {
+		u32 h[8];
+
+#pragma GCC unroll 8
+		for (int i = 0; i < 8; i++)
+			h[i] = le32_to_cpu(root->cv->words[i]);
+		blake3_compress_block(h, root->in, root, counter++, root->flags, out + sizeof(h));
+#pragma GCC unroll 8
+		for (int i = 0; i < 8; i++)
+			put_unaligned_le32(h[i], out + 4 * i);
+	}
 }

@@ -64,8 +64,8 @@ unsigned int blake3_expand(const struct blake3_backend *backend, const struct bl
 			   u8 *out, unsigned int blocks)
 {
 	if (min(blocks, backend->lanes) < 4) {
-		blake3_expand_generic(root, out);
-		return 1;
+		blake3_expand_generic(root, out, blocks);
+		return blocks;
 	}
 	blake3_expand_neon(root, out, blocks / 4);
 	return blocks & ~3;

@@ -6,6 +6,7 @@
 #include "x86/rows.S"
 #include "x86/columns.S"
 #include "x86/expand.S"
+#include "x86/quads.S"
 
 // void blake3_x1_sse41(const struct blake3_lane *lanes, unsigned int count,
 //			unsigned int blocks);
@@ -24,6 +25,12 @@ SYM_FUNC_END(blake3_x2_sse41)
 SYM_FUNC_START(blake3_x4_sse41)
 	_columns 16
 SYM_FUNC_END(blake3_x4_sse41)
+
+// void blake3_quads_x4_sse41(const struct blake3_quad *quads, const struct blake3_cv *key,
+//			      unsigned int flags, struct blake3_cv *out);
+SYM_FUNC_START(blake3_quads_x4_sse41)
+	_quads	16
+SYM_FUNC_END(blake3_quads_x4_sse41)
 
 // void blake3_expand_x4_sse41(const struct blake3_lane *root, u8 *out,
 //			       unsigned int groups);

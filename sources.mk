@@ -24,7 +24,7 @@ blake3_public := include/crypto/blake3.h include/crypto/blake3_bao.h \
 		 include/crypto/blake3_types.h
 blake3_private := lib/blake3_backend.h lib/blake3_compat.h lib/blake3_constants.h \
 		  lib/blake3_tree.h lib/lanes.h lib/node.h lib/parents.h lib/selftest_vectors.h \
-		  lib/bao/bao.h x86/round.S x86/rows.S x86/columns.S x86/expand.S \
+		  lib/bao/bao.h x86/round.S x86/rows.S x86/columns.S x86/expand.S x86/quads.S \
 		  crypto/drivers.h crypto/marks.h crypto/pool.h crypto/quota.h crypto/shash.h \
 		  dm/image.h
 

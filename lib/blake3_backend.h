@@ -40,22 +40,37 @@ struct blake3_lane {
 };
 
 /**
+ * struct blake3_quad - four whole chunks in a row, or four parents' blocks
+ * @in: the bytes, at any alignment
+ * @counter: the first chunk's index, a multiple of four; or 0 for parents
+ */
+struct blake3_quad {
+	const u8 *in;
+	u64 counter;
+};
+
+#define BLAKE3_QUADS		(BLAKE3_MAX_LANES / 4)
+#define BLAKE3_QUAD_SIZE	(4 * BLAKE3_CHUNK_SIZE)
+
+/**
  * struct blake3_backend - one implementation of the compression function
  * @name: the end of its drivers' names
  * @id: which one it is, for blake3_compress(); 0 is the generic code
  * @lanes: the most lanes that one call takes
+ * @has_quads: whether blake3_compress_quads() may be called
  */
 struct blake3_backend {
 	const char *name;
 	unsigned int id;
 	unsigned int lanes;
+	bool has_quads;
 };
 
 extern const struct blake3_backend blake3_generic_backend;
 
 void blake3_compress_generic(const struct blake3_lane *lane, unsigned int blocks);
-/* Write the block of extended output that @root->counter names. */
-void blake3_expand_generic(const struct blake3_lane *root, u8 out[BLAKE3_BLOCK_SIZE]);
+/* Write blocks of extended output, from the one that @root->counter names. */
+void blake3_expand_generic(const struct blake3_lane *root, u8 *out, unsigned int blocks);
 
 #if defined(CONFIG_X86_64) || defined(BLAKE3_NEON)
 
@@ -69,6 +84,7 @@ static_assert(offsetof(struct blake3_lane, counter) == BLAKE3_LANE_COUNTER);
 static_assert(offsetof(struct blake3_lane, block_len) == BLAKE3_LANE_BLOCK_LEN);
 static_assert(offsetof(struct blake3_lane, flags) == BLAKE3_LANE_FLAGS);
 static_assert(sizeof(struct blake3_lane) == BLAKE3_LANE_SIZE);
+static_assert(offsetof(struct blake3_quad, counter) == 8 && sizeof(struct blake3_quad) == 16);
 
 /**
  * blake3_get_backends() - list the back ends that this machine can run
@@ -102,6 +118,20 @@ void blake3_end(const struct blake3_backend *backend);
  */
 void blake3_compress(const struct blake3_backend *backend, const struct blake3_lane *lanes,
 		     unsigned int count, unsigned int blocks);
+
+/**
+ * blake3_compress_quads() - get the CVs of 16 whole chunks, or of 16 parents
+ * @backend: what blake3_begin() returned, if it has quads
+ * @quads: the nodes.  One quad's CVs may overwrite what it or an earlier one reads.
+ * @key: the first CV of each
+ * @flags: the mode's flag, with BLAKE3_PARENT for parents
+ * @out: receives the CVs, in order
+ *
+ * This is the direct way for bulk input, which needs no lanes to be described.
+ */
+void blake3_compress_quads(const struct blake3_backend *backend,
+			   const struct blake3_quad quads[BLAKE3_QUADS],
+			   const struct blake3_cv *key, unsigned int flags, struct blake3_cv *out);
 
 /**
  * blake3_expand() - write blocks of extended output, as many as suit the lanes
@@ -146,12 +176,19 @@ static inline void blake3_compress(const struct blake3_backend *backend,
 	blake3_compress_generic(lanes, blocks);
 }
 
+static inline void blake3_compress_quads(const struct blake3_backend *backend,
+					 const struct blake3_quad quads[BLAKE3_QUADS],
+					 const struct blake3_cv *key, unsigned int flags,
+					 struct blake3_cv *out)
+{
+}
+
 static inline unsigned int blake3_expand(const struct blake3_backend *backend,
 					 const struct blake3_lane *root, u8 *out,
 					 unsigned int blocks)
 {
-	blake3_expand_generic(root, out);
-	return 1;
+	blake3_expand_generic(root, out, blocks);
+	return blocks;
 }
 
 #endif

@@ -12,8 +12,7 @@
  * A pair waits while its parent's place is taken.  Node 1 is a carry into the
  * hash's stack: it meets each left sibling from there in node 0.
  *
- * docs/internals.md draws this.  Nodes 0 and 1 are apart from the rest, which is
- * why node i is heap[i - 2].
+ * docs/internals.md draws this.
  */
 
 #include "parents.h"
@@ -22,6 +21,11 @@
 #define CARRY		(1U << 1)
 #define TOP_PAIR	(1U << 2)
 #define LEFT_NODES	0x55555554
+
+static struct blake3_cv *blake3_heap_node(struct blake3_parents *p, unsigned int node)
+{
+	return node < BLAKE3_HEAP_LEAVES ? &p->nodes[node] : blake3_leaf(p, node);
+}
 
 /*
  * The node for entry @level of the stack of a hash of @chunks chunks: the left
@@ -35,7 +39,7 @@ static unsigned int blake3_stack_node(u64 chunks, unsigned int level)
 /* Move the lowest entries of the stack into the heap. */
 void blake3_parents_start(struct blake3_parents *p, const struct blake3_params *params,
 			  struct blake3_state *state, struct blake3_cv *stack,
-			  struct blake3_cv *heap, u64 new_count)
+			  struct blake3_cv *leaves, u64 new_count)
 {
 	u64 chunks = blake3_closed_chunks(state->count);
 	unsigned int levels = chunks % BLAKE3_HEAP_LEAVES;
@@ -43,7 +47,7 @@ void blake3_parents_start(struct blake3_parents *p, const struct blake3_params *
 	p->params = params;
 	p->state = state;
 	p->stack = stack;
-	p->heap = heap;
+	p->leaves = leaves;
 	p->chunks = blake3_closed_chunks(new_count);
 	p->stacked = chunks - levels;
 	p->ready = 0;
@@ -58,7 +62,7 @@ void blake3_parents_start(struct blake3_parents *p, const struct blake3_params *
 	for (; levels; levels &= levels - 1) {
 		unsigned int node = blake3_stack_node(chunks, __ffs(levels));
 
-		heap[node - 2] = stack[__ffs(levels)];
+		*blake3_heap_node(p, node) = stack[__ffs(levels)];
 		p->ready |= 1U << node;
 	}
 }
@@ -71,15 +75,15 @@ static bool blake3_step_carry(struct blake3_parents *p, struct blake3_lane *lane
 
 	if (!(p->stacked >> level & 1)) {
 		/* It has no sibling yet, and waits for one. */
-		p->stack[level] = p->carry[1];
+		p->stack[level] = p->nodes[1];
 	} else if (p->hold_top && p->chunks >> level == 2) {
 		/* Their parent may be the root. */
 		p->state->pair[0] = p->stack[level];
-		p->state->pair[1] = p->carry[1];
+		p->state->pair[1] = p->nodes[1];
 	} else {
 		merge = true;
-		p->carry[0] = p->stack[level++];
-		blake3_parent_lane(lane, p->params, p->carry, 0, &p->carry[1]);
+		p->nodes[0] = p->stack[level++];
+		blake3_parent_lane(lane, p->params, p->nodes, 0, &p->nodes[1]);
 		if (p->stacked >> level & 1) {
 			p->carry_level = level;
 			return true;
@@ -95,6 +99,52 @@ static bool blake3_step_carry(struct blake3_parents *p, struct blake3_lane *lane
 	return merge;
 }
 
+/* Note that the top pair is being merged, and return where its parent goes. */
+static struct blake3_cv *blake3_take_top(struct blake3_parents *p)
+{
+	/* A carry that is still climbing has emptied the lowest entry for the next one. */
+	p->overtaken = p->ready & CARRY;
+	p->ready = (p->ready | CARRY) & ~(3 * TOP_PAIR);
+	return p->overtaken ? &p->stack[BLAKE3_HEAP_LEVELS] : &p->nodes[1];
+}
+
+/*
+ * Make a whole pass by quads, if that will do, and return whether it did.  It will
+ * once whole batches have filled the lowest levels, and no node has to stay.  The
+ * quads then replace every node i with the parent of nodes 2i and 2i + 1, whether
+ * or not those hold CVs.
+ */
+bool blake3_parents_wide_pass(struct blake3_parents *p, const struct blake3_backend *backend)
+{
+	const struct blake3_quad quads[] = {
+		{ (u8 *)&p->nodes[0] }, { (u8 *)&p->nodes[8] },
+		{ (u8 *)&p->leaves[0] }, { (u8 *)&p->leaves[8] },
+	};
+	u32 heap = p->ready & ~CARRY, lowest = heap & -heap;
+	struct blake3_cv *top = NULL, *carry = NULL;
+	struct blake3_lane lane;
+
+	if (!backend->has_quads || p->held || p->overtaken || heap != -lowest ||
+	    (lowest != 1U << 8 && lowest != 1U << 4 && lowest != TOP_PAIR))
+		return false;
+
+	if (p->ready & CARRY && blake3_step_carry(p, &lane))
+		carry = lane.out;
+	if (lowest == TOP_PAIR)
+		top = blake3_take_top(p);
+	blake3_compress_quads(backend, quads, &p->params->key, p->params->flags | BLAKE3_PARENT,
+			      p->nodes);
+
+	/* The top pair's parent is now in node 1, and the carry's in node 0. */
+	if (top)
+		memmove(top, &p->nodes[1], sizeof(*top));
+	if (carry)
+		*carry = p->nodes[0];
+	lowest = lowest == 1U << 8 ? 1U << 4 : TOP_PAIR;
+	p->ready = (p->ready & CARRY) | ((1U << BLAKE3_HEAP_LEAVES) - lowest);
+	return true;
+}
+
 /*
  * Fill @lanes with every merge that can be done now, and return how many; 0
  * means that the pipeline has drained.  They come from the top down, so each
@@ -102,58 +152,43 @@ static bool blake3_step_carry(struct blake3_parents *p, struct blake3_lane *lane
  */
 unsigned int blake3_parents_pass(struct blake3_parents *p, struct blake3_lane *lanes)
 {
-	/* Copied, or the stores to the lanes' bytes would force them to be read again. */
+	/* Copied, or the stores to the lanes' bytes would force it to be read again. */
 	const struct blake3_params *params = p->params;
-	struct blake3_cv *heap = p->heap;
 	struct blake3_lane *restrict lane = lanes;
 	u32 ready, pairs;
 	size_t left;
 
 	if (p->ready & CARRY)
 		lane += blake3_step_carry(p, lane);
+	pairs = p->ready & (p->ready >> 1) & LEFT_NODES & ~p->held;
+	if (pairs & TOP_PAIR && !p->overtaken)
+		blake3_parent_lane(lane++, params, &p->nodes[2], 0, blake3_take_top(p));
+
 	ready = p->ready;
-	pairs = ready & (ready >> 1) & LEFT_NODES & ~p->held;
-
-	/* A carry that is still climbing has emptied the lowest entry for the next one. */
-	if (pairs & TOP_PAIR && !p->overtaken) {
-		p->overtaken = ready & CARRY;
-		blake3_parent_lane(lane++, params, heap, 0,
-				   p->overtaken ? &p->stack[BLAKE3_HEAP_LEVELS] : &p->carry[1]);
-		ready = (ready | CARRY) & ~(3 * TOP_PAIR);
-
-		/* The steady state, in which every pair moves up, needs none of the tests below. */
-		if (pairs == LEFT_NODES) {
-#pragma GCC unroll 16
-			for (left = 4; left < BLAKE3_HEAP_NODES; left += 2)
-				blake3_parent_lane(lane++, params, &heap[left - 2], 0,
-						   &heap[left / 2 - 2]);
-			ready = (1U << BLAKE3_HEAP_LEAVES) - CARRY;
-			pairs = 0;
-		}
-	}
-
 	for (pairs &= ~TOP_PAIR; pairs; pairs &= pairs - 1) {
 		left = __ffs(pairs);
 		if (ready >> left / 2 & 1)
 			continue;
 		/* The pair leaves, and its parent arrives. */
 		ready ^= 3U << left | 1U << left / 2;
-		blake3_parent_lane(lane++, params, &heap[left - 2], 0, &heap[left / 2 - 2]);
+		blake3_parent_lane(lane++, params, blake3_heap_node(p, left), 0, &p->nodes[left / 2]);
 	}
 	p->ready = ready;
 	return lane - lanes;
 }
 
-/* Move what is left in the drained heap back to the hash. */
+/* Move what is left in the drained heap back to the hash, and wipe the rest. */
 void blake3_parents_finish(struct blake3_parents *p)
 {
 	unsigned int levels = p->chunks % BLAKE3_HEAP_LEAVES;
 
 	if (p->held) {
-		p->state->pair[0] = p->heap[__ffs(p->held) - 2];
-		p->state->pair[1] = p->heap[__ffs(p->held) - 1];
-		return;
+		memcpy(p->state->pair, blake3_heap_node(p, __ffs(p->held)), sizeof(p->state->pair));
+		levels = 0;
 	}
 	for (; levels; levels &= levels - 1)
-		p->stack[__ffs(levels)] = p->heap[blake3_stack_node(p->chunks, __ffs(levels)) - 2];
+		p->stack[__ffs(levels)] =
+			*blake3_heap_node(p, blake3_stack_node(p->chunks, __ffs(levels)));
+	memzero_explicit(p->nodes, sizeof(p->nodes));
+	memzero_explicit(p->leaves, sizeof(p->nodes));
 }

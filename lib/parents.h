@@ -14,7 +14,7 @@
  * @params: the hash's mode
  * @state: the hash
  * @stack: its stack
- * @heap: nodes 2 to 31, from the caller: they don't fit in this one's frame
+ * @leaves: nodes 16 to 31, from the caller: they don't fit in this one's frame
  * @chunks: the number of closed chunks that the update will end with
  * @stacked: the number of chunks that have left the heap for the stack
  * @ready: bit i is set while node i holds a CV
@@ -22,13 +22,13 @@
  * @hold_top: the update ends on a complete tree, whose top must stay unmerged
  * @overtaken: the subtree after node 1's is in the stack already
  * @carry_level: the level of node 1
- * @carry: nodes 0 and 1
+ * @nodes: nodes 0 to 15
  */
 struct blake3_parents {
 	const struct blake3_params *params;
 	struct blake3_state *state;
 	struct blake3_cv *stack;
-	struct blake3_cv *heap;
+	struct blake3_cv *leaves;
 	u64 chunks;
 	u64 stacked;
 	u32 ready;
@@ -36,7 +36,7 @@ struct blake3_parents {
 	bool hold_top;
 	bool overtaken;
 	unsigned int carry_level;
-	struct blake3_cv carry[2];
+	struct blake3_cv nodes[BLAKE3_HEAP_LEAVES];
 };
 
 /* Whether an input of @count bytes is a complete tree of two chunks or more */
@@ -46,9 +46,9 @@ static inline bool blake3_is_complete_tree(u64 count)
 }
 
 /* Where the CV of chunk @index goes */
-static inline struct blake3_cv *blake3_leaf(struct blake3_cv *heap, u64 index)
+static inline struct blake3_cv *blake3_leaf(const struct blake3_parents *p, u64 index)
 {
-	return &heap[BLAKE3_HEAP_LEAVES + index % BLAKE3_HEAP_LEAVES - 2];
+	return &p->leaves[index % BLAKE3_HEAP_LEAVES];
 }
 
 /* Note that @count chunks, from chunk @index on, are in their leaves. */
@@ -66,7 +66,8 @@ static inline unsigned int blake3_parents_leaves_in_use(const struct blake3_pare
 
 void blake3_parents_start(struct blake3_parents *p, const struct blake3_params *params,
 			  struct blake3_state *state, struct blake3_cv *stack,
-			  struct blake3_cv *heap, u64 new_count);
+			  struct blake3_cv *leaves, u64 new_count);
+bool blake3_parents_wide_pass(struct blake3_parents *p, const struct blake3_backend *backend);
 unsigned int blake3_parents_pass(struct blake3_parents *p, struct blake3_lane *lanes);
 void blake3_parents_finish(struct blake3_parents *p);
 

@@ -55,25 +55,87 @@ static unsigned int blake3_batch_chunks(u64 index, u64 left)
 	return BLAKE3_HEAP_LEAVES - index % BLAKE3_HEAP_LEAVES;
 }
 
-/* Give @count whole chunks their lanes and leaves, and return where they end. */
-static const u8 *blake3_chunk_lanes(struct blake3_lane *restrict lanes,
-				    const struct blake3_params *params, struct blake3_cv *heap,
-				    u64 index, const u8 *in, unsigned int count)
+/* Hash a whole batch, from chunk @index on, into the leaves. */
+static void blake3_direct_batch(const struct blake3_backend *backend, struct blake3_parents *p,
+				u64 index, const u8 *in)
 {
-	for (; count--; index++, in += BLAKE3_CHUNK_SIZE)
-		blake3_chunk_lane(lanes++, params, index, in, BLAKE3_CHUNK_BLOCKS,
-				  blake3_leaf(heap, index));
-	return in;
+	struct blake3_quad quads[BLAKE3_QUADS] __uninitialized;
+	unsigned int i;
+
+	for (i = 0; i < BLAKE3_QUADS; i++) {
+		quads[i].in = in + i * BLAKE3_QUAD_SIZE;
+		quads[i].counter = p->params->first_chunk + index + 4 * i;
+	}
+	blake3_compress_quads(backend, quads, &p->params->key, p->params->flags, p->leaves);
 }
 
-/* Run whole chunks, of which only the first can be a resumed one. */
-static void blake3_run_batch(const struct blake3_backend *backend, struct blake3_lane *lanes,
-			     unsigned int count)
+/*
+ * Hash any @count chunks, from chunk @index on, into their leaves.  The first has
+ * had @open bytes before @in.  After the last come @tail bytes of the next, of which
+ * all but the last block go into the state.
+ */
+static noinline_for_stack void blake3_lane_batch(const struct blake3_backend *backend,
+						 struct blake3_parents *p, u64 index,
+						 unsigned int count, const u8 *in,
+						 unsigned int open, unsigned int tail)
 {
-	if (lanes->rest)
+	struct blake3_lane lanes[BLAKE3_MAX_LANES + 1] __uninitialized;
+	const struct blake3_params *params = p->params;
+	struct blake3_cv *leaves = p->leaves;
+	unsigned int i = 0;
+	bool spare;
+
+	if (open) {
+		blake3_resumed_lane(&lanes[i++], params, p->state, p->state->buf, in,
+				    BLAKE3_CHUNK_BLOCKS, blake3_leaf(p, index));
+		in += BLAKE3_CHUNK_SIZE - open;
+	}
+	for (; i < count; i++, in += BLAKE3_CHUNK_SIZE)
+		blake3_chunk_lane(&lanes[i], params, index + i, in, BLAKE3_CHUNK_BLOCKS,
+				  &leaves[(index + i) % BLAKE3_HEAP_LEAVES]);
+
+	if (tail > BLAKE3_BLOCK_SIZE) {
+		blake3_chunk_lane(&lanes[count], params, index + count, in, blake3_blocks_done(tail),
+				  &p->state->cv);
+		/* If it fits in the time that a resumed chunk leaves over, it needs no lane. */
+		spare = count > 1 && lanes[0].blocks + lanes[count].blocks <= BLAKE3_CHUNK_BLOCKS;
+		blake3_run_lanes(backend, lanes, count + 1, count + !spare);
+	} else if (open) {
 		blake3_run_lanes(backend, lanes, count, count);
-	else
+	} else {
 		blake3_run_even(backend, lanes, count, BLAKE3_CHUNK_BLOCKS);
+	}
+}
+
+enum blake3_goal {
+	BLAKE3_FREE_LEAVES,
+	BLAKE3_DRAIN,
+	BLAKE3_DRAIN_AND_END,	/* also finish the open chunk, into the state's pair[1] */
+};
+
+static noinline_for_stack void blake3_lane_passes(const struct blake3_backend *backend,
+						  struct blake3_parents *p, enum blake3_goal goal)
+{
+	struct blake3_lane lanes[BLAKE3_MAX_LANES + 1] __uninitialized;
+	unsigned int count = blake3_parents_pass(p, lanes);
+	struct blake3_state *state = p->state;
+
+	if (goal == BLAKE3_DRAIN_AND_END)
+		blake3_last_block_lane(&lanes[count++], p->params, state->count, &state->cv,
+				       state->buf, &state->pair[1]);
+	for (; count; count = blake3_parents_pass(p, lanes)) {
+		blake3_run_even(backend, lanes, count, 1);
+		if (goal == BLAKE3_FREE_LEAVES && !blake3_parents_leaves_in_use(p))
+			break;
+	}
+}
+
+/* Merge the leaves that have just arrived. */
+static __always_inline void blake3_merge_leaves(const struct blake3_backend *backend,
+						struct blake3_parents *p, enum blake3_goal goal)
+{
+	if (!blake3_parents_wide_pass(p, backend) || goal != BLAKE3_FREE_LEAVES)
+		blake3_lane_passes(backend, p, goal);
 }
 
 /*
@@ -82,91 +144,53 @@ static void blake3_run_batch(const struct blake3_backend *backend, struct blake3
  * returned.  If @final, any open chunk is finished too, into @state->pair[1].
  */
 static noinline_for_stack const struct blake3_backend *
-blake3_run_batches(const struct blake3_backend *backend, struct blake3_parents *parents,
+blake3_run_batches(const struct blake3_backend *backend, const struct blake3_params *params,
+		   struct blake3_state *state, struct blake3_cv *stack, struct blake3_cv *leaves,
 		   const u8 *in, size_t len, bool final)
 {
-	struct blake3_lane lanes[BLAKE3_MAX_LANES + 1] __uninitialized;
-	const struct blake3_params *params = parents->params;
-	struct blake3_state *state = parents->state;
-	struct blake3_cv *heap = parents->heap;
-	unsigned int tail = blake3_open_len(state->count + len);
-	u64 index = blake3_closed_chunks(state->count);
-	const u8 *end = in + len;
-	unsigned int count, i = 1;
-	bool spare;
-
-	blake3_resumed_lane(&lanes[0], params, state, state->buf, in, BLAKE3_CHUNK_BLOCKS,
-			    blake3_leaf(heap, index));
-	in += BLAKE3_CHUNK_SIZE - blake3_open_len(state->count);
-
-	for (;; i = 0) {
-		count = blake3_batch_chunks(index, parents->chunks - index);
-		in = blake3_chunk_lanes(lanes + i, params, heap, index + i, in, count - i);
-		blake3_parents_add(parents, index, count);
-		index += count;
-		if (index == parents->chunks)
-			break;
-
-		blake3_run_batch(backend, lanes, count);
-		do
-			blake3_run_even(backend, lanes, blake3_parents_pass(parents, lanes), 1);
-		while (blake3_parents_leaves_in_use(parents));
-
-		blake3_end(backend);
-		backend = blake3_begin(params->backend);
-	}
-
-	/*
-	 * The last batch takes the tail along.  If that fits in the time that a
-	 * resumed chunk leaves over, it needs no lane of its own.
-	 */
-	if (tail > BLAKE3_BLOCK_SIZE) {
-		blake3_chunk_lane(&lanes[count], params, index, in, blake3_blocks_done(tail),
-				  &state->cv);
-		spare = count > 1 && lanes[0].blocks + lanes[count].blocks <= BLAKE3_CHUNK_BLOCKS;
-		blake3_run_lanes(backend, lanes, count + 1, count + !spare);
-	} else {
-		blake3_run_batch(backend, lanes, count);
-	}
-	blake3_hold_back(state, end, len);
-
-	count = blake3_parents_pass(parents, lanes);
-	if (final && tail)
-		blake3_last_block_lane(&lanes[count++], params, state->count, &state->cv,
-				       state->buf, &state->pair[1]);
-	for (; count; count = blake3_parents_pass(parents, lanes))
-		blake3_run_even(backend, lanes, count, 1);
-
-	return backend;
-}
-
-/* The lanes, the pipeline and the heap have a frame each: none may pass 1,024 bytes. */
-static noinline_for_stack const struct blake3_backend *
-blake3_close_chunks(const struct blake3_backend *backend, const struct blake3_params *params,
-		    struct blake3_state *state, struct blake3_cv *stack, struct blake3_cv *heap,
-		    const u8 *in, size_t len, bool final)
-{
 	struct blake3_parents parents __uninitialized;
+	unsigned int open = blake3_open_len(state->count), tail = 0, count;
+	u64 index = blake3_closed_chunks(state->count);
 
 	if (blake3_is_complete_tree(state->count))
 		blake3_release_top(backend, params, state, stack);
-	blake3_parents_start(&parents, params, state, stack, heap, state->count + len);
-	backend = blake3_run_batches(backend, &parents, in, len, final);
+	blake3_parents_start(&parents, params, state, stack, leaves, state->count + len);
+
+	for (;; open = 0) {
+		count = blake3_batch_chunks(index, parents.chunks - index);
+		/* The last batch takes the tail along. */
+		if (index + count == parents.chunks)
+			tail = blake3_open_len(state->count + len);
+		if (backend->has_quads && count == BLAKE3_MAX_LANES && !open &&
+		    !((index | params->first_chunk) % BLAKE3_MAX_LANES) && tail <= BLAKE3_BLOCK_SIZE)
+			blake3_direct_batch(backend, &parents, index, in);
+		else
+			blake3_lane_batch(backend, &parents, index, count, in, open, tail);
+		blake3_parents_add(&parents, index, count);
+		in += count * BLAKE3_CHUNK_SIZE - open;
+		index += count;
+		if (index == parents.chunks)
+			break;
+
+		blake3_merge_leaves(backend, &parents, BLAKE3_FREE_LEAVES);
+		blake3_end(backend);
+		backend = blake3_begin(params->backend);
+	}
+	blake3_hold_back(state, in + tail, len);
+	blake3_merge_leaves(backend, &parents, final && tail ? BLAKE3_DRAIN_AND_END : BLAKE3_DRAIN);
 	blake3_parents_finish(&parents);
-	memzero_explicit(parents.carry, sizeof(parents.carry));
 	return backend;
 }
 
+/* The lanes, the pipeline and its leaves have a frame each: none may pass 1,024 bytes. */
 static noinline_for_stack const struct blake3_backend *
-blake3_close_chunks_on_heap(const struct blake3_backend *backend,
-			    const struct blake3_params *params, struct blake3_state *state,
-			    struct blake3_cv *stack, const u8 *in, size_t len, bool final)
+blake3_close_chunks(const struct blake3_backend *backend, const struct blake3_params *params,
+		    struct blake3_state *state, struct blake3_cv *stack, const u8 *in, size_t len,
+		    bool final)
 {
-	struct blake3_cv heap[BLAKE3_HEAP_NODES - 2] __uninitialized;
+	struct blake3_cv leaves[BLAKE3_HEAP_LEAVES] __uninitialized;
 
-	backend = blake3_close_chunks(backend, params, state, stack, heap, in, len, final);
-	memzero_explicit(heap, sizeof(heap));
-	return backend;
+	return blake3_run_batches(backend, params, state, stack, leaves, in, len, final);
 }
 
 static bool blake3_closes_chunk(const struct blake3_state *state, size_t len)
@@ -184,8 +208,7 @@ void blake3_tree_update(const struct blake3_params *params, struct blake3_state 
 
 	if (blake3_closes_chunk(state, len)) {
 		backend = blake3_begin(params->backend);
-		blake3_end(blake3_close_chunks_on_heap(backend, params, state, stack, in, len,
-						       false));
+		blake3_end(blake3_close_chunks(backend, params, state, stack, in, len, false));
 	} else if (blake3_is_complete_tree(state->count) ||
 		   blake3_held_len(blake3_open_len(state->count)) + len > BLAKE3_BLOCK_SIZE) {
 		backend = blake3_begin(blake3_for_one_lane(params->backend));
@@ -268,7 +291,7 @@ void blake3_tree_finup(const struct blake3_params *params, struct blake3_state *
 
 	if (blake3_closes_chunk(state, len)) {
 		backend = blake3_begin(params->backend);
-		backend = blake3_close_chunks_on_heap(backend, params, state, stack, in, len, true);
+		backend = blake3_close_chunks(backend, params, state, stack, in, len, true);
 	} else {
 		backend = blake3_begin(blake3_for_one_lane(params->backend));
 		if (len)
@@ -306,49 +329,36 @@ out:
 	blake3_end(backend);
 }
 
-static noinline_for_stack void blake3_feed_parents(struct blake3_parents *parents,
-						   const struct blake3_cv *cvs)
-{
-	struct blake3_lane lanes[BLAKE3_MAX_LANES] __uninitialized;
-	unsigned int index, count, merges;
-
-	for (index = 0; index < parents->chunks; index += count) {
-		const struct blake3_backend *backend = blake3_begin(parents->params->backend);
-
-		count = blake3_batch_chunks(index, parents->chunks - index);
-		memcpy(blake3_leaf(parents->heap, index), cvs + index, count * sizeof(*cvs));
-		blake3_parents_add(parents, index, count);
-		do {
-			merges = blake3_parents_pass(parents, lanes);
-			blake3_run_even(backend, lanes, merges, 1);
-		} while (index + count < parents->chunks ? blake3_parents_leaves_in_use(parents) :
-							   merges);
-		blake3_end(backend);
-	}
-}
-
 static noinline_for_stack void
-blake3_merge_chunks(const struct blake3_params *params, struct blake3_state *state,
-		    struct blake3_cv *stack, struct blake3_cv *heap, const struct blake3_cv *cvs,
-		    u64 len)
+blake3_feed_parents(const struct blake3_params *params, struct blake3_state *state,
+		    struct blake3_cv *stack, struct blake3_cv *leaves, const struct blake3_cv *cvs,
+		    unsigned int total)
 {
 	struct blake3_parents parents __uninitialized;
+	unsigned int index, count;
 
 	state->count = 0;
-	blake3_parents_start(&parents, params, state, stack, heap, len);
-	blake3_feed_parents(&parents, cvs);
+	blake3_parents_start(&parents, params, state, stack, leaves, (u64)total * BLAKE3_CHUNK_SIZE);
+	for (index = 0; index < total; index += count) {
+		const struct blake3_backend *backend = blake3_begin(params->backend);
+
+		count = blake3_batch_chunks(index, total - index);
+		memcpy(leaves, cvs + index, count * sizeof(*cvs));
+		blake3_parents_add(&parents, index, count);
+		blake3_merge_leaves(backend, &parents,
+				    index + count < total ? BLAKE3_FREE_LEAVES : BLAKE3_DRAIN);
+		blake3_end(backend);
+	}
 	blake3_parents_finish(&parents);
-	memzero_explicit(parents.carry, sizeof(parents.carry));
-	state->count = len;
+	state->count = (u64)total * BLAKE3_CHUNK_SIZE;
 }
 
 void blake3_tree_of_chunks(const struct blake3_params *params, struct blake3_state *state,
 			   struct blake3_cv *stack, const struct blake3_cv *cvs, unsigned int count)
 {
-	struct blake3_cv heap[BLAKE3_HEAP_NODES - 2] __uninitialized;
+	struct blake3_cv leaves[BLAKE3_HEAP_LEAVES] __uninitialized;
 
-	blake3_merge_chunks(params, state, stack, heap, cvs, (u64)count * BLAKE3_CHUNK_SIZE);
-	memzero_explicit(heap, sizeof(heap));
+	blake3_feed_parents(params, state, stack, leaves, cvs, count);
 }
 
 void blake3_tree_finup_copy(const struct blake3_params *params, const struct blake3_state *state,

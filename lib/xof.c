@@ -44,7 +44,7 @@ int blake3_xof_read(const struct blake3_xof *xof, u64 offset, u8 *out, size_t le
 		root.counter = offset / BLAKE3_BLOCK_SIZE;
 		if (skip || len < BLAKE3_BLOCK_SIZE) {
 			step = min_t(size_t, len, BLAKE3_BLOCK_SIZE - skip);
-			blake3_expand_generic(&root, block);
+			blake3_expand_generic(&root, block, 1);
 			memcpy(out, block + skip, step);
 			memzero_explicit(block, sizeof(block));
 			continue;

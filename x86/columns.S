@@ -45,12 +45,18 @@
 	_transpose	\a, \b, \c, \d, V8, V9
 .endm
 
+.macro _load_half	upper, dst, src:vararg
+.if \upper
+	vinserti64x4	$1, \src, \dst, \dst
+.else
+	vmovups		\src, \dst\()_Y
+.endif
+.endm
+
 // Fill \dst with the same half of the current block of lanes \i and \i + 4.
 .macro _load_halves	half, i, dst
-	_find_input	\i
-	vmovups		32*\half(PTR,OFFSET), \dst\()_Y
-	_find_input	\i+4
-	vinserti64x4	$1, 32*\half(PTR,OFFSET), \dst, \dst
+	_at_input	\i, 32*\half, _load_half, 0, \dst
+	_at_input	\i+4, 32*\half, _load_half, 1, \dst
 .endm
 
 // _load_quarter for two quarters at once, in half as many loads
@@ -73,7 +79,6 @@
 .endm
 
 .macro _columns_load_block
-	_find_ahead
 .if VL == 64
 	_columns_load_half	0, M0, M1, M2, M3, M4, M5, M6, M7
 	_columns_load_half	1, M8, M9, M10, M11, M12, M13, M14, M15
@@ -93,58 +98,75 @@
 .endif
 .endm
 
-// A step of G, on state words and message words given by number
-.macro _columns_g	step, half, a, b, c, d, m0, m1
-.if ISA == AVX512 && \half
-	_g	\step, \half, V\a, V\b, V\c, V\d, M\m1
+// Step \step, of 14, of a G function on state words and message words given by number
+.macro _columns_g	step, a, b, c, d, m0=0, m1=0
+	.set	HALF, (\step) / 7
+	.set	STEP, (\step) % 7
+.if ISA == AVX512 && HALF
+	_g	STEP, HALF, V\a, V\b, V\c, V\d, M\m1
 .elseif ISA == AVX512
-	_g	\step, \half, V\a, V\b, V\c, V\d, M\m0
-.elseif \c == 8 && \step == 4
-	_v	movaps, SPILLED_V8, V8
-	_g	\step, \half, V\a, V\b, V8, V\d
+	_g	STEP, HALF, V\a, V\b, V\c, V\d, M\m0
+.elseif \c != 8 || STEP < 4 || STEP > 5
+	_g	STEP, HALF, V\a, V\b, V\c, V\d, MESSAGE(\m0+HALF*(\m1-\m0))
+.elseif STEP == 4
+	// Both of its uses at once, before another G needs TMP
+	_op	paddd, SPILLED_V8, V\d, V8
 	_v	movaps, V8, SPILLED_V8
-.else
-	_g	\step, \half, V\a, V\b, V\c, V\d, MESSAGE(\m0+\half*(\m1-\m0))
+	_g	5, HALF, V\a, V\b, V8, V\d
 .endif
 .endm
 
-// Half of two G functions, in step
-.macro _mix_pair	half, g0, g1
-.irp step, 0, 1, 2, 3, 4, 5, 6
-	_columns_g	\step, \half, \g0
-	_columns_g	\step, \half, \g1
+// What a G function that lags by \lag does at time \time: a step of \g or, before
+// that starts, one of the last of \before.  Either may be blank.
+.macro _columns_lagging	time, lag, before, g
+.if \time < \lag
+  .ifnb \before
+	_columns_g	14+\time-\lag, \before
+  .endif
+.else
+  .ifnb \g
+	_columns_g	\time-\lag, \g
+  .endif
+.endif
+.endm
+
+// Four independent G functions.  In step, all would want the same ports at once,
+// so each lags by a few steps, and finishes while the next four start.  Each has
+// the same word of the second row as the one that it follows: that word is
+// finished last, and needed first.
+.macro _mix_columns	before0, before1, before2, before3, g0, g1, g2, g3
+.irp time, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13
+	_columns_lagging	\time, LAG0, "\before0", "\g0"
+	_columns_lagging	\time, LAG1, "\before1", "\g1"
+	_columns_lagging	\time, LAG2, "\before2", "\g2"
+	_columns_lagging	\time, LAG3, "\before3", "\g3"
 .endr
 .endm
 
-// Four independent G functions.  Taking two at a time measures faster than
-// taking one or all four: the pairs drift apart and want different ports.
-.macro _mix_columns	g0, g1, g2, g3
-	_mix_pair	0, "\g0", "\g1"
-.if ISA == AVX512
-	_mix_pair	1, "\g0", "\g1"
-	_mix_pair	0, "\g2", "\g3"
-.else
-	_mix_pair	0, "\g2", "\g3"
-	_mix_pair	1, "\g0", "\g1"
-.endif
-	_mix_pair	1, "\g2", "\g3"
-.endm
+#define COLUMNS		"0, 4, 8, 12", "1, 5, 9, 13", "2, 6, 10, 14", "3, 7, 11, 15"
+#define DIAGONALS	"3, 4, 9, 14", "0, 5, 10, 15", "1, 6, 11, 12", "2, 7, 8, 13"
 
 .macro _columns_round	w0, w1, w2, w3, w4, w5, w6, w7, w8, w9, w10, w11, w12, w13, w14, w15
-	_mix_columns	"0, 4, 8, 12, \w0, \w1", "1, 5, 9, 13, \w2, \w3", \
+  .if \w0 == 0	// only in the first round
+	_mix_columns	, , , , "0, 4, 8, 12, \w0, \w1", "1, 5, 9, 13, \w2, \w3", \
 			"2, 6, 10, 14, \w4, \w5", "3, 7, 11, 15, \w6, \w7"
-	_mix_columns	"1, 6, 11, 12, \w10, \w11", "2, 7, 8, 13, \w12, \w13", \
-			"3, 4, 9, 14, \w14, \w15", "0, 5, 10, 15, \w8, \w9"
+  .else
+	_mix_columns	DIAGONALS, "0, 4, 8, 12, \w0, \w1", "1, 5, 9, 13, \w2, \w3", \
+			"2, 6, 10, 14, \w4, \w5", "3, 7, 11, 15, \w6, \w7"
+  .endif
+	_mix_columns	COLUMNS, "3, 4, 9, 14, \w14, \w15", "0, 5, 10, 15, \w8, \w9", \
+			"1, 6, 11, 12, \w10, \w11", "2, 7, 8, 13, \w12, \w13"
 .endm
 
 // The seven rounds, on V0-V15
 .macro _columns_rounds
-.if ISA == AVX512
-	_rounds	_columns_round
-.else
-	_v	movaps, V8, SPILLED_V8
-	_rounds	_columns_round
-	_v	movaps, SPILLED_V8, V8
+.if ISA != AVX512
+	_v		movaps, V8, SPILLED_V8
+.endif
+	_rounds		_columns_round
+	_mix_columns	DIAGONALS
+.if ISA != AVX512
+	_v		movaps, SPILLED_V8, V8
 .endif
 .endm
 
@@ -167,9 +189,21 @@
 	_logic	pxor, V15, V7, V7
 .endm
 
+// Any lags up to 5 are right.  These measured best on Zen 4.
+.macro _lags	a, b, c, d
+	.set	LAG0, \a; .set LAG1, \b; .set LAG2, \c; .set LAG3, \d
+.endm
+
 // Name the registers, and make the frame.
 .macro _columns_enter	vl
 	.set	VL, \vl
+.if VL == 64
+	_lags	0, 1, 1, 2
+.elseif VL == 32
+	_lags	2, 0, 2, 0
+.else
+	_lags	0, 1, 2, 3
+.endif
 .irp i, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15
 	_name	V\i, \i
 .endr
@@ -209,6 +243,7 @@
 	_v	movaps, V15, ROW3(3)
 
 .Lblock\@:
+	_find_ahead
 	_columns_load_block
 	_columns_load_iv
 	_v	movaps, ROW3(0), V12

@@ -209,6 +209,7 @@
 .macro _enter	width, vectors
 	.set	WIDTH, \width
 	.set	PREFETCH, 0
+	.set	FROM_QUADS, 0
 	.set	INPUTS, \vectors * VL
 	push	%rbp
 	mov	%rsp, %rbp
@@ -293,13 +294,22 @@
 .endif
 .endm
 
+// Expand "\macro \args, ADDRESS" for byte \at of lane \lane's current block.
+.macro _at_input	lane, at, macro, args:vararg
+.if FROM_QUADS
+	_at_lane	\lane, \at, \macro, \args
+.else
+	_find_input	\lane
+	\macro		\args, \at(PTR,OFFSET)
+.endif
+.endm
+
 // Fill \dst with the same \quarter of the current block of lanes \first,
 // \first + \stride, and so on.
 .macro _load_quarter	quarter, first, stride, dst
 .irp slot, 0, 1, 2, 3
   .if \slot < VL / 16
-	_find_input	\first+\slot*\stride
-	_load_slot	\slot, \dst, 16*\quarter(PTR,OFFSET)
+	_at_input	\first+\slot*\stride, 16*\quarter, _load_slot, \slot, \dst
   .endif
 .endr
 .endm

@@ -54,9 +54,11 @@ static void set_section(bool open)
 #define kernel_fpu_begin()	set_section(true)
 #define kernel_fpu_end()	set_section(false)
 #define blake3_compress		glue_compress
+#define blake3_compress_quads	glue_compress_quads
 #define blake3_expand		glue_expand
 #include "blake3_avx2_glue.c"
 #undef blake3_compress
+#undef blake3_compress_quads
 #undef blake3_expand
 
 /* ASan can't see into assembly, so read in C the ends of what that will touch. */
@@ -81,6 +83,23 @@ void blake3_compress(const struct blake3_backend *backend, const struct blake3_l
 	}
 	assert(section_bytes <= 32 * 1024);
 	glue_compress(backend, lanes, count, blocks);
+}
+
+void blake3_compress_quads(const struct blake3_backend *backend,
+			   const struct blake3_quad quads[BLAKE3_QUADS],
+			   const struct blake3_cv *key, unsigned int flags, struct blake3_cv *out)
+{
+	unsigned int i;
+
+	assert(in_section && backend->has_quads);
+	for (i = 0; i < BLAKE3_QUADS; i++) {
+		assert(flags & BLAKE3_PARENT ? !quads[i].counter : quads[i].counter % 4 == 0);
+		touch(quads[i].in, flags & BLAKE3_PARENT ? 4 * BLAKE3_BLOCK_SIZE : BLAKE3_QUAD_SIZE);
+	}
+	touch(out, BLAKE3_MAX_LANES * sizeof(*out));
+	section_bytes += flags & BLAKE3_PARENT ? 0 : BLAKE3_BATCH_SIZE;
+	assert(section_bytes <= 32 * 1024);
+	glue_compress_quads(backend, quads, key, flags, out);
 }
 
 unsigned int blake3_expand(const struct blake3_backend *backend, const struct blake3_lane *root,
