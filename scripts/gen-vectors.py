@@ -4,16 +4,17 @@
 
 Byte i of every message is i % 251. The key, and the context string, are its
 first 32 bytes. Bao's come from the reference implementation in the `bao` crate.
+KUnit's tables hold a checksum of each value, so that a case fits on one line.
 """
 
 import argparse
-import hashlib
 import hmac
 import importlib
 import io
 import subprocess
 import sys
-from collections.abc import Callable, Iterable, Iterator
+import textwrap
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 
 from blake3 import blake3
@@ -31,22 +32,9 @@ SELFTEST_SHORT = 192
 SELFTEST_LONG = 35 * 1024 + 777
 SELFTEST_XOF = (16 + 8 + 4 + 1) * 64
 SWEEP_KIB = 33
-LENGTHS = sorted(
-    {(1 << bit) + step for bit in range(24) for step in (-1, 0, 1)}
-    | {
-        4096 + 32,
-        4096 + 64,
-        7 * 1024,
-        3 * 1024 + 200,
-        6 * 1024 + 300,
-        9 * 1024 - 1,
-        31 * 1024,
-        100_000,
-        144 * 1024,
-        777_777,
-        3 << 20,
-    }
-)
+EDGES = {(1 << bit) + step for bit in range(24) for step in (-1, 0, 1)}
+SALTED = {4096 + 32, 4096 + 64}
+LOPSIDED = {3272, 6444, 7 * 1024, 9 * 1024 - 1, 31 * 1024, 100_000, 144 * 1024, 777_777, 3 << 20}
 HMAC_KEY_LENGTHS = (0, 1, 63, 64, 65, 200)
 HMAC_MESSAGE_LENGTHS = (100, 200_000)
 
@@ -78,9 +66,8 @@ def output_digest(mode: str) -> bytes:
 
 
 def sweep(mode: str, kib: int) -> bytes:
-    """SHA-256 of the digests of each length in one KiB, both ends included."""
-    lengths = range(kib * 1024, (kib + 1) * 1024 + 1)
-    return hashlib.sha256(b"".join(digest(mode, n) for n in lengths)).digest()
+    """The digests of each length in one KiB, both ends included."""
+    return b"".join(digest(mode, n) for n in range(kib * 1024, (kib + 1) * 1024 + 1))
 
 
 def hmac_digest(key_length: int, length: int) -> bytes:
@@ -88,66 +75,64 @@ def hmac_digest(key_length: int, length: int) -> bytes:
     return hmac.new(key, bytes(MESSAGE[:length]), blake3).digest()  # type: ignore[arg-type]
 
 
-def outputs() -> Iterator[bytes]:
-    for mode in MODES.values():
-        for length, seek, size in OUTPUTS:
-            yield mode().update(MESSAGE[:length]).digest(size, seek=seek)
+def outputs(length: int, seek: int, size: int) -> list[bytes]:
+    return [mode().update(MESSAGE[:length]).digest(size, seek=seek) for mode in MODES.values()]
 
 
-def sho_outputs() -> Iterator[bytes]:
+def sho_steps() -> Iterator[tuple[int, int, bytes]]:
     key = digest("kdf", 0)
     for length, size in SHO_STEPS:
         output = blake3(MESSAGE[:length], key=key).digest(32 + size)
         key = output[:32]
-        yield output[32:]
+        yield length, size, output[32:]
 
 
-def encodings() -> Iterator[bytes]:
-    """For each length: the outboard tree, the combined encoding, and its slices."""
-    crate = subprocess.check_output([TOP / "scripts/crate", "bao"], text=True).strip()
-    sys.path.append(f"{crate}/tests")
+def encodings(length: int) -> Iterator[bytes]:
+    """The outboard tree, the combined encoding, and its slices."""
     bao = importlib.import_module("bao")
-    for length in BAO_LENGTHS:
-        for outboard in True, False:
-            encoding, _ = bao.bao_encode(bytes(MESSAGE[:length]), outboard=outboard)
-            yield encoding
-        for start, count in BAO_RANGES:
-            piece = io.BytesIO()
-            bao.bao_slice(io.BytesIO(encoding), piece, start, count)
-            yield piece.getvalue()
+    for outboard in True, False:
+        encoding, _ = bao.bao_encode(bytes(MESSAGE[:length]), outboard=outboard)
+        yield encoding
+    for start, count in BAO_RANGES:
+        piece = io.BytesIO()
+        bao.bao_slice(io.BytesIO(encoding), piece, start, count)
+        yield piece.getvalue()
 
 
-def digest_table(name: str, digests: Iterable[bytes], attribute: str = "") -> str:
+def checksum(value: bytes) -> int:
+    """64-bit FNV-1a, as in tests/kunit/common.c."""
+    total = 0xCBF29CE484222325
+    for byte in value:
+        total = (total ^ byte) * 0x100000001B3 % (1 << 64)
+    return total
+
+
+def initializer(value: object) -> str:
+    if isinstance(value, bytes):
+        return f"{checksum(value):#018x}"
+    if isinstance(value, Sequence):
+        return f"{{ {', '.join(map(initializer, value))} }}"
+    return f"{value:#x}" if isinstance(value, int) and value >> 32 else str(value)
+
+
+def table(name: str, fields: str, rows: Iterable[object]) -> str:
+    lines = (textwrap.fill(f"{initializer(row)},", 92, subsequent_indent="  ") for row in rows)
+    body = textwrap.indent("\n".join(lines), "\t")
+    return f"static const struct {name} {{\n\t{fields};\n}} {name}s[] = {{\n{body}\n}};\n"
+
+
+def selftest_table(mode: str) -> str:
     def words(part: bytes) -> str:
         return ", ".join(f"0x{byte:02x}" for byte in part)
 
     rows = "".join(
-        f"\t{{ {words(d[:11])},\n\t  {words(d[11:22])},\n\t  {words(d[22:])} }},\n" for d in digests
+        f"\t{{ {words(d[:11])},\n\t  {words(d[11:22])},\n\t  {words(d[22:])} }},\n"
+        for d in (digest(mode, SELFTEST_SHORT), digest(mode, SELFTEST_LONG), output_digest(mode))
     )
-    return f"static const u8 {name}[][32]{attribute} = {{\n{rows}}};\n"
+    return f"static const u8 blake3_selftest_{mode}[][32] __initconst = {{\n{rows}}};\n"
 
 
-def hex_table(name: str, digests: Iterable[bytes]) -> str:
-    rows = "".join(f'\t"{d.hex()}",\n' for d in digests)
-    return f"static const char *const {name}[] = {{\n{rows}}};\n"
-
-
-def length_table(name: str, lengths: Iterable[int]) -> str:
-    values = [f"{n}," for n in lengths]
-    rows = "".join(f"\t{' '.join(values[i : i + 9])}\n" for i in range(0, len(values), 9))
-    return f"static const unsigned int {name}[] = {{\n{rows}}};\n"
-
-
-def tuple_table(name: str, tuples: tuple[tuple[int, ...], ...]) -> str:
-    rows = "".join(f"\t{{ {', '.join(f'{n}ULL' for n in row)} }},\n" for row in tuples)
-    return f"static const u64 {name}[][{len(tuples[0])}] = {{\n{rows}}};\n"
-
-
-def sha256_table(name: str, values: Iterable[bytes]) -> str:
-    return hex_table(name, (hashlib.sha256(value).digest() for value in values))
-
-
-def header(*parts: str, licence: str = "GPL-2.0-only", include: str = "linux/types.h") -> str:
+def header(licence: str, include: str, *parts: str) -> str:
     top = (
         f"/* SPDX-License-Identifier: {licence} */\n"
         "/* Generated by scripts/gen-vectors.py, which says what is hashed */\n\n"
@@ -157,46 +142,27 @@ def header(*parts: str, licence: str = "GPL-2.0-only", include: str = "linux/typ
 
 
 def selftest_header() -> str:
-    return header(
-        f"#define BLAKE3_SELFTEST_SHORT\t{SELFTEST_SHORT}\n"
-        f"#define BLAKE3_SELFTEST_LONG\t{SELFTEST_LONG}\n"
-        f"#define BLAKE3_SELFTEST_XOF\t{SELFTEST_XOF}\n",
-        *(
-            digest_table(
-                f"blake3_selftest_{mode}",
-                (digest(mode, SELFTEST_SHORT), digest(mode, SELFTEST_LONG), output_digest(mode)),
-                " __initconst",
-            )
-            for mode in MODES
-        ),
-        licence="GPL-2.0-only OR BSD-2-Clause",
-        include="blake3_compat.h",
-    )
+    sizes = {"SHORT": SELFTEST_SHORT, "LONG": SELFTEST_LONG, "XOF": SELFTEST_XOF}
+    defines = "".join(f"#define BLAKE3_SELFTEST_{name}\t{size}\n" for name, size in sizes.items())
+    tables = map(selftest_table, MODES)
+    return header("GPL-2.0-only OR BSD-2-Clause", "blake3_compat.h", defines, *tables)
 
 
 def kunit_header() -> str:
+    digests = ((n, [digest(m, n) for m in MODES]) for n in sorted(EDGES | SALTED | LOPSIDED))
+    sweeps = ((kib, [sweep(m, kib) for m in MODES]) for kib in range(SWEEP_KIB))
+    hmacs = ((k, n, hmac_digest(k, n)) for k in HMAC_KEY_LENGTHS for n in HMAC_MESSAGE_LENGTHS)
+    baos = ((n, list(encodings(n))) for n in BAO_LENGTHS)
     return header(
-        length_table("vector_lengths", LENGTHS),
-        *(hex_table(f"vectors_{m}", (digest(m, n) for n in LENGTHS)) for m in MODES),
-        *(hex_table(f"sweep_{m}", (sweep(m, k) for k in range(SWEEP_KIB))) for m in MODES),
-        length_table("hmac_key_lengths", HMAC_KEY_LENGTHS),
-        length_table("hmac_message_lengths", HMAC_MESSAGE_LENGTHS),
-        hex_table(
-            "vectors_hmac",
-            (hmac_digest(k, n) for k in HMAC_KEY_LENGTHS for n in HMAC_MESSAGE_LENGTHS),
-        ),
-    )
-
-
-def library_header() -> str:
-    return header(
-        tuple_table("output_cases", OUTPUTS),
-        sha256_table("output_sha256", outputs()),
-        tuple_table("sho_steps", SHO_STEPS),
-        sha256_table("sho_sha256", sho_outputs()),
-        length_table("bao_lengths", BAO_LENGTHS),
-        tuple_table("bao_ranges", BAO_RANGES),
-        sha256_table("bao_sha256", encodings()),
+        "GPL-2.0-only",
+        "linux/types.h",
+        table("digest_vector", "u64 len, sums[3]", digests),
+        table("sweep_vector", "u64 kib, sums[3]", sweeps),
+        table("hmac_vector", "u64 key_len, len, sum", hmacs),
+        table("xof_vector", "u64 len, seek, size, sums[3]", ((*o, outputs(*o)) for o in OUTPUTS)),
+        table("sho_vector", "u64 len, size, sum", sho_steps()),
+        table("bao_range", "u64 start, count", BAO_RANGES),
+        table("bao_vector", f"u64 len, sums[{2 + len(BAO_RANGES)}]", baos),
     )
 
 
@@ -204,10 +170,11 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--check", action="store_true", help="compare, and write nothing")
     check = parser.parse_args().check
+    crate = subprocess.check_output([TOP / "scripts/crate", "bao"], text=True).strip()
+    sys.path.append(f"{crate}/tests")
     for name, text in (
         ("lib/selftest_vectors.h", selftest_header()),
         ("tests/kunit/vectors.h", kunit_header()),
-        ("tests/kunit/library_vectors.h", library_header()),
     ):
         if not check:
             (TOP / name).write_text(text)

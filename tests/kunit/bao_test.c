@@ -4,14 +4,13 @@
 #include <crypto/blake3_bao.h>
 
 #include "common.h"
-#include "library_vectors.h"
 
 #define ALL	BLAKE3_BAO_ALL
 
-/* The order of each length's entries in bao_sha256[] */
-enum { OUTBOARD, COMBINED, SLICES, FORMS = SLICES + ARRAY_SIZE(bao_ranges) };
+/* The order of a vector's sums */
+enum { OUTBOARD, COMBINED, SLICES };
 
-/* One of bao_lengths[], its true root, and an encoding */
+/* One of bao_vectors[], its true root, and an encoding */
 static struct {
 	unsigned int size;
 	u8 root[BLAKE3_DIGEST_SIZE];
@@ -26,18 +25,18 @@ static u64 position, proven;
 
 static bool is_form(unsigned int i, unsigned int form, const u8 *bytes, size_t len)
 {
-	return sha256_is(bytes, len, bao_sha256[i * FORMS + form]);
+	return checksum(bytes, len) == bao_vectors[i].sums[form];
 }
 
 static void encode(struct kunit *test, unsigned int i, bool combined)
 {
-	unsigned int size = bao_lengths[i];
+	unsigned int size = bao_vectors[i].len;
 	size_t len = blake3_bao_outboard_size(size) + (combined ? size : 0);
 
 	sample.size = size;
 	sample.tree = (struct blake3_bao_tree){ memset(encoding, 0xa5, len), len, combined };
 	KUNIT_ASSERT_EQ(test, blake3_bao_encode(&sample.tree, test_message, size, sample.root), 0);
-	KUNIT_ASSERT_TRUE(test, digest_is(sample.root, expected_hex(PLAIN, size)));
+	KUNIT_ASSERT_TRUE(test, is_digest(sample.root, PLAIN, size));
 	KUNIT_ASSERT_TRUE_MSG(test, is_form(i, combined, encoding, len), "%u bytes", size);
 }
 
@@ -83,7 +82,7 @@ static void test_any_split(struct kunit *test)
 	static const unsigned int steps[] = { SZ_1M, 1025, 63, 1 };
 	unsigned int i, j;
 
-	for (i = 0; i < ARRAY_SIZE(bao_lengths); i++) {
+	for (i = 0; i < ARRAY_SIZE(bao_vectors); i++) {
 		encode(test, i, true);
 		for (j = 0; j < ARRAY_SIZE(steps) - test_lightly; j++) {
 			KUNIT_EXPECT_EQ(test, verify(test, sample.tree.len, steps[j]), 0);
@@ -99,7 +98,7 @@ static void test_outboard(struct kunit *test)
 	struct blake3_bao_place place;
 	unsigned int i;
 
-	for (i = 0; i < ARRAY_SIZE(bao_lengths); i++) {
+	for (i = 0; i < ARRAY_SIZE(bao_vectors); i++) {
 		encode(test, i, false);
 		start(test, 0, ALL);
 		while ((place = blake3_bao_wanted(&bao)).len) {
@@ -115,7 +114,7 @@ static void test_outboard(struct kunit *test)
 
 static void expect_slice(struct kunit *test, unsigned int i, unsigned int range)
 {
-	u64 from = bao_ranges[range][0], count = bao_ranges[range][1], size = sample.size;
+	u64 from = bao_ranges[range].start, count = bao_ranges[range].count, size = sample.size;
 	bool has_last = from + max(count, 1ULL) > round_down(size - !!size, SZ_1K);
 	size_t len = BLAKE3_BAO_HEADER_SIZE;
 	struct blake3_bao_walk walk;
@@ -145,7 +144,7 @@ static void test_slices(struct kunit *test)
 {
 	unsigned int i, range;
 
-	for (i = 0; i < ARRAY_SIZE(bao_lengths); i++) {
+	for (i = 0; i < ARRAY_SIZE(bao_vectors); i++) {
 		encode(test, i, true);
 		for (range = 0; range < ARRAY_SIZE(bao_ranges); range++)
 			expect_slice(test, i, range);
@@ -157,7 +156,7 @@ static void test_corrupt_truncated_and_overlong(struct kunit *test)
 	size_t at, len;
 	unsigned int i;
 
-	for (i = 0; i < ARRAY_SIZE(bao_lengths); i++) {
+	for (i = 0; i < ARRAY_SIZE(bao_vectors); i++) {
 		encode(test, i, true);
 		len = sample.tree.len;
 		for (at = 0; at < len; at += test_lightly ? 1 + at : 1 + at / 64) {
@@ -182,7 +181,7 @@ static void test_false_lengths(struct kunit *test)
 	static const u64 sizes[] = { 0, 1, 1024, 2048, 16384, SZ_4G, 1ULL << 63, U64_MAX };
 	unsigned int i, j;
 
-	for (i = 0; i < ARRAY_SIZE(bao_lengths); i++) {
+	for (i = 0; i < ARRAY_SIZE(bao_vectors); i++) {
 		encode(test, i, true);
 		for (j = 0; j < ARRAY_SIZE(sizes); j++) {
 			if (sizes[j] == sample.size)
@@ -205,7 +204,7 @@ static void test_sink_ends_the_stream(struct kunit *test)
 {
 	int calls = 0;
 
-	encode(test, ARRAY_SIZE(bao_lengths) - 1, true);
+	encode(test, ARRAY_SIZE(bao_vectors) - 1, true);
 	blake3_bao_init(&bao, sample.root, 0, ALL, full_sink, &calls);
 	KUNIT_EXPECT_EQ(test, finish(test, encoding, sample.tree.len, SZ_4K), -ENOSPC);
 	KUNIT_EXPECT_EQ(test, calls, 1);
@@ -228,7 +227,7 @@ static void expect_overwrite(struct kunit *test, unsigned int i, unsigned int at
 		KUNIT_EXPECT_EQ(test, memcmp(scratch, encoding, tree->len), 0);
 	}
 	KUNIT_EXPECT_EQ(test, blake3_bao_overwrite(tree, at, chunks, len, root, root), 0);
-	KUNIT_EXPECT_TRUE(test, digest_is(root, expected_hex(PLAIN, sample.size)));
+	KUNIT_EXPECT_TRUE(test, is_digest(root, PLAIN, sample.size));
 	KUNIT_EXPECT_TRUE(test, is_form(i, tree->combined, encoding, tree->len));
 }
 
@@ -236,7 +235,7 @@ static void test_overwrite(struct kunit *test)
 {
 	unsigned int i, at;
 
-	for (i = 0; i < 2 * (ARRAY_SIZE(bao_lengths) - test_lightly); i++) {
+	for (i = 0; i < 2 * (ARRAY_SIZE(bao_vectors) - test_lightly); i++) {
 		encode(test, i / 2, i % 2);
 		for (at = 0; at < sample.size; at += test_lightly ? SZ_16K : SZ_1K) {
 			expect_overwrite(test, i / 2, at, min(sample.size - at, 1024U));
@@ -255,7 +254,7 @@ static void test_overwrite_refuses(struct kunit *test)
 	u8 *root = sample.root;
 	unsigned int i;
 
-	encode(test, ARRAY_SIZE(bao_lengths) - 1, false);
+	encode(test, ARRAY_SIZE(bao_vectors) - 1, false);
 	for (i = 0; i < ARRAY_SIZE(ranges); i++)
 		KUNIT_EXPECT_EQ(test, blake3_bao_overwrite(tree, ranges[i][0], scratch,
 							   ranges[i][1], NULL, root), -EINVAL);
@@ -269,7 +268,7 @@ static void test_overwrite_refuses(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, blake3_bao_overwrite(tree, 0, scratch, SZ_1K, NULL, root), -EINVAL);
 	tree->len--;
 	KUNIT_EXPECT_EQ(test, blake3_bao_encode(tree, scratch, sample.size, root), -EINVAL);
-	KUNIT_EXPECT_TRUE(test, digest_is(root, expected_hex(PLAIN, sample.size)));
+	KUNIT_EXPECT_TRUE(test, is_digest(root, PLAIN, sample.size));
 }
 
 static struct kunit_case bao_cases[] = {
@@ -284,11 +283,4 @@ static struct kunit_case bao_cases[] = {
 	{}
 };
 
-static struct kunit_suite bao_suite = {
-	.name = "blake3_bao",
-	.suite_init = test_suite_init,
-	.suite_exit = test_suite_exit,
-	.test_cases = bao_cases,
-};
-
-kunit_test_suite(bao_suite);
+TEST_SUITE(bao);

@@ -5,7 +5,6 @@
 #include <linux/vmalloc.h>
 
 #include "common.h"
-#include "vectors.h"
 
 u8 *test_message;
 
@@ -30,38 +29,26 @@ void test_suite_exit(struct kunit_suite *suite)
 	vfree(test_message);
 }
 
-const char *expected_hex(enum mode mode, unsigned int len)
+/* FNV-1a, which is safe in any context and sees a change to any one byte */
+u64 checksum(const void *bytes, size_t len)
 {
-	static const char *const *const vectors[] = { vectors_plain, vectors_keyed, vectors_kdf };
-	unsigned int i;
+	u64 sum = 0xcbf29ce484222325;
 
-	for (i = 0; i < ARRAY_SIZE(vector_lengths); i++) {
-		if (vector_lengths[i] == len)
-			return vectors[mode][i];
+	while (len--)
+		sum = (sum ^ *(const u8 *)bytes++) * 0x100000001b3;
+	return sum;
+}
+
+bool is_digest(const u8 *digest, enum mode mode, unsigned int len)
+{
+	const struct digest_vector *v;
+
+	for_each_entry(v, digest_vectors) {
+		if (v->len == len)
+			return checksum(digest, BLAKE3_DIGEST_SIZE) == v->sums[mode];
 	}
 	WARN(1, "no vector of length %u\n", len);
-	return "";
-}
-
-bool digest_is(const u8 *digest, const char *hex)
-{
-	char text[2 * BLAKE3_DIGEST_SIZE + 1];
-
-	snprintf(text, sizeof(text), "%32phN", digest);
-	return !strcmp(text, hex);
-}
-
-bool sha256_is(const u8 *bytes, unsigned int len, const char *hex)
-{
-	struct crypto_shash *tfm = crypto_alloc_shash("sha256", 0, 0);
-	u8 digest[BLAKE3_DIGEST_SIZE];
-	int err;
-
-	if (IS_ERR(tfm))
-		return false;
-	err = crypto_shash_tfm_digest(tfm, bytes, len, digest);
-	crypto_free_shash(tfm);
-	return !err && digest_is(digest, hex);
+	return false;
 }
 
 /* Filled with rubbish */
@@ -143,9 +130,8 @@ struct shash_desc *start_hash(struct kunit *test, struct crypto_shash *tfm, unsi
 /* The state is at an odd address, and ends where its allocation does. */
 void *export_hash(struct kunit *test, struct shash_desc *desc)
 {
-	u8 *state = kunit_kmalloc(test, crypto_shash_statesize(desc->tfm) + 1, GFP_KERNEL);
+	u8 *state = alloc_bytes(test, crypto_shash_statesize(desc->tfm) + 1);
 
-	KUNIT_ASSERT_NOT_NULL(test, state);
 	KUNIT_ASSERT_EQ(test, crypto_shash_export(desc, state + 1), 0);
 	return state + 1;
 }
@@ -182,7 +168,7 @@ int finish_hash(struct shash_desc *desc, enum mode mode, unsigned int from, unsi
 	u8 digest[BLAKE3_DIGEST_SIZE];
 	int err = update_by_pages(desc, from, to) ?: crypto_shash_final(desc, digest);
 
-	return err ?: digest_is(digest, expected_hex(mode, to)) ? 0 : -EBADMSG;
+	return err ?: is_digest(digest, mode, to) ? 0 : -EBADMSG;
 }
 
 MODULE_DESCRIPTION("KUnit tests for BLAKE3");

@@ -9,6 +9,7 @@
 #include <linux/sizes.h>
 
 #include "../../crypto/shash.h"
+#include "vectors.h"
 
 enum mode { PLAIN, KEYED, KDF, MODES };
 
@@ -43,10 +44,26 @@ extern bool test_lightly;
 int test_suite_init(struct kunit_suite *suite);
 void test_suite_exit(struct kunit_suite *suite);
 
-/* The digest of the first @len bytes of the message, which vectors.h must have */
-const char *expected_hex(enum mode mode, unsigned int len);
-bool digest_is(const u8 *digest, const char *hex);
-bool sha256_is(const u8 *bytes, unsigned int len, const char *hex);
+/* Define the suite blake3_@area, of the cases in @area_cases[]. */
+#define TEST_SUITE(area)				\
+	static struct kunit_suite area##_suite = {	\
+		.name = "blake3_" #area,		\
+		.suite_init = test_suite_init,		\
+		.suite_exit = test_suite_exit,		\
+		.test_cases = area##_cases,		\
+	};						\
+	kunit_test_suite(area##_suite)
+
+#define for_each_entry(p, array)	for (p = array; p < (array) + ARRAY_SIZE(array); p++)
+
+/* What vectors.h holds of each value */
+u64 checksum(const void *bytes, size_t len);
+
+/* Is it the digest of the first @len bytes of the message?  vectors.h must have that. */
+bool is_digest(const u8 *digest, enum mode mode, unsigned int len);
+
+#define EXPECT_DIGEST(test, digest, mode, len) \
+	KUNIT_EXPECT_TRUE_MSG(test, is_digest(digest, mode, len), "mode %d, %u bytes", mode, len)
 
 void *alloc_bytes(struct kunit *test, size_t size);
 struct crypto_shash *alloc_named_tfm(struct kunit *test, const char *name);

@@ -164,11 +164,4 @@ static struct kunit_case context_cases[] = {
 	{}
 };
 
-static struct kunit_suite context_suite = {
-	.name = "blake3_context",
-	.suite_init = test_suite_init,
-	.suite_exit = test_suite_exit,
-	.test_cases = context_cases,
-};
-
-kunit_test_suite(context_suite);
+TEST_SUITE(context);

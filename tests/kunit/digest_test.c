@@ -5,36 +5,26 @@
 #include <linux/vmalloc.h>
 
 #include "common.h"
-#include "vectors.h"
 
-#define EXPECT_DIGEST(test, digest, mode, len)					\
-	KUNIT_EXPECT_TRUE_MSG(test, digest_is(digest, expected_hex(mode, len)),	\
-			      "mode %d, length %u", mode, len)
-
-/* The vectors hold a SHA-256 of the digests in each KiB, to keep them small. */
+/* One sum covers the digests of a KiB of lengths, to keep the vectors small. */
 static void test_every_length_to_33k(struct kunit *test)
 {
-	static const char *const *const sweeps[] = { sweep_plain, sweep_keyed, sweep_kdf };
-	struct shash_desc *sum = alloc_desc(test, alloc_named_tfm(test, "sha256"));
-	u8 digest[BLAKE3_DIGEST_SIZE];
-	unsigned int kib, len;
-	enum mode mode;
+	u8 (*digests)[BLAKE3_DIGEST_SIZE] = alloc_bytes(test, (SZ_1K + 1) * sizeof(*digests));
+	const struct sweep_vector *v;
+	unsigned int mode, i;
 
 	for (mode = 0; mode < MODES; mode++) {
 		struct shash_desc *desc = alloc_desc(test, alloc_tfm(test, mode));
 
-		for (kib = 0; kib < ARRAY_SIZE(sweep_plain); kib++) {
-			if (test_lightly && kib != 2 * mode)
+		for_each_entry(v, sweep_vectors) {
+			if (test_lightly && v->kib != 2 * mode)
 				continue;
-			crypto_shash_init(sum);
-			for (len = kib * SZ_1K; len <= (kib + 1) * SZ_1K; len++) {
-				KUNIT_ASSERT_EQ(test, crypto_shash_digest(desc, test_message, len,
-									  digest), 0);
-				crypto_shash_update(sum, digest, sizeof(digest));
-			}
-			crypto_shash_final(sum, digest);
-			KUNIT_EXPECT_TRUE_MSG(test, digest_is(digest, sweeps[mode][kib]),
-					      "mode %d, a length from %u KiB on", mode, kib);
+			for (i = 0; i <= SZ_1K; i++)
+				KUNIT_ASSERT_EQ(test, crypto_shash_digest(desc, test_message,
+									  v->kib * SZ_1K + i,
+									  digests[i]), 0);
+			KUNIT_EXPECT_EQ_MSG(test, checksum(digests, i * sizeof(*digests)),
+					    v->sums[mode], "mode %d, %llu KiB on", mode, v->kib);
 			cond_resched();
 		}
 	}
@@ -50,8 +40,8 @@ static void test_powers_of_two_to_8m(struct kunit *test)
 		struct crypto_shash *tfm = alloc_tfm(test, mode);
 		struct shash_desc *desc = alloc_desc(test, tfm);
 
-		for (i = 0; i < ARRAY_SIZE(vector_lengths); i++) {
-			unsigned int len = vector_lengths[i];
+		for (i = 0; i < ARRAY_SIZE(digest_vectors); i++) {
+			unsigned int len = digest_vectors[i].len;
 
 			if (test_lightly && len > SZ_512K)
 				break;
@@ -113,9 +103,9 @@ static void test_random_splits(struct kunit *test)
 		struct shash_desc *desc = alloc_desc(test, alloc_tfm(test, mode));
 
 		prandom_seed_state(&rng, mode);
-		for (round = 0; round < (test_lightly ? 1 : 8) * ARRAY_SIZE(vector_lengths);
+		for (round = 0; round < (test_lightly ? 1 : 8) * ARRAY_SIZE(digest_vectors);
 		     round++) {
-			unsigned int len = vector_lengths[round % ARRAY_SIZE(vector_lengths)];
+			unsigned int len = digest_vectors[round % ARRAY_SIZE(digest_vectors)].len;
 			unsigned int done = 0, step;
 
 			if (len > (test_lightly ? SZ_512K : SZ_2M))
@@ -222,16 +212,14 @@ static void check_many(struct kunit *test, struct crypto_shash *tfm, unsigned in
 static void test_many_blocks(struct kunit *test)
 {
 	static const unsigned int prefixes[] = { 0, 1, 32, 64, 256, 1023, 1024, 1025, 2048 };
-	u8 (*digests)[BLAKE3_DIGEST_SIZE] = kunit_kcalloc(test, MANY + 1, sizeof(*digests),
-							  GFP_KERNEL);
+	u8 (*digests)[BLAKE3_DIGEST_SIZE] = alloc_bytes(test, (MANY + 1) * sizeof(*digests));
 	struct crypto_shash *tfm = alloc_tfm(test, KEYED);
 	unsigned int count = 0, i, j;
 
-	KUNIT_ASSERT_NOT_NULL(test, digests);
 	for (i = 0; i < ARRAY_SIZE(prefixes); i++) {
-		for (j = 0; vector_lengths[j] <= SZ_16K; j++) {
-			if (vector_lengths[j] >= prefixes[i])
-				check_many(test, tfm, prefixes[i], vector_lengths[j],
+		for (j = 0; digest_vectors[j].len <= SZ_16K; j++) {
+			if (digest_vectors[j].len >= prefixes[i])
+				check_many(test, tfm, prefixes[i], digest_vectors[j].len,
 					   count++ % (MANY + 1), digests);
 		}
 	}
@@ -274,20 +262,13 @@ static void test_key_lengths(struct kunit *test)
 static void check_hmac(struct kunit *test, const char *name)
 {
 	struct crypto_shash *tfm = alloc_named_tfm(test, name);
-	const char *const *expected = vectors_hmac;
 	u8 digest[BLAKE3_DIGEST_SIZE];
-	unsigned int i, j;
+	const struct hmac_vector *v;
 
-	for (i = 0; i < ARRAY_SIZE(hmac_key_lengths); i++) {
-		KUNIT_ASSERT_EQ(test, crypto_shash_setkey(tfm, test_message, hmac_key_lengths[i]),
-				0);
-		for (j = 0; j < ARRAY_SIZE(hmac_message_lengths); j++) {
-			struct shash_desc *desc = start_hash(test, tfm, hmac_message_lengths[j]);
-
-			KUNIT_ASSERT_EQ(test, crypto_shash_final(desc, digest), 0);
-			KUNIT_EXPECT_TRUE_MSG(test, digest_is(digest, *expected++),
-					      "key of %u bytes", hmac_key_lengths[i]);
-		}
+	for_each_entry(v, hmac_vectors) {
+		KUNIT_ASSERT_EQ(test, crypto_shash_setkey(tfm, test_message, v->key_len), 0);
+		KUNIT_ASSERT_EQ(test, crypto_shash_final(start_hash(test, tfm, v->len), digest), 0);
+		KUNIT_EXPECT_EQ(test, checksum(digest, sizeof(digest)), v->sum);
 	}
 }
 
@@ -311,11 +292,4 @@ static struct kunit_case digest_cases[] = {
 	{}
 };
 
-static struct kunit_suite digest_suite = {
-	.name = "blake3_digest",
-	.suite_init = test_suite_init,
-	.suite_exit = test_suite_exit,
-	.test_cases = digest_cases,
-};
-
-kunit_test_suite(digest_suite);
+TEST_SUITE(digest);

@@ -5,12 +5,6 @@
 #include <linux/scatterlist.h>
 
 #include "common.h"
-#include "library_vectors.h"
-#include "vectors.h"
-
-#define EXPECT_DIGEST(test, digest, mode, len) \
-	KUNIT_EXPECT_TRUE_MSG(test, digest_is(digest, expected_hex(mode, len)), \
-			      "mode %d, %u bytes", mode, len)
 
 static struct blake3_ctx ctx;
 static u8 digest[BLAKE3_DIGEST_SIZE];
@@ -35,7 +29,7 @@ static void test_one_shot(struct kunit *test)
 {
 	unsigned int i, len;
 
-	for (i = 0; i < ARRAY_SIZE(vector_lengths) && !too_slow(len = vector_lengths[i]); i++) {
+	for (i = 0; i < ARRAY_SIZE(digest_vectors) && !too_slow(len = digest_vectors[i].len); i++) {
 		blake3(test_message, len, digest);
 		EXPECT_DIGEST(test, digest, PLAIN, len);
 		blake3_keyed(test_message, test_message, len, digest);
@@ -51,9 +45,9 @@ static void test_peek_goes_on_and_final_wipes(struct kunit *test)
 
 	for (mode = 0; mode < MODES; mode++) {
 		start(mode);
-		for (i = 0, done = 0; i < ARRAY_SIZE(vector_lengths) && !too_slow(done); i++) {
-			blake3_update(&ctx, test_message + done, vector_lengths[i] - done);
-			done = vector_lengths[i];
+		for (i = 0, done = 0; i < ARRAY_SIZE(digest_vectors) && !too_slow(done); i++) {
+			blake3_update(&ctx, test_message + done, digest_vectors[i].len - done);
+			done = digest_vectors[i].len;
 			blake3_peek(&ctx, digest);
 			EXPECT_DIGEST(test, digest, mode, done);
 		}
@@ -105,22 +99,21 @@ static void test_scatterlist(struct kunit *test)
 static void test_extended_output(struct kunit *test)
 {
 	struct blake3_tfm *driver = crypto_shash_ctx(alloc_tfm(test, PLAIN));
-	const char *const *expected = output_sha256;
 	u8 *out = alloc_bytes(test, SZ_128K) + 1;
-	unsigned int mode, i, len;
+	const struct xof_vector *v;
 	struct blake3_xof xof;
+	enum mode mode;
 
 	for (mode = 0; mode < MODES; mode++) {
-		for (i = 0; i < ARRAY_SIZE(output_cases); i++) {
+		for_each_entry(v, xof_vectors) {
 			start(mode);
 			ctx.params.backend = driver->params.backend;
-			blake3_update(&ctx, test_message, output_cases[i][0]);
+			blake3_update(&ctx, test_message, v->len);
 			blake3_xof_init(&xof, &ctx);
-			len = output_cases[i][2];
-			out[len] = 0xa5;
-			KUNIT_EXPECT_EQ(test, blake3_xof_read(&xof, output_cases[i][1], out, len), 0);
-			KUNIT_EXPECT_TRUE_MSG(test, sha256_is(out, len, *expected++), "case %u", i);
-			KUNIT_EXPECT_EQ(test, out[len], 0xa5);
+			out[v->size] = 0xa5;
+			KUNIT_EXPECT_EQ(test, blake3_xof_read(&xof, v->seek, out, v->size), 0);
+			KUNIT_EXPECT_EQ(test, checksum(out, v->size), v->sums[mode]);
+			KUNIT_EXPECT_EQ(test, out[v->size], 0xa5);
 		}
 	}
 
@@ -134,15 +127,13 @@ static void test_extended_output(struct kunit *test)
 static void test_stateful_hash_object(struct kunit *test)
 {
 	u8 *buf = alloc_bytes(test, SZ_8K);
+	const struct sho_vector *v;
 	struct blake3_sho sho;
-	unsigned int i;
 
 	blake3_sho_init(&sho, test_message, BLAKE3_KEY_SIZE);
-	for (i = 0; i < ARRAY_SIZE(sho_steps); i++) {
-		memcpy(buf, test_message, sho_steps[i][0]);
-		blake3_sho_step(&sho, buf, sho_steps[i][0], buf, sho_steps[i][1]);
-		KUNIT_EXPECT_TRUE_MSG(test, sha256_is(buf, sho_steps[i][1], sho_sha256[i]),
-				      "step %u", i);
+	for_each_entry(v, sho_vectors) {
+		blake3_sho_step(&sho, memcpy(buf, test_message, v->len), v->len, buf, v->size);
+		KUNIT_EXPECT_EQ(test, checksum(buf, v->size), v->sum);
 	}
 }
 
@@ -235,7 +226,7 @@ static void test_invalid_subtrees(struct kunit *test)
 	unsigned int i;
 
 	start(PLAIN);
-	for (r = ranges; r < ranges + ARRAY_SIZE(ranges); r++) {
+	for_each_entry(r, ranges) {
 		int err = blake3_subtree_begin(&ctx, r->offset);
 
 		if (!err)
@@ -266,11 +257,4 @@ static struct kunit_case library_cases[] = {
 	{}
 };
 
-static struct kunit_suite library_suite = {
-	.name = "blake3_library",
-	.suite_init = test_suite_init,
-	.suite_exit = test_suite_exit,
-	.test_cases = library_cases,
-};
-
-kunit_test_suite(library_suite);
+TEST_SUITE(library);

@@ -36,12 +36,11 @@ static void test_short_hashes_take_no_slot(struct kunit *test)
 static void test_4096_streams_at_once(struct kunit *test)
 {
 	const unsigned int count = 4096, len = 144 * SZ_1K;
-	struct shash_desc **descs = kunit_kcalloc(test, count, sizeof(*descs), GFP_KERNEL);
+	struct shash_desc **descs = alloc_bytes(test, count * sizeof(*descs));
 	struct crypto_shash *tfm = alloc_tfm(test, PLAIN);
 	void *state = export_hash(test, start_hash(test, tfm, BLAKE3_SHORT_MAX));
 	unsigned int i;
 
-	KUNIT_ASSERT_NOT_NULL(test, descs);
 	for (i = 0; i < count; i++) {
 		descs[i] = alloc_desc(test, tfm);
 		KUNIT_ASSERT_EQ(test, crypto_shash_import(descs[i], state), 0);
@@ -268,11 +267,4 @@ static struct kunit_case pool_cases[] = {
 	{}
 };
 
-static struct kunit_suite pool_suite = {
-	.name = "blake3_pool",
-	.suite_init = test_suite_init,
-	.suite_exit = test_suite_exit,
-	.test_cases = pool_cases,
-};
-
-kunit_test_suite(pool_suite);
+TEST_SUITE(pool);

@@ -190,11 +190,4 @@ static struct kunit_case state_cases[] = {
 	{}
 };
 
-static struct kunit_suite state_suite = {
-	.name = "blake3_state",
-	.suite_init = test_suite_init,
-	.suite_exit = test_suite_exit,
-	.test_cases = state_cases,
-};
-
-kunit_test_suite(state_suite);
+TEST_SUITE(state);
