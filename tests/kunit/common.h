@@ -65,6 +65,13 @@ bool is_digest(const u8 *digest, enum mode mode, unsigned int len);
 #define EXPECT_DIGEST(test, digest, mode, len) \
 	KUNIT_EXPECT_TRUE_MSG(test, is_digest(digest, mode, len), "mode %d, %u bytes", mode, len)
 
+/* The case could not show what it is named for.  Unless it failed anyway, it is skipped. */
+static inline void skip_unless_failed(struct kunit *test, const char *reason)
+{
+	if (READ_ONCE(test->status) != KUNIT_FAILURE)
+		kunit_mark_skipped(test, "%s", reason);
+}
+
 void *alloc_bytes(struct kunit *test, size_t size);
 struct crypto_shash *alloc_named_tfm(struct kunit *test, const char *name);
 struct crypto_shash *alloc_tfm(struct kunit *test, enum mode mode);

@@ -146,7 +146,6 @@ static void test_all_contexts_at_once(struct kunit *test)
 	}
 	while (!may_end(&meeting) && time_before(jiffies, deadline))
 		schedule_timeout_uninterruptible(1);
-	KUNIT_EXPECT_TRUE_MSG(test, may_end(&meeting), "the three contexts never met");
 
 	for (i = 0; i < count; i++) {
 		if (i < timers)
@@ -157,6 +156,10 @@ static void test_all_contexts_at_once(struct kunit *test)
 			kthread_stop(hashers[i].thread);
 		KUNIT_EXPECT_EQ_MSG(test, hashers[i].err, 0, "hasher %u", i);
 	}
+	if (IS_ENABLED(CONFIG_UML))
+		skip_unless_failed(test, "the digests are right, but here the contexts can't meet");
+	else
+		KUNIT_EXPECT_TRUE_MSG(test, meeting.all_met, "the three contexts never met");
 }
 
 static struct kunit_case context_cases[] = {

@@ -143,8 +143,6 @@ static void test_parallel_from_any_count(struct kunit *test)
 	static const unsigned int ends[] = { SZ_4M, SZ_1M + 1, 3 * SZ_1M, SZ_8M - 1, SZ_8M + 1 };
 	unsigned int i, j;
 
-	if (num_online_cpus() == 1)
-		kunit_info(test, "with one CPU, no helper runs");
 	for (i = 0; i < (test_lightly ? 3 : ARRAY_SIZE(starts)); i++) {
 		for (j = 0; j < (test_lightly ? 1 : ARRAY_SIZE(ends)); j++) {
 			start(i % MODES);
@@ -154,6 +152,8 @@ static void test_parallel_from_any_count(struct kunit *test)
 			EXPECT_DIGEST(test, digest, i % MODES, ends[j]);
 		}
 	}
+	if (num_online_cpus() == 1)
+		skip_unless_failed(test, "the digests are right, but with one CPU no helper runs");
 }
 
 /* Hash the input in parts of @size, and merge them a level at a time. */
