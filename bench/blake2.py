@@ -5,7 +5,7 @@ import sys
 from collections.abc import Iterator
 
 from rows import KIB, MIB
-from section import TOP, Results, Section, output, table
+from section import TOP, Results, Section, fastest, output, table
 from speed import PASSES, ROUNDS, with_target
 
 SIZES = {4 * KIB: "4 KiB", MIB: "1 MiB"}
@@ -20,9 +20,7 @@ WAYS = {
 
 
 class Blake2b(Section):
-    @staticmethod
-    def names() -> list[str]:
-        return ["blake2b"]
+    NAMES = ["blake2b"]
 
     def plan(self) -> Iterator[str]:
         drivers = " ".join(GENERIC + [driver for _, driver, _, _ in WAYS.values()])
@@ -46,8 +44,8 @@ class Blake2b(Section):
             [generic] = runs.keys() & GENERIC
             if way != "bp" and runs[driver][0][1] != runs[generic][0][1]:
                 sys.exit(f"bench: the digests of {driver} and {generic} differ")
-            ours = messages * MIB / min(int(ns) for ns, _ in runs[driver])
-            kernels = MIB / min(int(ns) for ns, _ in runs[generic])
+            ours = messages * MIB / fastest(runs[driver])
+            kernels = MIB / fastest(runs[generic])
             here, crate = (messages * int(size) / int(ns) for ns in (our_ns, crate_ns))
             body.append(
                 [

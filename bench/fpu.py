@@ -16,10 +16,8 @@ def cell(row: Row, sections: int, largest: int) -> str:
 
 
 class Fpu(Section):
-    @staticmethod
-    def names() -> list[str]:
-        # Abandoning the crowd's hashes would be counted too.
-        return [row.name for row in ROWS if row.name != "crowded"]
+    # Abandoning the crowd's hashes would be counted too.
+    NAMES = [row.name for row in ROWS if row.name != "crowded"]
 
     def plan(self) -> Iterator[str]:
         yield "load counted"

@@ -1,13 +1,12 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """The sections that time fs-verity's batches, and a cold read of a file, beside SHA-256."""
 
-import sys
 from collections.abc import Iterator
 
 from drivers import ISAS, SIMD
 from rows import KIB, MIB, Row
 from section import TOP, Results, Section, output, table
-from speed import PASSES, ROUNDS
+from speed import PASSES, ROUNDS, check_digests, speed_of
 
 PEERS = {"sha256-ni": "SHA-NI", "sha256-ni-2x": "Two-way SHA-NI"}
 # The least that AVX-512's speed over each peer's may be, in 4 KiB blocks
@@ -23,9 +22,7 @@ FILE_SIZE = 128 * MIB
 
 
 class Batches(Section):
-    @staticmethod
-    def names() -> list[str]:
-        return [row.name for row in BATCHES]
+    NAMES = [row.name for row in BATCHES]
 
     def plan(self) -> Iterator[str]:
         yield "load timed sha256"
@@ -36,22 +33,14 @@ class Batches(Section):
     def report(self, results: Results) -> Iterator[str]:
         names = {f"blake3-{isa}": name for isa, name in ISAS.items()} | PEERS
         peers = [peer for peer in PEERS if any(peer in runs for runs in results.values())]
+        check_digests(results, SIMD, PEERS)
         lines = []
-        for row in BATCHES:
-            runs = results.get(row.name, {})
-            for family in SIMD, PEERS:
-                if len({checksum for d in family for _, checksum in runs.get(d, [])}) > 1:
-                    sys.exit(f"bench: digests differ in {row.name} among {list(family)}")
-            speed = {d: row.length * row.repeat / min(int(ns) for ns, _ in runs[d]) for d in runs}
+        for row in (row for row in BATCHES if row.name in results):
+            speed = speed_of(row, results)
             for driver, ours in speed.items():
-                targets = row.targets if driver == "blake3-avx512" else {}
-                lines.append(
-                    [f"{row.title}: {names[driver]}", f"{ours:.2f}"]
-                    + [
-                        f"{ours / speed[p]:.2f}" + (f" ({targets[p]})" if targets else "")
-                        for p in peers
-                    ]
-                )
+                aim = {p: f" ({row.targets[p]})" for p in row.targets if driver == "blake3-avx512"}
+                ratios = (f"{ours / speed[peer]:.2f}{aim.get(peer, '')}" for peer in peers)
+                lines.append([f"{row.title}: {names[driver]}", f"{ours:.2f}", *ratios])
         yield "## fs-verity's batches"
         yield (
             f"{BATCH} blocks to a call, as the patches make them. Two-way SHA-NI is the"
@@ -61,14 +50,9 @@ class Batches(Section):
 
 
 class ColdRead(Section):
-    @staticmethod
-    def names() -> list[str]:
-        return ["fsverity-read"]
+    NAMES = ["fsverity-read"]
 
-    def plan(self) -> Iterator[str]:
-        # It needs a patched kernel, so it boots its own, afterwards.
-        yield from ()
-
+    # It needs a patched kernel, so it boots its own, afterwards.
     def report(self, results: Results) -> Iterator[str]:
         yield "## Reading a cold fs-verity file"
         if self.machine != "uml":

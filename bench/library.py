@@ -25,9 +25,7 @@ def job(key: str, size: int, rounds: int, ways: str) -> str:
 
 
 class Parallel(Section):
-    @staticmethod
-    def names() -> list[str]:
-        return ["parallel"]
+    NAMES = ["parallel"]
 
     @staticmethod
     def jobs() -> list[str]:
@@ -70,9 +68,7 @@ def time_decoder(command: list[str | Path], encoding: Path) -> tuple[float, floa
 
 
 class Bao(Section):
-    @staticmethod
-    def names() -> list[str]:
-        return ["bao"]
+    NAMES = ["bao"]
 
     def plan(self) -> Iterator[str]:
         yield "load timed"

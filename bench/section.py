@@ -1,12 +1,16 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """What the sections of the report share."""
 
+import os
+import random
 import subprocess
 import sys
+import time
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import ClassVar
 
 TOP = Path(__file__).resolve().parent.parent
 
@@ -19,15 +23,16 @@ class Section(ABC):
     machine: str  # "host", or one in scripts/machines/
     dir: Path  # the plan's working directory, read-only in a guest
     rows: list[str]  # those of names() to run
+    NAMES: ClassVar[list[str]]
 
-    @staticmethod
-    @abstractmethod
-    def names() -> list[str]:
+    @classmethod
+    def names(cls) -> list[str]:
         """The rows that ROWS can choose from."""
+        return cls.NAMES
 
-    @abstractmethod
     def plan(self) -> Iterator[str]:
-        """Prepare, and give the commands for "measure" to run."""
+        """Prepare, and give any commands for "measure" to run."""
+        yield from ()
 
     @abstractmethod
     def report(self, results: Results) -> Iterator[str]:
@@ -39,6 +44,25 @@ def output(*command: str | Path, cwd: Path | None = None) -> str:
     if done.returncode:
         sys.exit(f"bench: {command[0]} failed with status {done.returncode}")
     return done.stdout.strip()
+
+
+def nanoseconds(*command: str | Path) -> int:
+    start = time.perf_counter_ns()
+    output(*command)
+    return time.perf_counter_ns() - start
+
+
+def fastest(runs: list[list[str]]) -> int:
+    """Each run starts with its time."""
+    return min(int(run[0]) for run in runs)
+
+
+def write_noise(path: Path, size: int) -> None:
+    piece = random.randbytes(1 << 20)
+    with open(path, "wb") as file:
+        file.writelines([piece] * (size // len(piece)))
+        # Or it would be written back while the clock runs.
+        os.fsync(file.fileno())
 
 
 def table(head: list[str], body: Iterable[list[str]]) -> str:

@@ -2,11 +2,11 @@
 """The section that times every driver through the crypto API."""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from drivers import ALGORITHMS, BLAKE3, ISAS, PEERS
 from rows import FLAT, MIB, ROWS, Row
-from section import Results, Section, table
+from section import Results, Section, fastest, table
 
 # The rows take turns too, so that a busy spell does not spoil any one of them.
 PASSES = 3
@@ -17,23 +17,20 @@ NOISE = 0.03
 Speeds = dict[str, float]
 
 
+def speed_of(row: Row, results: Results) -> Speeds:
+    return {d: row.length * row.repeat / fastest(runs) for d, runs in results[row.name].items()}
+
+
 def speeds(results: Results) -> list[tuple[Row, Speeds]]:
-    def best(row: Row, runs: list[list[str]]) -> float:
-        return row.length * row.repeat / min(int(ns) for ns, _ in runs)
-
-    return [
-        (row, {driver: best(row, runs) for driver, runs in results[row.name].items()})
-        for row in ROWS
-        if row.name in results
-    ]
+    return [(row, speed_of(row, results)) for row in ROWS if row.name in results]
 
 
-def check_digests(results: Results) -> None:
+def check_digests(results: Results, *families: Iterable[str]) -> None:
     for row, drivers in results.items():
-        for name, family in ALGORITHMS.items():
+        for family in families:
             sums = {(d, checksum) for d in family for _, checksum in drivers.get(d, [])}
             if len({checksum for _, checksum in sums}) > 1:
-                sys.exit(f"bench: {name} digests differ in {row}: {sorted(sums)}")
+                sys.exit(f"bench: digests differ in {row}: {sorted(sums)}")
 
 
 def with_target(ratio: float, target: float) -> str:
@@ -46,10 +43,15 @@ def over_upstream(row: Row, speed: Speeds, isa: str) -> str:
     return with_target(ratio, row.targets[isa]) if isa in row.targets else f"{ratio:.2f}"
 
 
+def by_isa(
+    rows: list[tuple[Row, Speeds]], isas: list[str], cell: Callable[[Speeds, str], str]
+) -> str:
+    body = ([row.title, *(cell(speed, isa) for isa in isas)] for row, speed in rows)
+    return table(["Work", *(ISAS[isa] for isa in isas)], body)
+
+
 class Speed(Section):
-    @staticmethod
-    def names() -> list[str]:
-        return [row.name for row in ROWS]
+    NAMES = [row.name for row in ROWS]
 
     def plan(self) -> Iterator[str]:
         passes, most = (1, 1) if self.machine.startswith("qemu") else (PASSES, ROUNDS)
@@ -59,24 +61,17 @@ class Speed(Section):
             yield f"time_row {row.name} '{row.work} {row.repeat} {rounds}' {' '.join(row.drivers)}"
 
     def report(self, results: Results) -> Iterator[str]:
-        check_digests(results)
+        check_digests(results, *ALGORITHMS.values())
         rows = speeds(results)
         isas = [isa for isa in ISAS if f"blake3-{isa}" in rows[0][1]]
-        names = [ISAS[isa] for isa in isas]
 
         yield "## BLAKE3, GB/s: ours / upstream's"
-        yield table(
-            ["Work", *names],
-            (
-                [row.title, *(f"{s[f'blake3-{i}']:.2f} / {s[f'upstream-{i}']:.2f}" for i in isas)]
-                for row, s in rows
-            ),
-        )
+        yield by_isa(rows, isas, lambda s, i: f"{s[f'blake3-{i}']:.2f} / {s[f'upstream-{i}']:.2f}")
 
         yield "## Our speed over upstream's"
         yield f"Targets are in brackets. Bold misses its target by more than {NOISE:.0%}."
         yield table(
-            ["Work", *names, "Aim"],
+            ["Work", *(ISAS[isa] for isa in isas), "Aim"],
             (
                 [row.title, *(over_upstream(row, s, isa) for isa in isas)]
                 + [f"{row.targets['aim']:.1f}" if "aim" in row.targets else ""]
@@ -92,20 +87,8 @@ class Speed(Section):
                 ([row.title, *(f"{s[peer]:.2f}" for peer in peers)] for row, s in compared),
             )
             yield f"## Our speed over {peers[0]}'s"
-            yield table(
-                ["Work", *names],
-                (
-                    [row.title, *(f"{s[f'blake3-{isa}'] / s[peers[0]]:.2f}" for isa in isas)]
-                    for row, s in compared
-                ),
-            )
+            yield by_isa(compared, isas, lambda s, i: f"{s[f'blake3-{i}'] / s[peers[0]]:.2f}")
 
         if flat := [(row, s) for row, s in rows if row in FLAT]:
             yield "## Our cost per byte, in picoseconds"
-            yield table(
-                ["Work", *names],
-                (
-                    [row.title, *(f"{1000 / s[f'blake3-{isa}']:.0f}" for isa in isas)]
-                    for row, s in flat
-                ),
-            )
+            yield by_isa(flat, isas, lambda s, i: f"{1000 / s[f'blake3-{i}']:.0f}")

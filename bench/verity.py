@@ -2,14 +2,12 @@
 """The sections that make a dm-verity volume, and read through one, beside SHA-256."""
 
 import os
-import random
-import time
 from collections.abc import Iterator
 from pathlib import Path
 
 from drivers import SIMD
 from rows import GIB, MIB
-from section import TOP, Results, Section, output, table
+from section import TOP, Results, Section, fastest, nanoseconds, output, table, write_noise
 from speed import with_target
 
 ROUNDS = 5
@@ -26,12 +24,7 @@ PROGRAMS: dict[str, list[str | Path]] = {
 
 def prepare(image: Path, size: int) -> None:
     output("make", "-s", "-C", TOP / "tools")
-    piece = random.randbytes(MIB)
-    with open(image, "wb") as file:
-        for _ in range(size // MIB):
-            file.write(piece)
-        # Or it would be written back while the clock runs.
-        os.fsync(file.fileno())
+    write_noise(image, size)
 
 
 def format_command(algorithm: str, image: Path) -> list[str | Path]:
@@ -40,14 +33,9 @@ def format_command(algorithm: str, image: Path) -> list[str | Path]:
 
 
 class VerityFormat(Section):
-    @staticmethod
-    def names() -> list[str]:
-        return ["verity-format"]
+    NAMES = ["verity-format"]
 
-    def plan(self) -> Iterator[str]:
-        # It needs no kernel of ours, so it runs on the host, afterwards.
-        yield from ()
-
+    # It needs no kernel of ours, so it runs on the host, afterwards.
     def report(self, results: Results) -> Iterator[str]:
         image = self.dir / "image"
         prepare(image, GIB)
@@ -63,9 +51,8 @@ class VerityFormat(Section):
         for _ in range(ROUNDS):
             for name, (algorithm, allowed) in runs.items():
                 Path(f"{image}.{algorithm}").unlink(missing_ok=True)
-                start = time.perf_counter_ns()
-                output("taskset", "-c", ",".join(allowed), *format_command(algorithm, image))
-                times[name].append(time.perf_counter_ns() - start)
+                command = "taskset", "-c", ",".join(allowed), *format_command(algorithm, image)
+                times[name].append(nanoseconds(*command))
 
         best = {name: min(ns) for name, ns in times.items()}
         peer = next(iter(best.values()))
@@ -80,9 +67,7 @@ class VerityFormat(Section):
 
 
 class VerityRead(Section):
-    @staticmethod
-    def names() -> list[str]:
-        return ["verity-read"]
+    NAMES = ["verity-read"]
 
     def plan(self) -> Iterator[str]:
         if self.machine != "uml":
@@ -110,7 +95,7 @@ class VerityRead(Section):
         if not results:
             yield "Left out: it runs only in User-Mode Linux."
             return
-        best = {name: min(int(us) for [us] in runs) for name, runs in results["volume"].items()}
+        best = {name: fastest(runs) for name, runs in results["volume"].items()}
         peer = best.get("sha256-ni")
         yield (
             f"{READ_SIZE // MIB} MiB from a loop device in memory, by direct reads of 4 MiB,"
