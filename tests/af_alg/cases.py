@@ -5,7 +5,6 @@ Print the cases that client.c runs, with results from the blake3 package and the
 BLAKE3 team's vectors.
 """
 
-import errno
 import hmac
 import json
 import sys
@@ -50,10 +49,6 @@ def case(back_end, method, mode, key, length, result=None):
     print(method, NAMES[mode].format(back_end), key_text, length, result)
 
 
-def error(number: int) -> str:
-    return errno.errorcode[number]
-
-
 def published(back_end):
     if not VECTORS.exists():
         print(f"skip {back_end} on the published vectors: no ../shared/vectors/blake3.json")
@@ -94,8 +89,8 @@ def everything(back_end):
                 case(back_end, method, mode, key, length)
 
     for size in 0, 1, 31, 33, 64:
-        case(back_end, "send", "keyed", bytes(size), 1, error(errno.EINVAL))
-    case(back_end, "send", "kdf", None, 1, error(errno.ENOKEY))
+        case(back_end, "send", "keyed", bytes(size), 1, "EINVAL")
+    case(back_end, "send", "kdf", None, 1, "ENOKEY")
     for size in 1, 64, 1025, 9000:
         case(back_end, "digest", "kdf", b"c" * size, 100)
 

@@ -9,18 +9,10 @@
  * told by a hardware breakpoint: a driver that fell back on scalar code would give
  * the same digest and prove nothing.
  */
-#include <err.h>
+#include "../af_alg/tfm.h"
+
 #include <linux/hw_breakpoint.h>
-#include <linux/if_alg.h>
 #include <linux/perf_event.h>
-#include <stdbool.h>
-#include <stdint.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-#include <sys/socket.h>
-#include <sys/syscall.h>
-#include <unistd.h>
 
 #define DEBUG_REGISTERS	4
 
@@ -73,20 +65,6 @@ static int count_calls(unsigned long address)
 	return fd;
 }
 
-static int open_hash(const char *driver)
-{
-	struct sockaddr_alg addr = { .salg_family = AF_ALG, .salg_type = "hash" };
-	int tfm = socket(AF_ALG, SOCK_SEQPACKET, 0), op;
-
-	snprintf((char *)addr.salg_name, sizeof(addr.salg_name), "%s", driver);
-	if (tfm < 0 || bind(tfm, (struct sockaddr *)&addr, sizeof(addr)))
-		err(1, "%s", driver);
-	op = accept(tfm, NULL, NULL);
-	if (op < 0)
-		err(1, "accept");
-	return op;
-}
-
 int main(int argc, char **argv)
 {
 	static _Alignas(4096) uint8_t buf[65536];
@@ -97,7 +75,9 @@ int main(int argc, char **argv)
 	if (functions < 0 || functions > DEBUG_REGISTERS)
 		errx(2, "usage: hold ymm|zmm DRIVER ADDRESS:NAME... <INPUT");
 	zmm = !strcmp(argv[1], "zmm");
-	op = open_hash(argv[2]);
+	op = accept(open_tfm(argv[2], NULL, 0), NULL, NULL);
+	if (op < 0)
+		errx(1, "can't open %s", argv[2]);
 	for (int i = 0; i < functions; i++)
 		counters[i] = count_calls(strtoul(argv[3 + i], &names[i], 16));
 

@@ -6,21 +6,11 @@
  * system call may fail, but a wrong digest ends the program with status 2.
  * DIGEST-FILE has FILE's digest, and then its HMAC under a key of zeroes.
  */
-#define _GNU_SOURCE
-#include <err.h>
-#include <errno.h>
-#include <fcntl.h>
-#include <linux/if_alg.h>
+#include "../af_alg/tfm.h"
+
 #include <pthread.h>
-#include <stdbool.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/mman.h>
 #include <sys/sendfile.h>
-#include <sys/socket.h>
-#include <sys/syscall.h>
-#include <unistd.h>
 
 /* Past this, a hash needs the pool. */
 #define LONG		(129 * 1024)
@@ -58,15 +48,7 @@ static const char *map(const char *name, size_t *size)
 /* A socket that could not be made is -1, on which each later call fails. */
 static int new_tfm(void)
 {
-	struct sockaddr_alg addr = { AF_ALG, "hash" };
-	int tfm = socket(AF_ALG, SOCK_SEQPACKET, 0);
-
-	strcpy((char *)addr.salg_name, hmac ? "hmac(blake3)" : "blake3");
-	if (!bind(tfm, (struct sockaddr *)&addr, sizeof(addr)) &&
-	    (!hmac || !setsockopt(tfm, SOL_ALG, ALG_SET_KEY, "", 1)))
-		return tfm;
-	close(tfm);
-	return -1;
+	return hmac ? open_tfm("hmac(blake3)", "", 1) : open_tfm("blake3", NULL, 0);
 }
 
 static ssize_t splice_some(int op, off_t from)
