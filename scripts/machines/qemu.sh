@@ -1,8 +1,21 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=bash disable=SC2034,SC2154
 #
-# What QEMU's machines share. Each sets $qemu, its command, and $console, the
-# kernel's arguments for it.
+# QEMU's machines. Emulation needs no privileges, and offers any CPU model up to
+# AVX2 whatever the host has.
+
+# The early timer check fails at random on a busy host.
+console='console=ttyS0 no_timer_check'
+case $machine in
+# The default board routes interrupts with a loop in AML, which can time out.
+qemu-x86) qemu=(qemu-system-x86_64 -machine q35) ;;
+qemu-i386) qemu=(qemu-system-i386) ;;
+# Its "max" CPU enforces BTI and pointer authentication, here with a cheap stand-in
+# for the cipher.
+qemu-arm64)
+	qemu=(qemu-system-aarch64 -M virt) console=console=ttyAMA0
+	[[ $cpu != max ]] || cpu=max,pauth-impdef=on ;;
+esac
 
 machine_modules=(virtio_pci 9pnet_virtio 9p)
 
