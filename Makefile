@@ -23,7 +23,8 @@
 KRELEASE := $(shell uname -r)
 KDIR ?= /lib/modules/$(KRELEASE)/build
 
-# A suite is a program in tests/suites/; a kernel is a file in scripts/kernels/.
+# A suite is a program in tests/suites/ or a row of tests/short-suites; a kernel is
+# a file in scripts/kernels/.
 STOCK_KERNELS := 6.1 6.12
 on_stock = $(foreach suite,$(1),$(addprefix $(suite)@,$(STOCK_KERNELS)))
 
@@ -31,7 +32,7 @@ on_stock = $(foreach suite,$(1),$(addprefix $(suite)@,$(STOCK_KERNELS)))
 SUITES := runner vectors edges fuzz constant-time \
 	  $(call on_stock,af_alg module) cpus@6.12 registers@6.12 try \
 	  tool verity-format verity-errors verity@6.12 fsverity-digest bao blake2b b2sum \
-	  $(addsuffix @uml,guest kunit stress example blake2b-module)
+	  $(addsuffix @uml,guest kunit load-cost stress example blake2b-module)
 
 SLOW_SUITES := $(call on_stock,af_alg-huge stress) try-huge huge fuzz@long mutants bao-tool
 # Other kernels and compilers

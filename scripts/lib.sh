@@ -61,7 +61,10 @@ work=$cache/checkouts/$(fingerprint <<<"$top")
 # Read the settings of one of the kernels in scripts/kernels/.
 load_kernel_conf() {
 	[[ -f $top/scripts/kernels/$1.conf ]] || die "no kernel is named '$1': see scripts/kernels/"
-	make_args=()
+	# A file gives only the settings that it needs, so none may be left from elsewhere.
+	unset recipe source suite headers debian_arch arch image machine cpus
+	unset options make_args module_args
+	options=() make_args=() module_args=()
 	. "$top/scripts/kernels/options.sh"
 	# shellcheck source=scripts/kernels/uml.conf
 	. "$top/scripts/kernels/$1.conf"

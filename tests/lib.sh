@@ -5,6 +5,7 @@
 
 . "$(dirname "${BASH_SOURCE[0]}")/../scripts/lib.sh"
 . "$top/tests/tap.sh"
+. "$top/tests/tool/lib.sh"
 
 make_tmp
 
@@ -13,9 +14,42 @@ make_tmp
 # Run a command in a guest that can load the module in BUILD, and that has
 # tests/ and $tmp, as "tmp", in its working directory. AF_ALG takes any name there.
 in_guest() {
+	in_bare_guest -m "$1/blake3.ko" "${@:2}"
+}
+
+# The same with no BUILD, for a kernel that has BLAKE3 built in or needs none.
+# The kernel warns of objects left in a cache only if that is not merged with others.
+in_bare_guest() {
 	ln -sfn "$tmp" "$tmp/tmp"
-	"$top/scripts/guest" -m "$1/blake3.ko" -f "$top/tests" -f "$tmp/tmp" \
-		-a sysctl.crypto.af_alg_restrict=0 "${@:2}"
+	"$top/scripts/guest" -f "$top/tests" -f "$tmp/tmp" \
+		-a 'sysctl.crypto.af_alg_restrict=0 slab_nomerge' "$@"
+}
+
+# kernel_has KERNEL OPTION=VALUE
+kernel_has() {
+	local dir
+
+	dir=$("$top/scripts/kernel" "$1") || exit
+	grep -qx "CONFIG_$2" "$dir/build/.config"
+}
+
+# build_other KERNEL DIR [KBUILD-ARG...]: build the module in DIR.
+build_other() {
+	load_kernel_conf "$1"
+	make -s -C "$("$top/scripts/kernel" "$1")/build" M="$2" "${make_args[@]}" "${@:3}" >&2
+}
+
+# make_example DIR: write out the module that docs/library.md shows.
+# shellcheck disable=SC2016
+make_example() {
+	mkdir "$1"
+	sed '1,/^```make$/d; /^```$/,$d' "$top/docs/library.md" >"$1/Kbuild"
+	sed '1,/^```c$/d; /^```$/,$d' "$top/docs/library.md" >"$1/blake3_example.c"
+}
+
+# make_ext4 DIR IMAGE SIZE [MKE2FS-OPTION...]: put DIR's files on a file system.
+make_ext4() {
+	mke2fs -q -t ext4 -b 4096 -O ^has_journal -d "$1" "${@:4}" "$2" "$3" >/dev/null
 }
 
 # The compiler for a guest's programs, and the back ends that QEMU can run

@@ -30,6 +30,18 @@ tap_same() {
 	[ -n "$1" ] && [ "$1" = "$2" ]
 }
 
+# skip NAME REASON
+skip() {
+	check "$1 # SKIP $2" true
+}
+
+# skip_all REASON: end the suite here.
+skip_all() {
+	skip "the rest" "$1"
+	plan
+	exit
+}
+
 # outcome COMMAND...: print its exit status and the last line of its output.
 outcome() {
 	local output status=0

@@ -5,6 +5,7 @@
 
 set -euo pipefail
 . tests/tap.sh
+. tests/tool/lib.sh
 
 # Print the registered BLAKE3 drivers on one line, sorted.
 drivers() {

@@ -21,17 +21,30 @@ inside() {
 			LC_ALL=C.UTF-8 bash -euo pipefail -c "$3"' - "$system" "$cache/kernels" "$1"
 }
 
+# It has no kernel: the tests lend it the cached ones.
+packages=(
+	dkms openssl pahole libelf1 git debhelper dh-dkms lintian
+	build-essential pkgconf libkcapi-dev libdevmapper-dev uuid-dev
+	initramfs-tools dracut-core systemd udev dmsetup
+)
+
+bootstrap() {
+	say "Making a Debian system to install into, once"
+	"$top/scripts/debian-apt" bookworm apt-get update
+	mmdebstrap --quiet --variant=apt --include="${packages[*]}" \
+		--dpkgopt=force-unsafe-io --dpkgopt='path-exclude=/usr/share/locale/*' \
+		bookworm root.tar - <"$cache/apt/bookworm-amd64/sources.list"
+}
+
 # The system has the checkout's files, committed or not, in the repository /srv/blake3.
 make_system() {
-	local archive
-
-	archive=$("$top/tests/install/root")
+	cached "$cache/install-root" "${packages[*]}" bootstrap
 	mkdir -p "$system"/{dev,srv/blake3,usr/lib/modules} "$system$cache/kernels"
-	tar -xf "$archive" -C "$system" --no-same-owner --exclude=./dev
+	tar -xf "$cache/install-root/root.tar" -C "$system" --no-same-owner --exclude=./dev
 	git -C "$top" ls-files -z --cached --others --exclude-standard |
 		tar -C "$top" -c --null --ignore-failed-read -T - |
 		tar -x --no-same-owner -C "$system/srv/blake3"
-	cp -r "$top/tests/example" "$system/srv"
+	make_example "$system/srv/example"
 	inside 'cd /srv/blake3 && git init -q && git add . &&
 		git -c user.name=test -c user.email= commit -qm test'
 }
@@ -67,7 +80,7 @@ make_image() {
 	cp "$system/usr/lib/os-release" "$image/etc"
 	cp "$cache/busybox/bin/busybox" "$system/srv/example/blake3_example.ko" "$image"
 	cp "$top/tests/install/init" "$image/sbin"
-	mke2fs -q -t ext4 -b 4096 -O ^has_journal -d "$image" "$system/srv/data" 8M >/dev/null
+	make_ext4 "$image" "$system/srv/data" 8M
 	inside 'blake3ctl verity format --root-hash-file=/srv/roothash /srv/data /srv/hash' >/dev/null
 }
 

@@ -4,7 +4,6 @@
 # and enters it.
 
 . tests/guest/lib.sh
-. tests/tool/lib.sh
 
 host=$PWD/tmp
 tests=$PWD/tests

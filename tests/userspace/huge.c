@@ -1,9 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/*
- * Usage: huge LENGTH
- *
- * Print the keyed digest, from one call, of bytes i % 251.  The key is the first 32.
- */
+/* The keyed digest from one call, on each side of multiples of 4 GiB.  Prints TAP. */
 
 #define _GNU_SOURCE
 #include <sys/mman.h>
@@ -11,30 +7,33 @@
 
 #include "harness.h"
 
-/* It does not divide 4 GiB, so a piece in the wrong place shows. */
+#define PIECE	(1ULL << 32)
+/* The input repeats.  This does not divide 4 GiB, so a piece in the wrong place shows. */
 #define PERIOD	(251 * 65536)
 
-int main(int argc, char **argv)
+int main(void)
 {
+	static const u64 lengths[] = { PIECE - 1, PIECE, PIECE + 1, 2 * PIECE, 3 * PIECE + 1025 };
+	u8 *in = mmap(NULL, 4 * PIECE, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	u8 ours[BLAKE3_DIGEST_SIZE], theirs[BLAKE3_DIGEST_SIZE];
 	const struct blake3_backend *list[BLAKE3_MAX_BACKENDS];
-	size_t len = strtoull(argv[1], NULL, 10), at;
-	u8 *in = mmap(NULL, len + PERIOD, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 	int fd = memfd_create("period", 0);
-	u8 digest[BLAKE3_DIGEST_SIZE];
+	blake3_hasher hasher;
 
-	if (in == MAP_FAILED || ftruncate(fd, PERIOD))
-		abort();
-	for (at = 0; at < len; at += PERIOD) {
-		if (mmap(in + at, PERIOD, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED, fd, 0) ==
-		    MAP_FAILED)
-			abort();
-	}
-	for (at = 0; at < PERIOD; at++)
-		in[at] = at % 251;
+	assert(in != MAP_FAILED && !ftruncate(fd, PERIOD));
+	for (u8 *at = in; at < in + lengths[countof(lengths) - 1]; at += PERIOD)
+		assert(mmap(at, PERIOD, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED, fd, 0) == at);
+	fill(in, PERIOD);
 
 	blake3_library_backend = list[blake3_get_backends(list) - 1];
-	blake3_keyed(in, in, len, digest);
-	for (at = 0; at < sizeof(digest); at++)
-		printf("%02x", digest[at]);
+	blake3_hasher_init_keyed(&hasher, in);
+	printf("1..%zu\n", countof(lengths));
+	for (size_t i = 0, done = 0; i < countof(lengths); done = lengths[i++]) {
+		blake3_hasher_update(&hasher, in + done, lengths[i] - done);
+		blake3_hasher_finalize(&hasher, theirs, sizeof(theirs));
+		blake3_keyed(in, in, lengths[i], ours);
+		printf("%s %zu - %zu bytes in one call\n",
+		       memcmp(ours, theirs, sizeof(ours)) ? "not ok" : "ok", i + 1, (size_t)lengths[i]);
+	}
 	return 0;
 }

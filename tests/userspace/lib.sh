@@ -5,14 +5,16 @@
 
 . "$(dirname "${BASH_SOURCE[0]}")/../lib.sh"
 
-crate=$("$top/scripts/crate" blake3)
-
 # The tree to build, and where the results go
 sources=$top
-builds=$work/userspace-$(fingerprint <"$crate/Cargo.toml")
+results=$work
 
-# build TOOLCHAIN PROGRAM: build a program and print its path; see the Makefile.
-build() {
+# build_program TOOLCHAIN PROGRAM: build it and print its path; see the Makefile.
+build_program() {
+	local crate builds
+
+	crate=$("$top/scripts/crate" blake3) || return
+	builds=$results/userspace-$(fingerprint <"$crate/Cargo.toml")
 	mkdir -p "$builds/$1"
 	# Make can't take a space in a path.
 	ln -sfn "$sources" "$builds/top"
@@ -27,21 +29,21 @@ edges() {
 	local program emulator=()
 
 	[[ $1 == native ]] || emulator=("qemu-$1")
-	program=$(build "$1" edges) && "${emulator[@]}" "$program" "${@:2}"
+	program=$(build_program "$1" edges) && "${emulator[@]}" "$program" "${@:2}"
 }
 
 # Memcheck's reports go among the results, as the notes of the test that follows.
 secrets() {
 	local program
 
-	program=$(build native secrets) && valgrind --quiet --error-limit=no --log-fd=1 "$program"
+	program=$(build_program native secrets) && valgrind --quiet --error-limit=no --log-fd=1 "$program"
 }
 
 # fuzz TARGET LIBFUZZER-OPTION...: on a failure, print the report and save the input.
 fuzz() {
 	local program
 
-	program=$(build fuzzer "$1") || return
+	program=$(build_program fuzzer "$1") || return
 	"$program" -max_len=512 -len_control=0 -timeout=60 -artifact_prefix="$program-" "${@:2}" \
 		&>"$program.log" && return
 	grep -vE '^#[0-9]|NEW_FUNC' "$program.log"
