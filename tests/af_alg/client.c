@@ -185,7 +185,9 @@ static void run_case(int number, const char *line)
 	wait(&status);
 	printf("%s %d - %s, %s, %llu bytes", status ? "not ok" : "ok", number, algorithm, method,
 	       len);
-	printf(key ? ", %zu-byte key\n" : "\n", key_len);
+	if (key)
+		printf(", %zu-byte key", key_len);
+	printf("\n");
 	free(hex);
 }
 

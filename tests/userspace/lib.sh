@@ -1,9 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
-# shellcheck shell=bash source-path=SCRIPTDIR/..
+# shellcheck shell=bash disable=SC2154
 #
 # What the suites that run in userspace share.
-
-. "$(dirname "${BASH_SOURCE[0]}")/../lib.sh"
 
 # The tree to build, and where the results go
 sources=$top
