@@ -5,7 +5,6 @@
 # one short, so its tree is a header, a top block and three more.
 
 . tests/guest/lib.sh
-. tests/tool/lib.sh
 
 export DM_DISABLE_UDEV=1
 device=/dev/mapper/i

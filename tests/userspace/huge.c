@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The keyed digest from one call, on each side of multiples of 4 GiB.  Prints TAP. */
+/* The keyed digest from one call, around the ends of pieces and of 32 bits.  Prints TAP. */
 
 #define _GNU_SOURCE
 #include <sys/mman.h>
@@ -7,14 +7,17 @@
 
 #include "harness.h"
 
-#define PIECE	(1ULL << 32)
-/* The input repeats.  This does not divide 4 GiB, so a piece in the wrong place shows. */
+#define PIECE	(1ULL << 27)
+#define WORD	(1ULL << 32)
+/* The input repeats.  This does not divide a piece, so one in the wrong place shows. */
 #define PERIOD	(251 * 65536)
 
 int main(void)
 {
-	static const u64 lengths[] = { PIECE - 1, PIECE, PIECE + 1, 2 * PIECE, 3 * PIECE + 1025 };
-	u8 *in = mmap(NULL, 4 * PIECE, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	static const u64 lengths[] = {
+		PIECE, PIECE + 1, 7 * PIECE + 1, WORD - 1, WORD, WORD + 1, 2 * WORD, 3 * WORD + 1025,
+	};
+	u8 *in = mmap(NULL, 4 * WORD, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 	u8 ours[BLAKE3_DIGEST_SIZE], theirs[BLAKE3_DIGEST_SIZE];
 	const struct blake3_backend *list[BLAKE3_MAX_BACKENDS];
 	int fd = memfd_create("period", 0);
