@@ -193,24 +193,23 @@ static void run_case(int number, const char *line)
 
 int main(int argc, char **argv)
 {
-	FILE *cases = argc == 2 ? fopen(argv[1], "r") : NULL;
 	char *line = NULL;
 	size_t size = 0;
 	int count = 0;
 
-	if (!cases)
-		err(2, "usage: client CASES");
+	if (argc != 2 || !freopen(argv[1], "r", stdin))
+		errx(2, "usage: client CASES, a file that it can read");
 	for (size_t i = 0; i < WINDOW; i++)
 		pattern[i] = i % PERIOD;
 
 	/* Keep the results so far if the kernel dies. */
 	setlinebuf(stdout);
-	while (getline(&line, &size, cases) > 0) {
+	while (getline(&line, &size, stdin) > 0) {
 		if (!strncmp(line, "skip ", 5))
 			printf("ok %d # SKIP %s", ++count, line + 5);
 		else
 			run_case(++count, line);
 	}
 	printf("1..%d\n", count);
-	return ferror(cases);
+	return ferror(stdin);
 }
