@@ -32,7 +32,7 @@ on_stock = $(foreach suite,$(1),$(addprefix $(suite)@,$(STOCK_KERNELS)))
 SUITES := runner vectors edges fuzz constant-time \
 	  $(call on_stock,af_alg module) cpus@6.12 registers@6.12 try \
 	  tool verity-format verity-errors verity@6.12 fsverity-digest bao blake2b b2sum \
-	  $(addsuffix @uml,guest kunit load-cost stress example blake2b-module)
+	  $(addsuffix @uml,guest kunit load-cost stress image example blake2b-module)
 
 SLOW_SUITES := $(call on_stock,af_alg-huge stress) try-huge huge fuzz@long mutants bao-tool
 # Other kernels and compilers
@@ -47,6 +47,8 @@ SLOW_SUITES += $(addsuffix @i386,portable af_alg-huge) \
 	       $(addsuffix @arm64,kunit af_alg verity-mount)
 # dm-verity and the packages
 SLOW_SUITES += verity@6.1 install@clone install@deb
+# The image target
+SLOW_SUITES += $(addprefix image@,6.1 6.12 7.3 debug rt i386 6.1-arm64)
 # Patched kernels
 SLOW_SUITES += kernel-patch kunit-py fsverity@uml-patched fsverity-upgrade \
 	       $(foreach suite,fsverity ima,$(suite)@6.12-patched $(suite)@7.3-patched)

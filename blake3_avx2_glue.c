@@ -41,6 +41,22 @@ static bool scalar_x1 __ro_after_init;
 /* Zen 4 runs a 512-bit operation in two halves, which lengthens the rows' chain. */
 static bool ymm_x4 __ro_after_init;
 
+/*
+ * The kernel keeps to 256 bits on these, as 512 may lower the clock for other code.
+ * It lists Ice Lake servers too, but there our light instructions were measured to
+ * cost other code nothing, and 256 bits to cost us a third.
+ */
+static bool __init blake3_prefers_ymm(void)
+{
+	switch (x86_is_intel() ? x86_family_6_model() : 0) {
+	case 0x55:				/* Skylake-X */
+	case 0x7d: case 0x7e: case 0x9d:	/* Ice Lake, but for servers */
+	case 0x8c: case 0x8d:			/* Tiger Lake */
+		return true;
+	}
+	return false;
+}
+
 unsigned int __init blake3_get_backends(const struct blake3_backend *list[BLAKE3_MAX_BACKENDS])
 {
 	unsigned int count = 0;
@@ -60,7 +76,7 @@ unsigned int __init blake3_get_backends(const struct blake3_backend *list[BLAKE3
 	    !cpu_has_xfeatures(XFEATURE_MASK_AVX512, NULL))
 		return count;
 	if (zmm < 0)
-		zmm = !x86_prefers_ymm();
+		zmm = !blake3_prefers_ymm();
 	/* Only AMD has SSE4A.  User-Mode Linux knows a CPU's features, but not its family. */
 	scalar_x1 = boot_cpu_has(X86_FEATURE_SSE4A) &&
 		    boot_cpu_has(X86_FEATURE_AVX512_VP2INTERSECT);

@@ -6,7 +6,11 @@
  * That leaves room for 11 of the 16 message words; the rest live in the frame.
  * There is no narrower form, as one lane is faster in scalar code.
  *
- * Both functions are leaves, and use neither x18 nor x19-x30.
+ * Four lanes leave half of a wide core's pipes idle, so for quads there is also a
+ * form of two such states, which take turns.  It keeps all of both messages in the
+ * frame, and the third row of the state that waits.
+ *
+ * All functions are leaves, and use neither x18 nor x19-x30.
  */
 
 #include <blake3_compat.h>
@@ -15,13 +19,11 @@
 // v16-v19 are scratch, one for each of the four G functions in flight.
 #define ROR8		v20
 
-#define IN_REGISTERS	11	// message words, in v21 and up
-
-// The frame
+// Each form sets IN_REGISTERS, the number of message words in v21 and up, and
+// MESSAGE, where in its frame the others are.  The frame ends with d8-d15.
 #define ROW3		0
-#define SPILLED(word)	(64 + 16 * (word - IN_REGISTERS))
-#define SAVED		SPILLED(16)
-#define FRAME		(SAVED + 64)
+#define SPILLED(word)	(MESSAGE + 16 * (word - IN_REGISTERS))
+#define SAVED		(FRAME - 64)
 
 #define IV		x15
 
@@ -66,8 +68,11 @@
 	eor	v\d\().16b, v\d\().16b, v\a\().16b
 .elseif \step == 4 && \half == 0
 	rev32	v\d\().8h, v\d\().8h
-.elseif \step == 4
+.elseif \step == 4 && IN_REGISTERS
 	tbl	v\d\().16b, {v\d\().16b}, ROR8.16b
+.elseif \step == 4
+	ldr	q\t, [IV, #.Lror8 - .Liv]
+	tbl	v\d\().16b, {v\d\().16b}, v\t\().16b
 .elseif \step == 5
 	_add_into	\d, \c
 .elseif \step == 6
@@ -89,15 +94,18 @@
 .endr
 .endm
 
-.macro _mix_columns	half, m0, m1, m2, m3
-	_mix	\half, "0, 4, 8, 12, \m0", "1, 5, 9, 13, \m1", \
-		"2, 6, 10, 14, \m2", "3, 7, 11, 15, \m3"
+// The state's first, second and last rows are in the registers \a0-\d3.
+.macro _mix_columns	half, m0, m1, m2, m3, a0=0, a1=1, a2=2, a3=3, b0=4, b1=5, b2=6, b3=7, \
+			d0=12, d1=13, d2=14, d3=15
+	_mix	\half, "\a0, \b0, 8, \d0, \m0", "\a1, \b1, 9, \d1, \m1", \
+		"\a2, \b2, 10, \d2, \m2", "\a3, \b3, 11, \d3, \m3"
 .endm
 
 // In the order in which the columns finish their second rows
-.macro _mix_diagonals	half, m0, m1, m2, m3
-	_mix	\half, "3, 4, 9, 14, \m3", "0, 5, 10, 15, \m0", \
-		"1, 6, 11, 12, \m1", "2, 7, 8, 13, \m2"
+.macro _mix_diagonals	half, m0, m1, m2, m3, a0=0, a1=1, a2=2, a3=3, b0=4, b1=5, b2=6, b3=7, \
+			d0=12, d1=13, d2=14, d3=15
+	_mix	\half, "\a3, \b0, 9, \d2, \m3", "\a0, \b1, 10, \d3, \m0", \
+		"\a1, \b2, 11, \d0, \m1", "\a2, \b3, 8, \d1, \m2"
 .endm
 
 .macro _round	w0, w1, w2, w3, w4, w5, w6, w7, w8, w9, w10, w11, w12, w13, w14, w15
@@ -111,6 +119,13 @@
 	eor	v\to\().16b, v\to\().16b, v\from\().16b
 .endm
 
+// Leave the new CV in v0-v7.
+.macro _fold
+.irp pair, "8, 0", "9, 1", "10, 2", "11, 3", "12, 4", "13, 5", "14, 6", "15, 7"
+	_xor_into	\pair
+.endr
+.endm
+
 // Compress a block, given the CV in v0-v7 and the last row in v12-v15.
 .macro _compress
 	ld4r	{v8.4s-v11.4s}, [IV]
@@ -121,9 +136,7 @@
 	_round	BLAKE3_ROUND4
 	_round	BLAKE3_ROUND5
 	_round	BLAKE3_ROUND6
-.irp pair, "8, 0", "9, 1", "10, 2", "11, 3", "12, 4", "13, 5", "14, 6", "15, 7"
-	_xor_into	\pair
-.endr
+	_fold
 .endm
 
 // Transpose the 4x4 words in registers \a-\d into registers \w-\z.
@@ -146,27 +159,30 @@
 .endm
 
 // A process expects d8-d15 to survive a call, though the kernel does not.
-.macro _enter
+.macro _enter	in_registers=11, frame=208
+	.set	IN_REGISTERS, \in_registers
+	.set	MESSAGE, 64
+	.set	FRAME, \frame
 	sub	sp, sp, #FRAME
-	stp	d8, d9, [sp, #SAVED]
-	stp	d10, d11, [sp, #SAVED + 16]
-	stp	d12, d13, [sp, #SAVED + 32]
-	stp	d14, d15, [sp, #SAVED + 48]
+	add	IV, sp, #SAVED
+	st1	{v8.1d-v11.1d}, [IV], #32
+	st1	{v12.1d-v15.1d}, [IV]
 	adrp	IV, .Liv
 	add	IV, IV, :lo12:.Liv
 	ldr	q20, [IV, #.Lror8 - .Liv]
 .endm
 
-// Wipe the message words from the frame, and return.
+// Wipe the message and state words from the frame, and return.
 .macro _leave
-.irp i, 11, 12, 13, 14, 15
-	_xor_into	\i, \i
+	movi	v16.4s, #0
+	.set	.Lwiped, SAVED
+.rept (SAVED - 48) / 32
+	.set	.Lwiped, .Lwiped - 32
+	stp	q16, q16, [sp, #.Lwiped]
 .endr
-	_spill_words
-	ldp	d8, d9, [sp, #SAVED]
-	ldp	d10, d11, [sp, #SAVED + 16]
-	ldp	d12, d13, [sp, #SAVED + 32]
-	ldp	d14, d15, [sp, #SAVED + 48]
+	add	IV, sp, #SAVED
+	ld1	{v8.1d-v11.1d}, [IV], #32
+	ld1	{v12.1d-v15.1d}, [IV]
 	add	sp, sp, #FRAME
 	ret
 .endm
@@ -317,3 +333,143 @@ SYM_FUNC_START(blake3_expand_x4_neon)
 	b.ne		.Lgroup
 	_leave
 SYM_FUNC_END(blake3_expand_x4_neon)
+
+/*
+ * void blake3_quads_x8_neon(const struct blake3_quad *quads, const struct blake3_cv *key,
+ *			     unsigned int flags, struct blake3_cv *out);
+ *
+ * Get the CVs of two quads of chunks or of parents, one in each state.  Nothing is
+ * stored until everything has been read.
+ */
+#define QUADS		x0
+#define KEY		x1
+#define FLAGS		w2
+#define CVS		x14
+#define LEFT		w8	// blocks
+#define STRIDE		x9	// from one node of a quad to the next
+#define QUAD0		x10	// the current block of its first node
+#define QUAD1		x11
+
+// The second state's registers, and each state's part of the frame
+#define SECOND		20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31
+#define COUNTERS(state)	(32 * state)
+#define WORDS(state)	(64 + 320 * state)
+#define ROW2(state)	(WORDS(state) + 256)
+
+// Put away the third row of the other state, and take that of \state.
+.macro _switch_to	state
+	.set	MESSAGE, WORDS(\state)
+	stp	q8, q9, [sp, #ROW2((1 - \state))]
+	stp	q10, q11, [sp, #ROW2((1 - \state)) + 32]
+	ldp	q8, q9, [sp, #ROW2(\state)]
+	ldp	q10, q11, [sp, #ROW2(\state) + 32]
+.endm
+
+// Whole G functions in each state, as a switch costs four stores
+.macro _mix_both	mix, m0, m1, m2, m3, m4, m5, m6, m7
+	_switch_to	0
+	\mix		0, \m0, \m2, \m4, \m6
+	\mix		1, \m1, \m3, \m5, \m7
+	_switch_to	1
+	\mix		0, \m0, \m2, \m4, \m6, SECOND
+	\mix		1, \m1, \m3, \m5, \m7, SECOND
+.endm
+
+.macro _round_of_both	w0, w1, w2, w3, w4, w5, w6, w7, w8, w9, w10, w11, w12, w13, w14, w15
+	_mix_both	_mix_columns, \w0, \w1, \w2, \w3, \w4, \w5, \w6, \w7
+	_mix_both	_mix_diagonals, \w8, \w9, \w10, \w11, \w12, \w13, \w14, \w15
+.endm
+
+// Note a quad's input, and its counters.  v16 has what each lane adds to them.
+.macro _load_quad	state, in
+	ldr	\in, [QUADS], #8
+	ld2r	{v17.4s, v18.4s}, [QUADS], #8
+	_add_into	16, 17
+	stp	q17, q18, [sp, #COUNTERS(\state)]
+.endm
+
+// Transpose the next block of a quad's nodes into the frame.
+.macro _load_message	state, in
+	mov	IN0, \in
+	add	IN1, IN0, STRIDE
+	add	IN2, IN1, STRIDE
+	add	IN3, IN2, STRIDE
+.irp at, 0, 128
+	_load_halves
+	_transpose	8, 9, 10, 11, 8, 9, 10, 11
+	_transpose	12, 13, 14, 15, 12, 13, 14, 15
+	stp	q8, q9, [sp, #WORDS(\state) + \at]
+	stp	q10, q11, [sp, #WORDS(\state) + \at + 32]
+	stp	q12, q13, [sp, #WORDS(\state) + \at + 64]
+	stp	q14, q15, [sp, #WORDS(\state) + \at + 96]
+.endr
+	mov	\in, IN0
+.endm
+
+SYM_FUNC_START(blake3_quads_x8_neon)
+	_enter		0, 768
+	mov		CVS, x3
+	ld4r		{v0.4s-v3.4s}, [KEY]
+	ld4r		{v20.4s-v23.4s}, [KEY], #16
+	ld4r		{v4.4s-v7.4s}, [KEY]
+	ld4r		{v24.4s-v27.4s}, [KEY]
+
+	mov		LEFT, #1
+	mov		STRIDE, #BLAKE3_BLOCK_SIZE
+	movi		v16.4s, #0
+	tst		FLAGS, #BLAKE3_PARENT
+	b.ne		.Lready
+	// Chunks count up.  A quad starts at a multiple of four, so nothing carries.
+	mov		LEFT, #(BLAKE3_CHUNK_SIZE / BLAKE3_BLOCK_SIZE)
+	mov		STRIDE, #BLAKE3_CHUNK_SIZE
+	ldr		q16, [IV, #.Llane_numbers - .Liv]
+	orr		FLAGS, FLAGS, #BLAKE3_CHUNK_START
+.Lready:
+	_load_quad	0, QUAD0
+	_load_quad	1, QUAD1
+
+.Lquad_block:
+	_load_message	0, QUAD0
+	_load_message	1, QUAD1
+	ldp		q12, q13, [sp, #COUNTERS(0)]
+	ldp		q28, q29, [sp, #COUNTERS(1)]
+	movi		v14.4s, #BLAKE3_BLOCK_SIZE
+	movi		v30.4s, #BLAKE3_BLOCK_SIZE
+	dup		v15.4s, FLAGS
+	dup		v31.4s, FLAGS
+	// The first switch gives the second state its copy.
+	ld4r		{v8.4s-v11.4s}, [IV]
+	stp		q8, q9, [sp, #ROW2(0)]
+	stp		q10, q11, [sp, #ROW2(0) + 32]
+
+	_round_of_both	BLAKE3_ROUND0
+	_round_of_both	BLAKE3_ROUND1
+	_round_of_both	BLAKE3_ROUND2
+	_round_of_both	BLAKE3_ROUND3
+	_round_of_both	BLAKE3_ROUND4
+	_round_of_both	BLAKE3_ROUND5
+	_round_of_both	BLAKE3_ROUND6
+.irp pair, "8, 20", "9, 21", "10, 22", "11, 23", "28, 24", "29, 25", "30, 26", "31, 27"
+	_xor_into	\pair
+.endr
+	ldp		q8, q9, [sp, #ROW2(0)]
+	ldp		q10, q11, [sp, #ROW2(0) + 32]
+	_fold
+
+	and		FLAGS, FLAGS, #~BLAKE3_CHUNK_START
+	orr		MASK, FLAGS, #BLAKE3_CHUNK_END
+	sub		LEFT, LEFT, #1
+	cmp		LEFT, #1
+	csel		FLAGS, MASK, FLAGS, eq
+	cbnz		LEFT, .Lquad_block
+
+	_transpose	0, 1, 2, 3, 0, 2, 8, 10
+	_transpose	4, 5, 6, 7, 1, 3, 9, 11
+	_transpose	20, 21, 22, 23, 20, 22, 28, 30
+	_transpose	24, 25, 26, 27, 21, 23, 29, 31
+	st1		{v0.4s-v3.4s}, [CVS], #64
+	st1		{v8.4s-v11.4s}, [CVS], #64
+	st1		{v20.4s-v23.4s}, [CVS], #64
+	st1		{v28.4s-v31.4s}, [CVS]
+	_leave
+SYM_FUNC_END(blake3_quads_x8_neon)

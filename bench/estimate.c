@@ -7,6 +7,8 @@
 
 #include "kernel/crate.h"
 
+extern int *const blake3_param_wide;
+
 static u8 message[64 * 1024], ours[BLAKE3_DIGEST_SIZE], theirs[BLAKE3_DIGEST_SIZE];
 
 static noinline_for_stack void mark(void)
@@ -38,11 +40,13 @@ static bool agree(const struct blake3_params *params, size_t salt, size_t len)
 	return !memcmp(ours, theirs, sizeof(ours));
 }
 
-/* Usage: estimate SALT LENGTH */
+/* Usage: estimate SALT LENGTH WIDE */
 int main(int argc, char **argv)
 {
+	const struct blake3_backend *list[BLAKE3_MAX_BACKENDS];
 	struct blake3_params params;
 
-	blake3_params_of(&params, NULL);
+	*blake3_param_wide = atoi(argv[3]);
+	blake3_params_plain(&params, list[blake3_get_backends(list) - 1]);
 	return !agree(&params, strtoul(argv[1], NULL, 10), strtoul(argv[2], NULL, 10));
 }

@@ -8,9 +8,14 @@ from pathlib import Path
 
 from section import output, table
 
-CPUS = {"cortex-a53": "Cortex-A53 cycles", "cortex-a72": "Cortex-A72 cycles"}
-# The salt, the length, and the most that our cost over upstream's may be
-WORK = {"64 KiB, one update": (0, 65536, 1.0), "32-byte salt, 4 KiB": (32, 4096, 0.5)}
+NARROW = {"cortex-a53": "Cortex-A53", "cortex-a72": "Cortex-A72"}
+WIDE = {"neoverse-v1": "Neoverse V1", "neoverse-v2": "Neoverse V2", "apple-m1": "Apple M1"}
+# The salt, the length, the cores, and the most that our cycles over upstream's may be
+WORK = {
+    "64 KiB, one update": (0, 65536, NARROW, 1.0),
+    "32-byte salt, 4 KiB": (32, 4096, NARROW, 0.5),
+    "64 KiB, in eight lanes": (0, 65536, WIDE, 0.75),
+}
 
 
 def disassemble(program: str) -> tuple[dict[int, str], int]:
@@ -41,8 +46,8 @@ def main() -> None:
     qemu = ["qemu-aarch64", "-cpu", "cortex-a53", step, "-d", "exec,nochain", "-D", log]
 
     body = []
-    for title, (salt, length, target) in WORK.items():
-        output(*qemu, program, str(salt), str(length))
+    for title, (salt, length, cpus, target) in WORK.items():
+        output(*qemu, program, str(salt), str(length), str(int(cpus is WIDE)))
         pieces: list[list[str]] = [[]]
         for address in re.findall(r"\[\w+/(\w+)/", Path(log).read_text()):
             if int(address, 16) == mark:
@@ -51,10 +56,10 @@ def main() -> None:
                 pieces[-1].append(code[int(address, 16)])
         traces = pieces[1::2]
         costs = {"instructions": [len(trace) for trace in traces]}
-        costs |= {name: [cycles(trace, cpu) for trace in traces] for cpu, name in CPUS.items()}
+        costs |= {f"{cpus[cpu]} cycles": [cycles(trace, cpu) for trace in traces] for cpu in cpus}
         for name, (ours, theirs) in costs.items():
             cells = [f"{cost:.2f}" for cost in (ours / length, theirs / length, ours / theirs)]
-            body.append([f"{title}: {name}", *cells, f"{target:.1f}"])
+            body.append([f"{title}: {name}", *cells, f"{target}" if "cycles" in name else ""])
 
     print("Estimates per byte for arm64 NEON. Nothing here was timed.\n")
     print(table(["Work", "Ours", "Upstream", "Ratio", "Target"], body))

@@ -10,18 +10,23 @@ from af_alg import AfAlg
 from blake2 import Blake2b
 from fpu import Fpu
 from fsverity import Batches, ColdRead
+from image import ImageRead, ImageTree
 from library import Bao, Parallel
 from section import TOP, Results, Section, output
 from speed import Speed, speeds
 from verity import VerityFormat, VerityRead
+from width import Width
 
 # The keys start the sections' lines of output.
 SECTIONS: dict[str, type[Section]] = {
     "speed": Speed,
+    "width": Width,
     "fpu": Fpu,
     "afalg": AfAlg,
     "format": VerityFormat,
     "read": VerityRead,
+    "image": ImageRead,
+    "tree": ImageTree,
     "batch": Batches,
     "file": ColdRead,
     "parallel": Parallel,

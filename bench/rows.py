@@ -50,6 +50,8 @@ def flat(name: str, size: str, length: int) -> Row:
 
 
 LEVEL = reach(1.0, 1.0, 1.0, 1.1)
+BULK_64K = reach(1.05, 1.03, 1.0, 1.2)
+BULK_1M = reach(1.08, 1.05, 1.0, 1.2)
 
 # Their costs per byte should be the same.
 FLAT = [flat("flat-1m", "1 MiB", MIB), flat("flat-32m", "32 MiB", 32 * MIB)]
@@ -60,7 +62,7 @@ XOF = Row(
     "64 KiB of extended output",
     "xof",
     64 * KIB,
-    {"avx512": 1.0, "avx2": 3.0},
+    {"avx512": 1.0, "avx2": 3.0, "generic": 1.0},
     drivers=tuple(BLAKE3),
 )
 
@@ -70,12 +72,12 @@ ROWS = [
     salted(64, "finup", "import, finup"),
     salted(32, "update", "update, update, final"),
     salted(64, "update", "update, update, final"),
-    Row("pages", "1 MiB in 4 KiB updates", "update", MIB, reach(1.5, 1.3, 1.0, 2.0)),
+    Row("pages", "1 MiB in 4 KiB updates", "update", MIB, reach(1.9, 1.45, 1.0, 2.0)),
     Row("shifted", "The same after 16 bytes", "update", MIB, reach(3.5, 2.8, 1.7, 5.0), 16),
     Row("crowded", "1 MiB in 4 KiB updates, 100,000 abandoned", "crowded", MIB, {}),
     Row("cold", "1 MiB in 4 KiB updates, cold memory", "update", MIB, {}, window=0),
-    Row("bulk-64k", "64 KiB, one update", "update", 64 * KIB, LEVEL, step=MIB),
-    Row("bulk-1m", "1 MiB, one update", "update", MIB, LEVEL, step=MIB),
+    Row("bulk-64k", "64 KiB, one update", "update", 64 * KIB, BULK_64K, step=MIB),
+    Row("bulk-1m", "1 MiB, one update", "update", MIB, BULK_1M, step=MIB),
     Row("small-64", "64 B", "digest", 64, LEVEL),
     Row("small-1k", "1 KiB", "digest", KIB, LEVEL),
     Row("small-4k", "4 KiB", "digest", 4 * KIB, LEVEL),

@@ -34,7 +34,7 @@ def check_digests(results: Results, *families: Iterable[str]) -> None:
 
 
 def with_target(ratio: float, target: float) -> str:
-    cell = f"{ratio:.2f} ({target:.1f})"
+    cell = f"{ratio:.2f} ({target})"
     return f"**{cell}**" if round(ratio, 2) < round(target * (1 - NOISE), 2) else cell
 
 

@@ -5,47 +5,133 @@
 
 #include <crypto/blake3.h>
 
-/* Hash @count subtrees of 2^@level chunks each, which together fit one batch. */
-static noinline_for_stack void
-blake3_subtree_group(const struct blake3_params *params, const u8 *const data[],
-		     const u64 offsets[], unsigned int level, unsigned int count,
-		     struct blake3_cv *nodes, struct blake3_cv cvs[])
+/**
+ * struct blake3_ranges - ranges of an input, whose chunks are taken as one row
+ * @params: the mode, from the start of the input
+ * @data: the bytes of each
+ * @offsets: where each starts
+ * @level: each has 2^@level chunks
+ */
+struct blake3_ranges {
+	const struct blake3_params *params;
+	const u8 *const *data;
+	const u64 *offsets;
+	unsigned int level;
+};
+
+/* Where chunk @i of the row is, and its counter */
+static struct blake3_quad blake3_find_chunk(const struct blake3_ranges *r, unsigned int i)
 {
-	const struct blake3_backend *backend = blake3_begin(params->backend);
-	struct blake3_lane lanes[BLAKE3_MAX_LANES] __uninitialized;
-	unsigned int width = count << level, i;
+	unsigned int range = i >> r->level, chunk = i % (1U << r->level);
 
-	for (i = 0; i < width; i++) {
-		unsigned int chunk = i % (1U << level);
-
-		blake3_chunk_lane(&lanes[i], params, offsets[i >> level] / BLAKE3_CHUNK_SIZE + chunk,
-				  data[i >> level] + chunk * BLAKE3_CHUNK_SIZE, BLAKE3_CHUNK_BLOCKS,
-				  level ? &nodes[i] : &cvs[i]);
-	}
-	blake3_run_even(backend, lanes, width, BLAKE3_CHUNK_BLOCKS);
-
-	/* Each subtree has an even number of nodes, so no pair straddles two. */
-	while (level--) {
-		width /= 2;
-		for (i = 0; i < width; i++)
-			blake3_parent_lane(&lanes[i], params, &nodes[2 * i], 0,
-					   level ? &nodes[i] : &cvs[i]);
-		blake3_run_even(backend, lanes, width, 1);
-	}
-	blake3_end(backend);
+	return (struct blake3_quad){
+		r->data[range] + chunk * BLAKE3_CHUNK_SIZE,
+		r->offsets[range] / BLAKE3_CHUNK_SIZE + chunk,
+	};
 }
 
+static noinline_for_stack void blake3_lane_leaves(const struct blake3_backend *backend,
+						  const struct blake3_ranges *r, unsigned int first,
+						  unsigned int count, struct blake3_cv *out)
+{
+	struct blake3_lane lanes[BLAKE3_MAX_LANES] __uninitialized;
+	unsigned int i;
+
+	for (i = 0; i < count; i++) {
+		struct blake3_quad chunk = blake3_find_chunk(r, first + i);
+
+		blake3_chunk_lane(&lanes[i], r->params, chunk.counter, chunk.in, BLAKE3_CHUNK_BLOCKS,
+				  &out[i]);
+	}
+	blake3_run_even(backend, lanes, count, BLAKE3_CHUNK_BLOCKS);
+}
+
+/* Hash @count chunks of the row, at most a batch, from chunk @first on. */
+static void blake3_leaves(const struct blake3_backend *backend, const struct blake3_ranges *r,
+			  unsigned int first, unsigned int count, struct blake3_cv *out)
+{
+	struct blake3_quad quads[BLAKE3_QUADS] __uninitialized;
+	unsigned int i;
+
+	if (!backend->has_quads || count < BLAKE3_MAX_LANES || r->level < 2) {
+		blake3_lane_leaves(backend, r, first, count, out);
+		return;
+	}
+	for (i = 0; i < BLAKE3_QUADS; i++)
+		quads[i] = blake3_find_chunk(r, first + 4 * i);
+	blake3_compress_quads(backend, quads, &r->params->key, r->params->flags, out);
+}
+
+/* Merge @count nodes in pairs, @levels times.  Only the last results go to @out. */
+static noinline_for_stack void blake3_halve(const struct blake3_backend *backend,
+					    const struct blake3_params *params,
+					    struct blake3_cv *nodes, unsigned int count,
+					    unsigned int levels, struct blake3_cv *out)
+{
+	struct blake3_lane lanes[BLAKE3_MAX_LANES / 2] __uninitialized;
+	unsigned int i;
+
+	while (levels--) {
+		count /= 2;
+		for (i = 0; i < count; i++)
+			blake3_parent_lane(&lanes[i], params, &nodes[2 * i], 0,
+					   levels ? &nodes[i] : &out[i]);
+		blake3_run_even(backend, lanes, count, 1);
+	}
+}
+
+/* Given a batch's leaves in @nodes, hash the next batch, and leave there the 16 parents. */
+static noinline_for_stack void blake3_second_batch(const struct blake3_backend *backend,
+						   const struct blake3_ranges *r,
+						   unsigned int first, struct blake3_cv *nodes)
+{
+	struct blake3_cv more[BLAKE3_MAX_LANES] __uninitialized;
+	struct blake3_quad quads[BLAKE3_QUADS] __uninitialized;
+	unsigned int i;
+
+	for (i = 0; i < BLAKE3_QUADS; i++)
+		quads[i] = blake3_find_chunk(r, first + 4 * i);
+	blake3_compress_quads(backend, quads, &r->params->key, r->params->flags, more);
+
+	blake3_merge_halves(backend, r->params, nodes, more);
+	memzero_explicit(more, sizeof(more));
+}
+
+/* With quads, two batches at a time fill the lanes with their parents too. */
 noinline_for_stack void
 blake3_subtree_groups(const struct blake3_params *params, const u8 *const data[],
 		      const u64 offsets[], unsigned int level, struct blake3_cv cvs[],
 		      unsigned int count)
 {
+	struct blake3_ranges r = { params, data, offsets, level };
 	struct blake3_cv nodes[BLAKE3_MAX_LANES] __uninitialized;
-	unsigned int most = BLAKE3_MAX_LANES >> level, i;
 
-	for (i = 0; i < count; i += min(count - i, most))
-		blake3_subtree_group(params, data + i, offsets + i, level, min(count - i, most),
-				     nodes, cvs + i);
+	while (count) {
+		const struct blake3_backend *backend = blake3_begin(params->backend);
+		unsigned int done = min(count, (unsigned int)BLAKE3_MAX_LANES >> level);
+		unsigned int width = done << level, levels = level;
+		bool twice = false;
+
+		blake3_leaves(backend, &r, 0, width, level ? nodes : cvs);
+		if (count >= 2 * done && level >= 2 && backend->has_quads) {
+			/* The new section may find SIMD unusable. */
+			blake3_end(backend);
+			backend = blake3_begin(params->backend);
+			twice = backend->has_quads;
+		}
+		if (twice) {
+			blake3_second_batch(backend, &r, width, nodes);
+			done *= 2;
+			levels--;
+		}
+		blake3_halve(backend, params, nodes, width, levels, cvs);
+		blake3_end(backend);
+
+		r.data += done;
+		r.offsets += done;
+		cvs += done;
+		count -= done;
+	}
 	memzero_explicit(nodes, sizeof(nodes));
 }
 

@@ -46,6 +46,11 @@
 #define library_initcall(start) subsys_initcall(start)
 #endif
 
+/* hex2bin() was in <linux/kernel.h>. */
+#if __has_include(<linux/hex.h>)
+#include <linux/hex.h>
+#endif
+
 #ifndef __uninitialized
 #if __has_attribute(__uninitialized__)
 #define __uninitialized __attribute__((__uninitialized__))
@@ -88,40 +93,29 @@
 #include <asm/simd.h>
 #include <crypto/internal/simd.h>
 
-/* User-Mode Linux knows a CPU's features, but not its maker.  Only AMD has SSE4A. */
 #ifdef CONFIG_UML
+/* It knows a CPU's features, but not its maker or model.  Only AMD has SSE4A. */
 #define x86_is_intel() (!boot_cpu_has(X86_FEATURE_SSE4A))
-#else
-#define x86_is_intel() (boot_cpu_data.x86_vendor == X86_VENDOR_INTEL)
-#endif
-
-#ifdef CONFIG_UML
 /* The host has already hidden the features whose registers it does not save. */
 #define cpu_has_xfeatures(mask, name) true
-#define x86_prefers_ymm() false
-#elif defined(X86_FEATURE_PREFER_YMM)
-#define x86_prefers_ymm() boot_cpu_has(X86_FEATURE_PREFER_YMM)
-#else
-static inline bool x86_prefers_ymm(void)
-{
-	if (boot_cpu_data.x86_vendor != X86_VENDOR_INTEL || boot_cpu_data.x86 != 6)
-		return false;
 
-	switch (boot_cpu_data.x86_model) {
-	case 0x55:					/* Skylake-X */
-	case 0x6a: case 0x6c:				/* Ice Lake servers */
-	case 0x7d: case 0x7e: case 0x9d:		/* Ice Lake */
-	case 0x8c: case 0x8d:				/* Tiger Lake */
-		return true;
-	}
-	return false;
+static inline unsigned int x86_family_6_model(void)
+{
+	u32 eax = 1, ebx, ecx, edx;
+
+	asm("cpuid" : "+a" (eax), "=b" (ebx), "=c" (ecx), "=d" (edx));
+	return (eax >> 8 & 0xf) == 6 ? (eax >> 12 & 0xf0) | (eax >> 4 & 0xf) : 0;
 }
+#else
+#define x86_is_intel() (boot_cpu_data.x86_vendor == X86_VENDOR_INTEL)
+#define x86_family_6_model() (boot_cpu_data.x86 == 6 ? boot_cpu_data.x86_model : 0)
 #endif
 #endif /* CONFIG_X86_64 */
 
 #if defined(CONFIG_ARM64) && !defined(CONFIG_CPU_BIG_ENDIAN)
 #define BLAKE3_NEON 1
 #include <asm/cpufeature.h>
+#include <asm/cputype.h>
 #include <asm/neon.h>
 #include <asm/simd.h>
 #include <crypto/internal/simd.h>

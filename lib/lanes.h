@@ -123,6 +123,19 @@ static inline void blake3_run_even(const struct blake3_backend *backend,
 		blake3_compress(backend, &lanes[i], min(count - i, backend->lanes), blocks);
 }
 
+/* Replace the 16 CVs at @left with the parents of those and the 16 at @right. */
+static inline void blake3_merge_halves(const struct blake3_backend *backend,
+				       const struct blake3_params *params, struct blake3_cv *left,
+				       const struct blake3_cv *right)
+{
+	const struct blake3_quad quads[] = {
+		{ (const u8 *)&left[0] }, { (const u8 *)&left[8] },
+		{ (const u8 *)&right[0] }, { (const u8 *)&right[8] },
+	};
+
+	blake3_compress_quads(backend, quads, &params->key, params->flags | BLAKE3_PARENT, left);
+}
+
 void blake3_run_lanes(const struct blake3_backend *backend, struct blake3_lane *lanes,
 		      unsigned int count, unsigned int width);
 

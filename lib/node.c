@@ -51,35 +51,47 @@ static struct blake3_cv *blake3_next_entry(struct blake3_cv *stack, size_t count
 	return &stack[__ffs(~count)];
 }
 
-/* Merge into that entry the ones below it, as a binary counter carries. */
-static noinline_for_stack void blake3_carry(const struct blake3_params *params,
-					    struct blake3_cv *stack, size_t count)
+static noinline_for_stack void blake3_cv_of_pair(const struct blake3_params *params,
+						 const struct blake3_cv *left,
+						 const struct blake3_cv *right,
+						 struct blake3_cv *out)
 {
-	u8 *cv = (u8 *)blake3_next_entry(stack, count);
-	struct blake3_node node;
+	struct blake3_node node __uninitialized;
 
-	for (; count & 1; count /= 2) {
-		blake3_node_of_pair(params, (u8 *)stack++, cv, &node);
-		blake3_node_finish(&node, 0, cv);
-	}
+	blake3_node_of_pair(params, (const u8 *)left, (const u8 *)right, &node);
+	blake3_node_finish(&node, 0, (u8 *)out);
+}
+
+/* Merge into that entry the ones below it, as a binary counter carries. */
+static void blake3_carry(const struct blake3_params *params, struct blake3_cv *stack, size_t count)
+{
+	struct blake3_cv *cv = blake3_next_entry(stack, count);
+
+	for (; count & 1; count /= 2)
+		blake3_cv_of_pair(params, stack++, cv, cv);
 }
 
 /* The CV of a whole piece.  It takes less stack than blake3_node_of_piece(). */
 static noinline_for_stack void blake3_cv_of_piece(const struct blake3_params *params, u64 offset,
 						  const u8 *in, struct blake3_cv *cv)
 {
-	struct blake3_cv stack[BLAKE3_PIECE_LEVELS - BLAKE3_BATCH_LEVELS + 1] __uninitialized;
+	struct blake3_cv stack[BLAKE3_PIECE_LEVELS - BLAKE3_BATCH_LEVELS] __uninitialized;
+	struct blake3_cv pair[2];
 	size_t i;
 
-	for (i = 0; i < BLAKE3_PIECE_SIZE / BLAKE3_BATCH_SIZE; i++) {
-		blake3_subtree_groups(params, &in, &offset, BLAKE3_BATCH_LEVELS,
-				      blake3_next_entry(stack, i), 1);
+	for (i = 0; i < BLAKE3_PIECE_SIZE / (2 * BLAKE3_BATCH_SIZE); i++) {
+		const u8 *data[] = { in, in + BLAKE3_BATCH_SIZE };
+		const u64 offsets[] = { offset, offset + BLAKE3_BATCH_SIZE };
+
+		blake3_subtree_groups(params, data, offsets, BLAKE3_BATCH_LEVELS, pair, 2);
+		blake3_cv_of_pair(params, &pair[0], &pair[1], blake3_next_entry(stack, i));
 		blake3_carry(params, stack, i);
-		offset += BLAKE3_BATCH_SIZE;
-		in += BLAKE3_BATCH_SIZE;
+		offset += 2 * BLAKE3_BATCH_SIZE;
+		in += 2 * BLAKE3_BATCH_SIZE;
 	}
 	*cv = stack[ARRAY_SIZE(stack) - 1];
 	memzero_explicit(stack, sizeof(stack));
+	memzero_explicit(pair, sizeof(pair));
 }
 
 /* Replace @node with its parent. */
@@ -94,17 +106,17 @@ static noinline_for_stack void blake3_node_climb(const struct blake3_params *par
 	memzero_explicit(right, sizeof(right));
 }
 
-/* Hash @count whole pieces, and put them before @node. */
+/* Hash @count whole pieces, from byte @offset of the input on, and put them before @node. */
 static noinline_for_stack void blake3_prepend_pieces(const struct blake3_params *params,
-						     const u8 *in, size_t count,
+						     u64 offset, const u8 *in, size_t count,
 						     struct blake3_node *node)
 {
 	struct blake3_cv stack[UPPER_LEVELS] __uninitialized;
 	size_t i;
 
 	for (i = 0; i < count; i++) {
-		blake3_cv_of_piece(params, (u64)i * BLAKE3_PIECE_SIZE, in + i * BLAKE3_PIECE_SIZE,
-				   blake3_next_entry(stack, i));
+		blake3_cv_of_piece(params, offset + i * BLAKE3_PIECE_SIZE,
+				   in + i * BLAKE3_PIECE_SIZE, blake3_next_entry(stack, i));
 		blake3_carry(params, stack, i);
 	}
 	for (; count; count &= count - 1)
@@ -117,10 +129,12 @@ void blake3_node_of(struct blake3_params *params, const u8 *in, size_t len,
 		    struct blake3_node *node)
 {
 	size_t pieces = len ? (len - 1) / BLAKE3_PIECE_SIZE : 0, start = pieces * BLAKE3_PIECE_SIZE;
+	u64 first = params->first_chunk;
 
 	params->first_chunk += start / BLAKE3_CHUNK_SIZE;
 	blake3_node_of_piece(params, in + start, len - start, node);
-	params->first_chunk -= start / BLAKE3_CHUNK_SIZE;
+	params->first_chunk = 0;
 	if (pieces)
-		blake3_prepend_pieces(params, in, pieces, node);
+		blake3_prepend_pieces(params, first * BLAKE3_CHUNK_SIZE, in, pieces, node);
+	params->first_chunk = first;
 }

@@ -38,7 +38,7 @@ void blake3_node_of(struct blake3_params *params, const u8 *in, size_t len,
 void blake3_node_of_pair(const struct blake3_params *params, const u8 *left, const u8 *right,
 			 struct blake3_node *node);
 
-/* blake3_subtree_many(), for subtrees of 2^@level chunks, at most a batch */
+/* blake3_subtree_many(), for subtrees of 2^@level chunks, at most a batch; first_chunk is 0 */
 void blake3_subtree_groups(const struct blake3_params *params, const u8 *const data[],
 			   const u64 offsets[], unsigned int level, struct blake3_cv cvs[],
 			   unsigned int count);

@@ -116,10 +116,6 @@ static struct blake3_cv *blake3_take_top(struct blake3_parents *p)
  */
 bool blake3_parents_wide_pass(struct blake3_parents *p, const struct blake3_backend *backend)
 {
-	const struct blake3_quad quads[] = {
-		{ (u8 *)&p->nodes[0] }, { (u8 *)&p->nodes[8] },
-		{ (u8 *)&p->leaves[0] }, { (u8 *)&p->leaves[8] },
-	};
 	u32 heap = p->ready & ~CARRY, lowest = heap & -heap;
 	struct blake3_cv *top = NULL, *carry = NULL;
 	struct blake3_lane lane;
@@ -132,8 +128,7 @@ bool blake3_parents_wide_pass(struct blake3_parents *p, const struct blake3_back
 		carry = lane.out;
 	if (lowest == TOP_PAIR)
 		top = blake3_take_top(p);
-	blake3_compress_quads(backend, quads, &p->params->key, p->params->flags | BLAKE3_PARENT,
-			      p->nodes);
+	blake3_merge_halves(backend, p->params, p->nodes, p->leaves);
 
 	/* The top pair's parent is now in node 1, and the carry's in node 0. */
 	if (top)

@@ -1,10 +1,65 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* Hashing a scatterlist where it lies */
 
-#include <crypto/blake3.h>
-#include <linux/export.h>
 #include <linux/highmem.h>
 #include <linux/scatterlist.h>
+
+#include "node.h"
+
+/* Pages that are apart fill the lanes as well as any, if they make up a subtree. */
+#define GATHER_LEVELS	6
+#define GATHER_QUADS	((1 << GATHER_LEVELS) / 4)
+#define GATHER_SIZE	(GATHER_QUADS * BLAKE3_QUAD_SIZE)
+
+/* The next input of a hash, in pieces of a quad each */
+struct blake3_gather {
+	unsigned int count;
+	const u8 *data[GATHER_QUADS];
+	u64 offsets[GATHER_QUADS];
+};
+
+static noinline_for_stack void blake3_push_gathered(struct blake3_ctx *ctx, struct blake3_gather *g)
+{
+	struct blake3_cv cvs[GATHER_QUADS] __uninitialized;
+
+	blake3_subtree_many(ctx, g->data, g->offsets, BLAKE3_QUAD_SIZE, cvs, GATHER_QUADS);
+	blake3_merge(ctx, cvs, GATHER_QUADS, cvs);
+	blake3_tree_push(&ctx->params, &ctx->state, ctx->stack, cvs, GATHER_LEVELS);
+	memzero_explicit(cvs, sizeof(cvs));
+	g->count = 0;
+}
+
+static void blake3_flush_gathered(struct blake3_ctx *ctx, struct blake3_gather *g)
+{
+	unsigned int i;
+
+	for (i = 0; i < g->count; i++)
+		blake3_update(ctx, g->data[i], BLAKE3_QUAD_SIZE);
+	g->count = 0;
+}
+
+/* Add an entry whose memory is always mapped. */
+static void blake3_gather(struct blake3_ctx *ctx, struct blake3_gather *g, const u8 *in,
+			  unsigned int len)
+{
+	u64 offset = ctx->params.first_chunk * BLAKE3_CHUNK_SIZE;
+
+	/* The first subtree might be the whole input, and a long entry needs no company. */
+	while (len >= BLAKE3_QUAD_SIZE &&
+	       (g->count || (len < GATHER_SIZE && ctx->state.count &&
+			     !((offset | ctx->state.count) % GATHER_SIZE)))) {
+		g->data[g->count] = in;
+		g->offsets[g->count] = offset + ctx->state.count + g->count * BLAKE3_QUAD_SIZE;
+		if (++g->count == GATHER_QUADS)
+			blake3_push_gathered(ctx, g);
+		in += BLAKE3_QUAD_SIZE;
+		len -= BLAKE3_QUAD_SIZE;
+	}
+	if (len) {
+		blake3_flush_gathered(ctx, g);
+		blake3_update(ctx, in, len);
+	}
+}
 
 static void blake3_update_pages(struct blake3_ctx *ctx, struct page *page, size_t offset,
 				unsigned int len)
@@ -14,9 +69,7 @@ static void blake3_update_pages(struct blake3_ctx *ctx, struct page *page, size_
 	for (; len; offset += step, len -= step) {
 		u8 *mapped = kmap_local_page(pfn_to_page(page_to_pfn(page) + offset / PAGE_SIZE));
 
-		/* Where all memory is mapped, an entry goes in whole and can fill every lane. */
-		step = IS_ENABLED(CONFIG_HIGHMEM) ?
-		       min_t(size_t, len, PAGE_SIZE - offset_in_page(offset)) : len;
+		step = min_t(size_t, len, PAGE_SIZE - offset_in_page(offset));
 		blake3_update(ctx, mapped + offset_in_page(offset), step);
 		kunmap_local(mapped);
 	}
@@ -25,16 +78,22 @@ static void blake3_update_pages(struct blake3_ctx *ctx, struct page *page, size_
 int blake3_update_sg(struct blake3_ctx *ctx, struct scatterlist *sg, unsigned int skip,
 		     unsigned int len)
 {
+	struct blake3_gather g __uninitialized;
+
 	if (sg_nents_for_len(sg, (u64)skip + len) < 0)
 		return -EINVAL;
 
-	for (; len; sg = sg_next(sg)) {
+	for (g.count = 0; len; sg = sg_next(sg)) {
 		unsigned int start = min(skip, sg->length), size = min(len, sg->length - start);
 
-		blake3_update_pages(ctx, sg_page(sg), (size_t)sg->offset + start, size);
+		if (IS_ENABLED(CONFIG_HIGHMEM))
+			blake3_update_pages(ctx, sg_page(sg), (size_t)sg->offset + start, size);
+		else if (size)
+			blake3_gather(ctx, &g, sg_virt(sg) + start, size);
 		skip -= start;
 		len -= size;
 	}
+	blake3_flush_gathered(ctx, &g);
 	return 0;
 }
 EXPORT_SYMBOL_GPL(blake3_update_sg);

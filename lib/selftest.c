@@ -65,6 +65,9 @@ bool __init blake3_selftest(const struct blake3_backend *backend)
 	ok = blake3_passes(t, blake3_selftest_plain);
 	blake3_params_keyed(&t->params, backend, t->message);
 	ok &= blake3_passes(t, blake3_selftest_keyed);
+	/* Only two batches in one call have enough parents for quads. */
+	blake3_tree_digest(&t->params, t->message, BLAKE3_SELFTEST_LONG, t->output);
+	ok &= !memcmp(t->output, blake3_selftest_keyed[1], BLAKE3_DIGEST_SIZE);
 	blake3_params_derive(&t->params, backend, t->message, BLAKE3_KEY_SIZE);
 	return ok && blake3_passes(t, blake3_selftest_kdf);
 }

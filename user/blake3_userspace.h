@@ -134,10 +134,26 @@ static inline void memzero_explicit(void *p, size_t len)
 
 #define crypto_simd_usable()		true
 
+/* A parameter becomes a pointer by which a test can set it. */
+#define module_param(name, type, mode)	typeof(name) *const blake3_param_##name = &(name)
+#define MODULE_PARM_DESC(name, text)
+
 #ifdef __AARCH64EL__
 #define BLAKE3_NEON 1
 #define cpu_have_named_feature(name)	true
 #define scoped_ksimd()
+
+#include <sys/auxv.h>
+
+/* The kernel emulates the register, if it says so. */
+static inline u32 read_cpuid_id(void)
+{
+	u64 id = 0;
+
+	if (getauxval(AT_HWCAP) & HWCAP_CPUID)
+		asm volatile("mrs %0, midr_el1" : "=r" (id));
+	return id;
+}
 #endif
 
 #ifdef __x86_64__
@@ -156,13 +172,10 @@ static inline void memzero_explicit(void *p, size_t len)
 #define X86_FEATURE_AVX512_VP2INTERSECT	"avx512vp2intersect"
 
 /* A program that hashes in bulk gains more from the width than it loses in clock. */
-#define x86_prefers_ymm()		false
+#define x86_is_intel()			false
+#define x86_family_6_model()		0
 #define kernel_fpu_begin()		((void)0)
 #define kernel_fpu_end()		((void)0)
-
-/* A parameter becomes a pointer by which a test can set it. */
-#define module_param(name, type, mode)	typeof(name) *const blake3_param_##name = &(name)
-#define MODULE_PARM_DESC(name, text)
 #endif
 
 #endif /* !__ASSEMBLER__ */

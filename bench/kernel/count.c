@@ -13,6 +13,22 @@ MODULE_PARM_DESC(sections, "The number of FPU sections");
 module_param(largest, ulong, 0600);
 MODULE_PARM_DESC(largest, "The most bytes of input, padding included, that one compressed");
 
+typeof(blake3_compress_quads) __real_blake3_compress_quads, __wrap_blake3_compress_quads;
+
+/* On arm64 this has two sections of its own. */
+void __wrap_blake3_compress_quads(const struct blake3_backend *backend,
+				  const struct blake3_quad quads[BLAKE3_QUADS],
+				  const struct blake3_cv *key, unsigned int flags,
+				  struct blake3_cv *out)
+{
+	unsigned long bytes = flags & BLAKE3_PARENT ? 0 : BLAKE3_QUADS * BLAKE3_QUAD_SIZE;
+
+	sections += IS_ENABLED(CONFIG_ARM64) ? 2 : 0;
+	covered = IS_ENABLED(CONFIG_ARM64) ? bytes / 2 : covered + bytes;
+	largest = max(largest, covered);
+	__real_blake3_compress_quads(backend, quads, key, flags, out);
+}
+
 #ifdef BLAKE3_NEON
 
 /* Here a section is one call to the assembly. */

@@ -8,3 +8,4 @@ LDFLAGS_blake3.o := --wrap=blake3_x4_neon --wrap=blake3_expand_x4_neon
 else
 LDFLAGS_blake3.o := --wrap=blake3_begin --wrap=blake3_compress
 endif
+LDFLAGS_blake3.o += --wrap=blake3_compress_quads

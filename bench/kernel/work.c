@@ -52,6 +52,20 @@ static int run_update(struct work *work, struct shash_desc *desc)
 	return err ?: crypto_shash_final(desc, work->out[0]);
 }
 
+/* The time of this chain shows the clock that the hash has left. */
+static int run_scalar(struct work *work, struct shash_desc *desc)
+{
+	int err = run_update(work, desc), i;
+	unsigned long x = 3;
+
+	for (i = 0; i < 100000; i++) {
+		x *= x;
+		OPTIMIZER_HIDE_VAR(x);
+	}
+	barrier_data(x);
+	return err;
+}
+
 static int run_many(struct work *work, struct shash_desc *desc)
 {
 	unsigned int count = work->len / work->step, i;
@@ -142,6 +156,7 @@ static const struct {
 	{ "finup", run_finup },
 	{ "update", run_update },
 	{ "crowded", run_crowded },
+	{ "scalar", run_scalar },
 	{ "many", run_many },
 	{ "xof", run_xof },
 };

@@ -96,6 +96,28 @@ static void test_scatterlist(struct kunit *test)
 	}
 }
 
+/* Pages that are apart are hashed together, unless the list ends or an odd entry comes first. */
+static void test_scattered_pages(struct kunit *test)
+{
+	static const unsigned int odd[] = { 0, 100, 3 * SZ_4K, SZ_64K + SZ_4K };
+	const unsigned int total = 777777, most = DIV_ROUND_UP(total, SZ_4K) + 1;
+	struct scatterlist *sg = alloc_bytes(test, most * sizeof(*sg));
+	unsigned int i, at, n, len;
+
+	for (i = 0; i < ARRAY_SIZE(odd); i++) {
+		sg_init_table(sg, most);
+		for (at = 0, n = 0; at < total; at += len, n++) {
+			len = min(n == 37 ? odd[i] : SZ_4K, total - at);
+			sg_set_buf(&sg[n], memcpy(alloc_bytes(test, len + 1), test_message + at, len),
+				   len);
+		}
+		start(KEYED);
+		KUNIT_EXPECT_EQ(test, blake3_update_sg(&ctx, sg, 0, total), 0);
+		blake3_final(&ctx, digest);
+		EXPECT_DIGEST(test, digest, KEYED, total);
+	}
+}
+
 static void test_extended_output(struct kunit *test)
 {
 	struct blake3_tfm *driver = crypto_shash_ctx(alloc_tfm(test, PLAIN));
@@ -249,6 +271,7 @@ static struct kunit_case library_cases[] = {
 	KUNIT_CASE(test_peek_goes_on_and_final_wipes),
 	KUNIT_CASE(test_equal_sees_each_bit),
 	KUNIT_CASE(test_scatterlist),
+	KUNIT_CASE(test_scattered_pages),
 	BACKEND_CASE(test_extended_output),
 	KUNIT_CASE(test_stateful_hash_object),
 	KUNIT_CASE(test_parallel_from_any_count),

@@ -298,12 +298,14 @@ static void test_stack_is_wiped(void)
 #ifdef BLAKE3_NEON
 typedef void assembly_t(void);
 
-/* Call @function(@a, @b, @c).  Return the bits that it changed in x18-x29 and d8-d15. */
-asmlinkage u64 call_holding(const void *a, uintptr_t b, unsigned int c, assembly_t *function);
-asmlinkage assembly_t blake3_x4_neon, blake3_expand_x4_neon;
+/* Call @function(@a, @b, @c, @d).  Return the bits that it changed in x18-x29 and d8-d15. */
+asmlinkage u64 call_holding(const void *a, uintptr_t b, unsigned int c, void *d,
+			    assembly_t *function);
+asmlinkage assembly_t blake3_x4_neon, blake3_expand_x4_neon, blake3_quads_x8_neon;
 
 static void test_registers_survive(void)
 {
+	const struct blake3_quad quads[] = { { message }, { message } };
 	struct blake3_lane lanes[4];
 	u8 out[8 * BLAKE3_BLOCK_SIZE];
 	struct blake3_cv cv;
@@ -313,9 +315,10 @@ static void test_registers_survive(void)
 	start(&t, KEYED);
 	for (i = 0; i < countof(lanes); i++) {
 		blake3_chunk_lane(&lanes[i], &t.params, i, message, BLAKE3_CHUNK_BLOCKS, &cv);
-		assert(!call_holding(lanes, i + 1, BLAKE3_CHUNK_BLOCKS, blake3_x4_neon));
+		assert(!call_holding(lanes, i + 1, BLAKE3_CHUNK_BLOCKS, NULL, blake3_x4_neon));
 	}
-	assert(!call_holding(lanes, (uintptr_t)out, 2, blake3_expand_x4_neon));
+	assert(!call_holding(lanes, (uintptr_t)out, 2, NULL, blake3_expand_x4_neon));
+	assert(!call_holding(quads, (uintptr_t)&cv, 0, out, blake3_quads_x8_neon));
 }
 #endif
 

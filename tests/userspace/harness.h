@@ -19,11 +19,12 @@
  * @zmm: the module parameter
  * @scalar_x1: one lane runs in scalar code
  * @ymm_x4: four lanes run in 256-bit registers
+ * @wide: NEON's module parameter
  */
 struct variant {
 	const char *name;
 	unsigned int index;
-	bool zmm, scalar_x1, ymm_x4;
+	bool zmm, scalar_x1, ymm_x4, wide;
 };
 
 /* Between them, they run every form. */

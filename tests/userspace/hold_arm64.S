@@ -33,7 +33,7 @@ SYM_FUNC_START(call_holding)
 	fmov	d\i, x9
 .endr
 
-	blr	x3
+	blr	x4
 
 	mov	x0, #0
 .irp i, GENERAL

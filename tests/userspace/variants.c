@@ -19,6 +19,7 @@ const struct variant variants[] = {
 	{ "avx512 as on Zen 5", 3, .zmm = true, .scalar_x1 = true },
 #elif defined(BLAKE3_NEON)
 	{ "neon", 1 },
+	{ "neon, wide=1", 1, .wide = true },
 #endif
 };
 
@@ -123,6 +124,8 @@ const struct blake3_backend *use_variant(const struct variant *variant)
 #ifdef CONFIG_X86_64
 	assert(!in_section);
 	zmm = variant->zmm;
+#elif defined(BLAKE3_NEON)
+	wide = variant->wide;
 #endif
 	if (variant->index >= blake3_get_backends(list))
 		return NULL;
