@@ -5,11 +5,12 @@
 #
 # cmd/ parses and prints. Every other folder returns errors, and never prints or exits:
 #
-#   sum/ verity/ fsverity/ bao/   the jobs
+#   image/ sum/ verity/ fsverity/ bao/
+#                                 the jobs
 #   merkle/                       one level of a tree of block hashes, on every CPU
-#   device/                       loop devices and the device mapper
+#   device/                       loop devices, the device mapper, and what is on a disk
 #   kernel/                       what the running kernel can do
-#   file/                         opening, reading, writing and mapping
+#   file/                         opening, reading, mapping, and outputs that appear whole
 #   base/                         errors, progress callbacks, hex and memory
 
 # Where the objects and the program go. Not beside the sources, where kbuild's are.
@@ -20,7 +21,7 @@ BLOCK_HASH ?= tools/merkle/block_hash.c
 
 CFLAGS ?= -O2 -g
 PKG_CONFIG ?= pkg-config
-LIBRARIES := libkcapi devmapper uuid
+LIBRARIES := libkcapi devmapper uuid mount blkid
 
 .DEFAULT_GOAL := $(PROGRAM)
 top := ..
@@ -46,6 +47,7 @@ $(BUILD)/%.o: ../% ../VERSION | libraries
 libraries:
 	@$(PKG_CONFIG) --exists $(LIBRARIES) || { \
 		echo "blake3ctl needs what Debian calls:" \
-		     "pkg-config libkcapi-dev libdevmapper-dev uuid-dev" >&2; exit 1; }
+		     "pkg-config libkcapi-dev libdevmapper-dev uuid-dev" \
+		     "libmount-dev libblkid-dev" >&2; exit 1; }
 
 -include $(objects:.o=.d)

@@ -24,7 +24,7 @@ inside() {
 # It has no kernel: the tests lend it the cached ones.
 packages=(
 	dkms openssl pahole libelf1 git debhelper dh-dkms lintian
-	build-essential pkgconf libkcapi-dev libdevmapper-dev uuid-dev
+	build-essential pkgconf libkcapi-dev libdevmapper-dev uuid-dev libmount-dev libblkid-dev
 	initramfs-tools dracut-core systemd udev dmsetup
 )
 

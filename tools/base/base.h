@@ -39,13 +39,25 @@ static inline u64 load_le64(const u8 *bytes)
 	return le64toh(value);
 }
 
+static inline bool is_zero(const void *bytes, size_t len)
+{
+	return !len || (!*(const u8 *)bytes && !memcmp(bytes, bytes + 1, len - 1));
+}
+
 /* On a page boundary, which splice and the lanes both like.  For NULL, return no_memory(). */
 void *allocate(size_t size);
 unsigned int count_cpus(void);
+/* A string that the caller frees, or NULL if there is no memory */
+__printf(1, 2) char *format_text(const char *format, ...);
 
 /* Return how many bytes @len characters of @text hold, or -1 if that is over @most or not hex. */
 ssize_t parse_hex(const char *text, size_t len, u8 *out, size_t most);
 /* Write 2 * @len digits and a NUL.  Return @text. */
 char *format_hex(char *text, const u8 *bytes, size_t len);
+
+#define RANDOM_HEX_SIZE		17
+
+/* Write digits that make a name unique.  They are no secret.  Return @text. */
+char *random_hex(char text[RANDOM_HEX_SIZE]);
 
 #endif /* BLAKE3CTL_BASE_H */

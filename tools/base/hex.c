@@ -2,6 +2,9 @@
 /* Bytes as hex digits */
 
 #include <ctype.h>
+#include <sys/random.h>
+#include <time.h>
+#include <unistd.h>
 
 #include "base/base.h"
 
@@ -29,4 +32,17 @@ char *format_hex(char *text, const u8 *bytes, size_t len)
 	}
 	text[2 * len] = 0;
 	return text;
+}
+
+char *random_hex(char text[RANDOM_HEX_SIZE])
+{
+	struct timespec now;
+	u64 value;
+
+	/* Early in a boot there may be no entropy, and a name is not worth the wait. */
+	if (getrandom(&value, sizeof(value), GRND_NONBLOCK) != sizeof(value)) {
+		clock_gettime(CLOCK_MONOTONIC, &now);
+		value = (u64)getpid() << 42 ^ (u64)now.tv_sec << 30 ^ now.tv_nsec;
+	}
+	return format_hex(text, (const u8 *)&value, sizeof(value));
 }

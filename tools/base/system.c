@@ -2,6 +2,7 @@
 /* Memory and CPUs */
 
 #include <sched.h>
+#include <stdarg.h>
 
 #include "base/base.h"
 
@@ -10,6 +11,18 @@ void *allocate(size_t size)
 	void *p;
 
 	return posix_memalign(&p, 4096, size) ? NULL : p;
+}
+
+char *format_text(const char *format, ...)
+{
+	va_list args;
+	char *text;
+
+	va_start(args, format);
+	if (vasprintf(&text, format, args) < 0)
+		text = NULL;
+	va_end(args);
+	return text;
 }
 
 unsigned int count_cpus(void)

@@ -63,8 +63,10 @@ struct command {
 	int (*run)(const struct command *command, int argc, char **argv);
 };
 
-extern const struct command b2sum_command, bao_command, fsverity_command, status_command,
-			    sum_command, verity_command;
+extern const struct command b2sum_command, bao_command, fsverity_command, image_command,
+			    status_command, sum_command, verity_command;
+/* The program is this command alone when it is run by that name. */
+extern const struct command mount_helper;
 
 #define for_each_option(row, command) \
 	for (const struct option_row *row = (command)->options; \
@@ -86,6 +88,8 @@ void print_help(const struct command *command);
 
 /* output.c */
 void print_hex(const u8 *bytes, size_t len);
+/* Print a result with one write, so that no other process's can tear it, or else exit. */
+__printf(2, 3) void print_result(int fd, const char *format, ...);
 /* @text, with control characters made visible.  The last four results stay valid. */
 const char *shown(const char *text);
 /* Print an error, and free it. */

@@ -9,7 +9,9 @@ static void print_usage(const struct command *command)
 {
 	const struct action *action = command->actions;
 
-	if (!action)
+	if (command == &mount_helper)
+		printf("Usage: %s %s\n", command->name, command->arguments);
+	else if (!action)
 		printf("Usage: blake3ctl %s%s%s\n", command->name, command->arguments ? " " : "",
 		       command->arguments ?: "");
 	for (; action && action->name; action++)

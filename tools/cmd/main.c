@@ -4,10 +4,11 @@
 #include <signal.h>
 
 #include "cmd/cli.h"
+#include "file/file.h"
 
 static const struct command *const commands[] = {
-	&sum_command, &verity_command, &fsverity_command, &bao_command, &b2sum_command,
-	&status_command,
+	&image_command, &sum_command, &verity_command, &fsverity_command, &bao_command,
+	&b2sum_command, &status_command,
 };
 
 static void print_commands(FILE *to)
@@ -35,9 +36,12 @@ int main(int argc, char **argv)
 	const struct command *command;
 	int status;
 
+	must(reserve_standard_descriptors());
 	/* Past a limit on file size, fail with a message. */
 	signal(SIGXFSZ, SIG_IGN);
 
+	if (!strcmp(program_invocation_short_name, mount_helper.name))
+		return mount_helper.run(&mount_helper, argc, argv);
 	if (get_option(argc, argv, "+hV", options) == 'h' || optind == argc) {
 		print_commands(argc > 1 ? stdout : stderr);
 		return argc > 1 ? 0 : EXIT_INVALID;

@@ -2,8 +2,10 @@
 /* Printing digests, names and errors */
 
 #include <ctype.h>
+#include <stdarg.h>
 
 #include "cmd/cli.h"
+#include "file/file.h"
 
 void print_hex(const u8 *bytes, size_t len)
 {
@@ -11,6 +13,19 @@ void print_hex(const u8 *bytes, size_t len)
 
 	for (size_t done = 0; done < len; done += 256)
 		fputs(format_hex(hex, bytes + done, min_t(size_t, len - done, 256)), stdout);
+}
+
+void print_result(int fd, const char *format, ...)
+{
+	va_list args;
+	char *text;
+	int len;
+
+	va_start(args, format);
+	len = vasprintf(&text, format, args);
+	va_end(args);
+	must(len < 0 ? error_of(ENOMEM) : write_fully(&(struct file){ "the output", fd }, text, len));
+	free(text);
 }
 
 const char *shown(const char *text)

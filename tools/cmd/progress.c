@@ -49,4 +49,14 @@ static void progress_stop(void)
 	bar.label = NULL;
 }
 
-const struct observer terminal = { progress_start, progress_add, progress_stop, report };
+static void progress_notice(struct error *error)
+{
+	pthread_mutex_lock(&lock);
+	if (bar.label)
+		fputs("\033[K", stderr);
+	bar.percent = -1;
+	report(error);
+	pthread_mutex_unlock(&lock);
+}
+
+const struct observer terminal = { progress_start, progress_add, progress_stop, progress_notice };

@@ -6,8 +6,8 @@
 
 static const char about[] =
 "Say whether the module is loaded, which driver serves blake3, and whether AF_ALG,\n"
-"dm-verity, fs-verity and IMA can use it. Like any use of AF_ALG, this loads the\n"
-"module if it is installed. The exit status is 0 if a driver is there.\n";
+"dm-verity, fs-verity, IMA and the image target can use it. Like any use of AF_ALG,\n"
+"this loads the module if it is installed. The exit status is 0 if a driver is there.\n";
 
 static void answer(const char *subject, const char *problem)
 {
@@ -38,6 +38,7 @@ static int run(const struct command *command, int argc, char **argv)
 	answer("dm-verity:", module ?: dm_verity_problem());
 	answer("fs-verity:", fs_verity_problem(&driver));
 	answer("IMA:", ima_problem(&driver));
+	answer("Images:", module ?: image_target_problem());
 	return !is_there;
 }
 

@@ -4,17 +4,29 @@
 #include <linux/loop.h>
 #include <sys/ioctl.h>
 #include <sys/stat.h>
+#include <sys/sysmacros.h>
 
 #include "device/loop.h"
+
+#define CONTROL		"/dev/loop-control"
+#define CONTROL_NUMBER	makedev(10, 237)
+
+/* Opening the node loads the module.  Without udev, nothing has made it before that. */
+static struct error *open_control(struct file *control)
+{
+	mknod(CONTROL, S_IFCHR | 0600, CONTROL_NUMBER);
+	return open_file(control, CONTROL, O_RDWR, EXIT_DEVICE);
+}
 
 static struct error *attach_loop(const struct file *file, struct file *loop)
 {
 	struct loop_config config = {
 		.fd = file->fd,
+		.block_size = 512,
 		.info.lo_flags = LO_FLAGS_READ_ONLY | LO_FLAGS_AUTOCLEAR,
 	};
 	__autoclose struct file control = NO_FILE;
-	struct error *error = open_file(&control, "/dev/loop-control", O_RDWR, EXIT_DEVICE);
+	struct error *error = open_control(&control);
 	char name[32];
 
 	if (error)

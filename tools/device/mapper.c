@@ -4,8 +4,10 @@
 #include <libdevmapper.h>
 #include <linux/keyctl.h>
 #include <sys/syscall.h>
+#include <sys/sysmacros.h>
 #include <unistd.h>
 
+#include "base/signals.h"
 #include "device/mapper.h"
 
 /* The most that a key of the type "user" holds */
@@ -19,8 +21,14 @@ static void destroy_task(struct dm_task **task)
 
 #define __autodestroy	__cleanup(destroy_task)
 
+static void ignore_log(int level, const char *file, int line, int number, const char *format, ...)
+{
+}
+
 static struct error *new_task(struct dm_task **task, int type, const char *name)
 {
+	/* The library would print each failure, and each retry. */
+	dm_log_with_errno_init(ignore_log);
 	*task = dm_task_create(type);
 	if (!*task)
 		return fail(geteuid() ? EXIT_INVALID : EXIT_DEVICE,
@@ -34,10 +42,12 @@ static struct error *new_task(struct dm_task **task, int type, const char *name)
 /* Run a task, and wait for udev if the device's node comes or goes.  Return an errno. */
 static int run_task(struct dm_task *task, bool changes_node)
 {
+	/* The library would unlink udev's node of a device whose removal is only deferred. */
+	int flags = dm_udev_get_sync_support() ? DM_UDEV_DISABLE_LIBRARY_FALLBACK : 0;
 	u32 cookie = 0;
 	int number = 0;
 
-	if ((changes_node && !dm_task_set_cookie(task, &cookie, 0)) || !dm_task_run(task))
+	if ((changes_node && !dm_task_set_cookie(task, &cookie, flags)) || !dm_task_run(task))
 		number = dm_task_get_errno(task) ?: EINVAL;
 	if (changes_node)
 		dm_udev_wait(cookie);
@@ -71,6 +81,7 @@ struct error *mapper_require_unused(const char *name)
 struct error *mapper_create(const struct mapped_device *device)
 {
 	__autodestroy struct dm_task *create = NULL, *load = NULL, *resume = NULL, *undo = NULL;
+	__autorelease sigset_t held = hold_signals();
 	const char *name = device->name;
 	struct error *error;
 	int number;
@@ -98,33 +109,86 @@ struct error *mapper_create(const struct mapped_device *device)
 		    name, strerror(number), device->explain(device, number));
 }
 
-static struct error *require_type(const char *name, const char *wanted)
+const char *mapper_node(char node[MAPPER_NODE_SIZE], dev_t number)
+{
+	snprintf(node, MAPPER_NODE_SIZE, "/dev/dm-%u", minor(number));
+	return node;
+}
+
+static struct error *hold(const char *name, struct file *holder)
 {
 	__autodestroy struct dm_task *task = NULL;
 	struct dm_info info = {};
+	char node[MAPPER_NODE_SIZE];
 	struct error *error = ask_status(&task, name, &info);
-	char *type = NULL, *arguments;
-	u64 start, length;
+
+	error = error ?: open_file(holder, mapper_node(node, makedev(info.major, info.minor)),
+				   O_RDONLY, EXIT_DEVICE);
+	holder->name = name;
+	return error;
+}
+
+struct error *mapper_create_held(const struct mapped_device *device, struct file *holder)
+{
+	__autorelease sigset_t held = hold_signals();
+	struct error *error = mapper_create(device);
 
 	if (error)
 		return error;
-	if (!info.exists)
-		return fail(EXIT_DEVICE, "the device %s is not active", name);
+	/* In this order, as a deferred removal takes a device that nobody holds at once. */
+	error = hold(device->name, holder) ?: mapper_remove(device->name, device->type, true);
+	if (error) {
+		close_file(holder);
+		free_error(mapper_remove(device->name, device->type, false));
+	}
+	return error;
+}
+
+static const char *short_name(const char *name)
+{
+	return strncmp(name, "/dev/mapper/", 12) ? name : name + 12;
+}
+
+/* Get the size and the text of the one target in @task's answer. */
+static struct error *read_target(struct dm_task *task, const char *name, const char *wanted,
+				 u64 *size, char text[MAPPER_TEXT_SIZE])
+{
+	char *type = NULL, *arguments = NULL;
+	u64 start, length = 0;
+
 	dm_get_next_target(task, NULL, &start, &length, &type, &arguments);
 	if (!type || strcmp(type, wanted))
 		return fail(EXIT_DEVICE, "%s is not a %s device", name, wanted);
+	*size = 512 * length;
+	snprintf(text, MAPPER_TEXT_SIZE, "%s", arguments ?: "");
 	return NULL;
+}
+
+struct error *mapper_describe(const char *name, const char *type, struct mapped_state *state)
+{
+	__autodestroy struct dm_task *status = NULL, *table = NULL;
+	struct dm_info info = {};
+	struct error *error;
+
+	name = short_name(name);
+	error = ask_status(&status, name, &info) ?: new_task(&table, DM_DEVICE_TABLE, name);
+	if (error)
+		return error;
+	if (!info.exists || run_task(table, false))
+		return fail(EXIT_DEVICE, "the device %s is not active", name);
+	return read_target(status, name, type, &state->size, state->status) ?:
+	       read_target(table, name, type, &state->size, state->table);
 }
 
 struct error *mapper_remove(const char *name, const char *type, bool deferred)
 {
 	__autodestroy struct dm_task *task = NULL;
+	struct mapped_state state;
 	struct error *error;
 	int number;
 
-	if (!strncmp(name, "/dev/mapper/", 12))
-		name += 12;
-	error = require_type(name, type) ?: new_task(&task, DM_DEVICE_REMOVE, name);
+	name = short_name(name);
+	error = mapper_describe(name, type, &state) ?: new_task(&task, DM_DEVICE_REMOVE, name);
 	if (error)
 		return error;
 	if (deferred)

@@ -26,7 +26,23 @@ struct mapped_device {
 struct error *mapper_require_unused(const char *name);
 /* A failure leaves no device behind. */
 struct error *mapper_create(const struct mapped_device *device);
-/* This refuses a device whose target is not of @type. */
+/* The same, for a device that goes by itself once @holder is closed and nothing else has it open */
+struct error *mapper_create_held(const struct mapped_device *device, struct file *holder);
+
+#define MAPPER_NODE_SIZE	32
+#define MAPPER_TEXT_SIZE	1024
+
+/* The kernel's own node, which comes and goes with the device, udev or not.  Return @node. */
+const char *mapper_node(char node[MAPPER_NODE_SIZE], dev_t number);
+
+/* A device's size in bytes, and its target's status and arguments */
+struct mapped_state {
+	u64 size;
+	char status[MAPPER_TEXT_SIZE], table[MAPPER_TEXT_SIZE];
+};
+
+/* These refuse a device whose target is not of @type. */
+struct error *mapper_describe(const char *name, const char *type, struct mapped_state *state);
 struct error *mapper_remove(const char *name, const char *type, bool deferred);
 
 #define MAPPER_SIGNATURE_KEY	"blake3ctl:signature"

@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/signals.h"
 #include "file/file.h"
 
 struct error *open_file_mode(struct file *file, const char *name, int flags, mode_t mode,
@@ -20,18 +21,35 @@ struct error *open_file(struct file *file, const char *name, int flags, int stat
 	return open_file_mode(file, name, flags, 0666, status);
 }
 
+struct error *reserve_standard_descriptors(void)
+{
+	/* Reads and writes fail on such a descriptor, as they would on a closed one. */
+	for (int fd = 0; fd <= 2; fd++) {
+		if (fcntl(fd, F_GETFD) < 0 && open("/", O_PATH) != fd)
+			return fail_errno(EXIT_INVALID, "can't reserve descriptor %d", fd);
+	}
+	return NULL;
+}
+
 struct error *open_temporary(struct file *file)
 {
-	FILE *stream = tmpfile();
-	struct error *error = NULL;
+	const char *given = getenv("TMPDIR"), *folder = given && *given ? given : P_tmpdir;
+	__autofree char *name = format_text("%s/blake3ctl-XXXXXX", folder);
+	__autorelease sigset_t held = hold_signals();
 
-	file->name = "a temporary file";
-	file->fd = stream ? fcntl(fileno(stream), F_DUPFD_CLOEXEC, 0) : -1;
+	*file = (struct file){ "a temporary file", name ? mkostemp(name, O_CLOEXEC) : -1 };
 	if (file->fd < 0)
-		error = fail_errno(EXIT_INVALID, "can't make %s", file->name);
-	if (stream)
-		fclose(stream);
-	return error;
+		return fail_errno(EXIT_INVALID, "can't make %s in %s", file->name, folder);
+	unlink(name);
+	return NULL;
+}
+
+void copy_access(const struct file *file, const struct stat *model, mode_t mask)
+{
+	/* What the model's group may do is not for another group. */
+	if (fchown(file->fd, model->st_uid, model->st_gid) && fchown(file->fd, -1, model->st_gid))
+		mask &= ~0070 | (model->st_mode & 0007) << 3;
+	fchmod(file->fd, model->st_mode & mask);
 }
 
 void close_file(struct file *file)
@@ -102,6 +120,16 @@ struct error *write_at(const struct file *file, const void *buf, size_t len, u64
 		if (put < 0)
 			return fail_errno(EXIT_INVALID, "can't write %s at byte %" PRIu64,
 					  file->name, offset);
+	}
+	return NULL;
+}
+
+struct error *write_fully(const struct file *file, const void *buf, size_t len)
+{
+	for (ssize_t put; len; buf += put, len -= put) {
+		put = write(file->fd, buf, len);
+		if (put < 0)
+			return fail_errno(EXIT_INVALID, "can't write %s", file->name);
 	}
 	return NULL;
 }

@@ -3,6 +3,7 @@
 
 #include <sys/stat.h>
 #include <sys/sysmacros.h>
+#include <unistd.h>
 
 #include "file/file.h"
 
@@ -13,7 +14,7 @@ struct place {
 	u64 offset;
 };
 
-static bool read_attribute(dev_t dev, const char *name, char *value, size_t size)
+bool read_block_attribute(dev_t dev, const char *name, char *value, size_t size)
 {
 	char path[80];
 	FILE *file;
@@ -37,13 +38,14 @@ static struct place find_place(struct stat st)
 	u64 total = 0;
 
 	while (S_ISBLK(st.st_mode)) {
-		if (read_attribute(st.st_rdev, "start", offset, sizeof(offset)) &&
-		    read_attribute(st.st_rdev, "../dev", below, sizeof(below)) &&
+		if (read_block_attribute(st.st_rdev, "start", offset, sizeof(offset)) &&
+		    read_block_attribute(st.st_rdev, "../dev", below, sizeof(below)) &&
 		    sscanf(below, "%u:%u", &high, &low) == 2) {
 			total += 512 * strtoull(offset, NULL, 10);
 			st.st_rdev = makedev(high, low);
-		} else if (read_attribute(st.st_rdev, "loop/offset", offset, sizeof(offset)) &&
-			   read_attribute(st.st_rdev, "loop/backing_file", below, sizeof(below)) &&
+		} else if (read_block_attribute(st.st_rdev, "loop/offset", offset, sizeof(offset)) &&
+			   read_block_attribute(st.st_rdev, "loop/backing_file", below,
+						sizeof(below)) &&
 			   !stat(below, &st)) {
 			total += strtoull(offset, NULL, 10);
 		} else {
@@ -74,4 +76,9 @@ bool is_same_file(const char *name, const struct file *file)
 
 	return !fstat(file->fd, &a) && !stat(name, &b) && a.st_dev == b.st_dev &&
 	       a.st_ino == b.st_ino && !S_ISCHR(a.st_mode);
+}
+
+bool is_standard_output(const char *name)
+{
+	return is_same_file(name, &(struct file){ .fd = STDOUT_FILENO });
 }

@@ -127,6 +127,14 @@ const char *dm_verity_problem(void)
 	return "this kernel has no dm-verity; it needs CONFIG_DM_VERITY";
 }
 
+const char *image_target_problem(void)
+{
+	if (!access(IMAGE_MODULE_DIR, F_OK) || module_is_installed("dm-blake3"))
+		return NULL;
+	return "the dm-blake3 module is not installed for this kernel; "
+	       "blake3-dkms builds it where there is CONFIG_DM_BUFIO";
+}
+
 /*
  * Only our patches build BLAKE3 in, and they add it to both tables.  A kernel
  * that has the subsystem has a file that matches @signs; which, varies.

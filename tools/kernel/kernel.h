@@ -5,6 +5,9 @@
 
 #include "base/base.h"
 
+/* It is there while the image target is loaded, or built in. */
+#define IMAGE_MODULE_DIR	"/sys/module/dm_blake3"
+
 struct kernel_driver {
 	char name[128];
 	bool built_in;
@@ -19,6 +22,7 @@ bool module_is_installed(const char *name);
 /* This may load modules, as any use of AF_ALG would. */
 const char *af_alg_problem(const char *algorithm);
 const char *dm_verity_problem(void);
+const char *image_target_problem(void);
 const char *fs_verity_problem(const struct kernel_driver *driver);
 const char *ima_problem(const struct kernel_driver *driver);
 

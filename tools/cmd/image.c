@@ -1,0 +1,167 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* blake3ctl image */
+
+#include <limits.h>
+#include <unistd.h>
+
+#include "cmd/image.h"
+#include "device/block.h"
+#include "sum/checklist.h"
+
+enum {
+	TREE = 1 << 10, SIGNATURE = 1 << 11, RESTART = 1 << 12, PANIC = 1 << 13,
+	PARTITION = 1 << 14, OPTIONS = 1 << 15, DEFERRED = 1 << 16,
+	TARGET = TREE | SIGNATURE | RESTART | PANIC,
+};
+
+static const char about[] =
+"Check a disk image against DIGEST, which is what b3sum prints for it: all at once\n"
+"with verify, or at every read with open and mount. Its tree is IMAGE.b3tree, which\n"
+"those two build if it is missing or stale. A plain umount undoes mount.\n";
+
+static const struct option_row options[] = {
+	HEADING("\nFor verify, open and mount:\n", 34),
+	{ "tree", TREE, "TREE", "use this tree, and never rebuild it" },
+	HEADING("For open and mount:\n", 34),
+	{ "root-hash-signature", SIGNATURE, "FILE", "a PKCS#7 signature for the kernel to check" },
+	{ "restart-on-corruption", RESTART, .joined = true },
+	{ "panic-on-corruption", PANIC, NULL, "" },
+	HEADING("For mount:\n", 34),
+	{ "partition", PARTITION, "N", "mount this partition of the image" },
+	{ "options", OPTIONS, "LIST", "as for mount -o; it is always read-only" },
+	HEADING("For close:\n", 34),
+	{ "deferred", DEFERRED, NULL, "remove the device when its last user has gone" },
+	{}
+};
+
+static struct image image;
+static struct image_policy policy;
+static struct image_mount request;
+static int given;
+
+void parse_image_digest(const char *text, struct image *to)
+{
+	if (parse_hex(text, strlen(text), to->digest, sizeof(to->digest)) != sizeof(to->digest))
+		errx(EXIT_INVALID, "the digest must be 64 hex digits, not '%s'", shown(text));
+}
+
+unsigned int parse_partition(const char *option, const char *text)
+{
+	unsigned int number = parse_number(option, text, INT_MAX);
+
+	if (!number)
+		errx(EXIT_INVALID, "%s counts from 1", option);
+	return number;
+}
+
+static void load(const char *name, const char *digest)
+{
+	parse_image_digest(digest, &image);
+	must(image_open_data(&image, name));
+}
+
+static void tree(char **args)
+{
+	__autofree char *name = escape_name(args[0]);
+	/* The line must not end up in the tree. */
+	int fd = args[1] && is_standard_output(args[1]) ? STDERR_FILENO : STDOUT_FILENO;
+	char hex[DIGEST_HEX_SIZE];
+
+	if (!name)
+		must(error_of(ENOMEM));
+	image.named_tree = args[1];
+	must(image_open_data(&image, args[0]) ?: image_write_tree(&image));
+	print_result(fd, "%s%s  %s\n", name_needs_escapes(args[0]) ? "\\" : "",
+		     format_hex(hex, image.digest, sizeof(image.digest)), name);
+}
+
+static void verify(char **args)
+{
+	load(args[0], args[1]);
+	must(image_verify(&image));
+	print_result(STDOUT_FILENO, "%s: OK\n", shown(args[0]));
+}
+
+static void open_image(char **args)
+{
+	load(args[0], args[2]);
+	must(image_open(&image, args[1], &policy, NULL));
+}
+
+static void close_image(char **args)
+{
+	must(image_close(args[0], given & DEFERRED));
+}
+
+static void status(char **args)
+{
+	char data[PATH_MAX], tree_name[PATH_MAX];
+	struct image_status found;
+
+	must(image_get_status(args[0], &found));
+	name_device(found.data, data, sizeof(data));
+	name_device(found.tree, tree_name, sizeof(tree_name));
+	print_result(STDOUT_FILENO, "Status:  %s\nDigest:  %s\nSize:    %" PRIu64
+		     " bytes\nImage:   %s\nTree:    %s\nOptions: %s\n",
+		     found.corrupted ? "corrupted" : "verified", found.digest, found.size,
+		     shown(data), shown(tree_name), *found.options ? shown(found.options) : "none");
+}
+
+static void mount_image(char **args)
+{
+	load(args[0], args[1]);
+	request.dir = args[2];
+	must(image_mount(&image, &policy, &request));
+}
+
+static const struct action actions[] = {
+	{ "tree", "IMAGE [TREE]", tree, 1, 2 },
+	{ "verify", "IMAGE DIGEST", verify, 2, 2, TREE },
+	{ "open", "IMAGE NAME DIGEST", open_image, 3, 3, TARGET },
+	{ "close", "NAME", close_image, 1, 1, DEFERRED },
+	{ "status", "NAME", status, 1, 1 },
+	{ "mount", "IMAGE DIGEST DIR", mount_image, 3, 3, TARGET | PARTITION | OPTIONS },
+	{}
+};
+
+static int run(const struct command *command, int argc, char **argv)
+{
+	const struct action *action;
+	int option;
+
+	image = NO_IMAGE;
+	image.observer = &terminal;
+	while ((option = next_option(command, argc, argv)) != -1) {
+		given |= option;
+		if (option == TREE)
+			image.named_tree = optarg;
+		else if (option == SIGNATURE)
+			policy.signature_file = optarg;
+		else if (option == PARTITION)
+			request.partition = parse_partition("--partition", optarg);
+		else if (option == OPTIONS)
+			request.options = optarg;
+	}
+	policy.restart = given & RESTART;
+	policy.panic = given & PANIC;
+
+	action = next_action(command, argv);
+	for_each_option(row, command) {
+		if (row->key & given & ~action->allowed)
+			errx(EXIT_INVALID, "image %s does not take --%s", action->name, row->name);
+	}
+	if (argc - optind < action->least || argc - optind > action->most)
+		errx(EXIT_INVALID, "image %s takes %s", action->name, action->arguments);
+	action->run(argv + optind);
+	image_release(&image);
+	return 0;
+}
+
+const struct command image_command = {
+	.name = "image",
+	.summary = "mount a disk image, with every read checked against its b3sum",
+	.about = about,
+	.actions = actions,
+	.options = options,
+	.run = run,
+};

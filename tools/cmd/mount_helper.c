@@ -1,0 +1,133 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* mount.blake3: what mount(8) runs for the type "blake3", with its arguments and exit statuses */
+
+#include <libmount.h>
+#include <unistd.h>
+
+#include "cmd/image.h"
+
+static const char about[] =
+"Mount an image as blake3ctl image mount does. The options are digest=DIGEST, and\n"
+"tree=TREE, partition=N, root-hash-signature=FILE, restart-on-corruption and\n"
+"panic-on-corruption. Any other is for mount(8) or the file system.\n";
+
+static const struct option_row options[] = {
+	HEADING("\n", 22),
+	{ "options", 'o', "LIST", "as in /etc/fstab" },
+	{ "fake", 'f', NULL, "check the arguments, and mount nothing" },
+	{ "no-mtab", 'n', NULL, "don't record the mount in /run/mount" },
+	{ "sloppy", 's', NULL, "tolerate unknown options, where the file system can" },
+	{ "verbose", 'v' },
+	{}
+};
+
+static struct image image;
+static struct image_policy policy;
+static struct image_mount request;
+static bool has_digest, remount, nofail;
+
+/* Return false for an option that is to be passed on. */
+static bool take_option(const char *name, const char *value)
+{
+	if (!strcmp(name, "digest")) {
+		parse_image_digest(value, &image);
+		has_digest = true;
+	} else if (!strcmp(name, "tree")) {
+		image.named_tree = value;
+	} else if (!strcmp(name, "partition")) {
+		request.partition = parse_partition("partition=", value);
+	} else if (!strcmp(name, "root-hash-signature")) {
+		policy.signature_file = value;
+	} else if (!strcmp(name, "restart-on-corruption") && !*value) {
+		policy.restart = true;
+	} else if (!strcmp(name, "panic-on-corruption") && !*value) {
+		policy.panic = true;
+	} else {
+		remount |= !strcmp(name, "remount");
+		nofail |= !strcmp(name, "nofail");
+		return false;
+	}
+	return true;
+}
+
+/* The result lasts as long as the program. */
+static char *copy(const char *text, size_t len)
+{
+	char *result = strndup(text ?: "", len);
+
+	if (!result)
+		must(no_memory(len));
+	return result;
+}
+
+static void parse_list(char *list)
+{
+	static char *others;
+	char *rest = list, *name, *value;
+	size_t name_len, len;
+	int result;
+
+	while (!(result = mnt_optstr_next_option(&rest, &name, &name_len, &value, &len))) {
+		/* Quotes let a value have a comma. */
+		size_t quoted = len >= 2 && *value == '"' && value[len - 1] == '"';
+
+		if (take_option(copy(name, name_len), copy(value + quoted, len - 2 * quoted)))
+			continue;
+		if (mnt_optstr_append_option(&others, copy(name, name_len),
+					     value ? copy(value, len) : NULL))
+			must(error_of(ENOMEM));
+	}
+	if (result < 0)
+		errx(MNT_EX_USAGE, "can't parse the options '%s'", shown(list));
+	request.options = others;
+}
+
+static struct error *mount_once(const char *name)
+{
+	/* mount -a can't tell, since the source that is mounted is a device, not the image. */
+	if (image_is_mounted(&image, &request))
+		return remount ? image_remount(&request) : NULL;
+	if (remount)
+		return fail(EXIT_INVALID, "no image with that digest is mounted on %s", request.dir);
+	if (nofail && access(name, F_OK) && errno == ENOENT)
+		return NULL;
+	return image_open_data(&image, name) ?: image_mount(&image, &policy, &request);
+}
+
+static int run(const struct command *command, int argc, char **argv)
+{
+	struct error *error;
+	bool fake = false;
+	int option;
+
+	image = NO_IMAGE;
+	image.observer = &terminal;
+	while ((option = next_option(command, argc, argv)) != -1) {
+		if (option == 'o')
+			parse_list(optarg);
+		fake |= option == 'f';
+		request.no_mtab |= option == 'n';
+		request.sloppy |= option == 's';
+	}
+	if (argc - optind != 2)
+		errx(MNT_EX_USAGE, "the arguments are %s", command->arguments);
+	if (!has_digest)
+		errx(MNT_EX_USAGE, "%s needs the option digest=", shown(argv[optind]));
+	request.dir = argv[optind + 1];
+
+	error = fake ? NULL : mount_once(argv[optind]);
+	image_release(&image);
+	if (!error)
+		return MNT_EX_SUCCESS;
+	report(error);
+	return MNT_EX_FAIL;
+}
+
+const struct command mount_helper = {
+	.name = "mount.blake3",
+	.arguments = "IMAGE DIR -o digest=DIGEST[,OPTION...]",
+	.about = about,
+	.options = options,
+	.short_help = true,
+	.run = run,
+};

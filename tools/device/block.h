@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What a block device is, and what is on it */
+#ifndef BLAKE3CTL_BLOCK_H
+#define BLAKE3CTL_BLOCK_H
+
+#include "file/file.h"
+
+/* A regular file has the 512 bytes of its loop device. */
+unsigned int sector_size(const struct file *file);
+/* The file behind a loop device, or else the device's node */
+void name_device(dev_t number, char *name, size_t size);
+
+/**
+ * struct file_system - what is on a device
+ * @type: as mount(2) calls it
+ * @block_size: the largest sector that it can be on, or 0 if that is not known
+ */
+struct file_system {
+	char type[32];
+	unsigned int block_size;
+};
+
+/* These read nothing but @device: no cache, and nothing that udev found. */
+struct error *find_file_system(const struct file *device, struct file_system *found);
+struct error *find_partition(const struct file *device, unsigned int number, struct range *found);
+
+#endif /* BLAKE3CTL_BLOCK_H */

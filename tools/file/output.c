@@ -1,0 +1,179 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Outputs that appear whole or not at all */
+
+#include <limits.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "file/output.h"
+
+/* As many as the kernel follows */
+#define MAX_LINKS	40
+
+static struct error *cannot_write(const char *name)
+{
+	return fail_errno(EXIT_INVALID, "can't write %s", name);
+}
+
+/* Look at what has the name now.  If nothing does, @st->st_mode is 0. */
+static struct error *examine(const char *name, int at, const char *part, int flags,
+			     const struct file *const *inputs, struct stat *st)
+{
+	__autoclose struct file old = { name, openat(at, part, O_PATH | O_CLOEXEC | flags) };
+
+	*st = (struct stat){};
+	if (old.fd < 0 || fstat(old.fd, st))
+		return errno == ENOENT && *part ? NULL : cannot_write(name);
+	if (S_ISDIR(st->st_mode)) {
+		errno = EISDIR;
+		return cannot_write(name);
+	}
+	for (; *inputs && (S_ISREG(st->st_mode) || S_ISBLK(st->st_mode)); inputs++) {
+		bool overlap;
+		struct error *error = ranges_overlap(whole_range(&old), whole_range(*inputs),
+						     &overlap);
+
+		if (error)
+			return error;
+		if (overlap)
+			return fail(EXIT_INVALID, "writing %s would overwrite %s", name,
+				    (*inputs)->name);
+	}
+	return NULL;
+}
+
+struct error *create_output_in(struct output *output, const struct file *folder, const char *name,
+			       mode_t mode, const struct file *const *inputs)
+{
+	struct stat st;
+	struct error *error = examine(name, folder->fd, last_part(name), O_NOFOLLOW, inputs, &st);
+
+	if (error)
+		return error;
+	output->file.name = name;
+	output->file.fd = open_draft(&output->draft, folder->fd, last_part(name), mode);
+	return output->file.fd < 0 ? cannot_write(name) : NULL;
+}
+
+/* Unlike realpath(), this also follows a link to a file that is not there yet. */
+static bool follow_links(const char *name, char path[PATH_MAX])
+{
+	char target[PATH_MAX];
+	size_t kept = 0;
+	ssize_t len = strlen(name);
+
+	for (int links = 0; links <= MAX_LINKS && kept + len < PATH_MAX; links++) {
+		memcpy(path + kept, name, len);
+		path[kept + len] = 0;
+		len = readlink(path, target, sizeof(target));
+		if (len <= 0)
+			return true;
+		name = target;
+		kept = *target != '/' && strchr(path, '/') ? strrchr(path, '/') + 1 - path : 0;
+	}
+	errno = ENAMETOOLONG;
+	return false;
+}
+
+static struct error *create_file(struct output *output, const char *name, mode_t mode,
+				 const struct stat *old)
+{
+	__autoclose struct file folder = NO_FILE;
+	char path[PATH_MAX];
+	struct error *error;
+	int fd;
+
+	/* A rename would replace even a file that is protected from writing. */
+	if ((old->st_mode && faccessat(AT_FDCWD, name, W_OK, AT_EACCESS)) ||
+	    !follow_links(name, path))
+		return cannot_write(name);
+	error = open_folder_of(&folder, path);
+	if (error)
+		return error;
+	fd = open_draft(&output->draft, folder.fd, last_part(path), old->st_mode ? 0600 : mode);
+	output->file = (struct file){ name, fd };
+	if (fd < 0)
+		return cannot_write(name);
+	if (old->st_mode)
+		copy_access(&output->file, old, 0777);
+	return NULL;
+}
+
+struct error *create_output(struct output *output, const char *name, mode_t mode,
+			    const struct file *const *inputs)
+{
+	struct stat st;
+	struct error *error = examine(name, AT_FDCWD, name, 0, inputs, &st);
+
+	if (error)
+		return error;
+	/* Whoever redirected it holds that very file, and may be appending. */
+	if (is_standard_output(name)) {
+		output->stream = (struct file){ name, fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0) };
+		return output->stream.fd < 0 ? cannot_write(name) : open_temporary(&output->file);
+	}
+	if (!st.st_mode || (S_ISREG(st.st_mode) && st.st_nlink))
+		return create_file(output, name, mode, &st);
+
+	/* O_EXCL refuses a disk that is mounted or mapped. */
+	error = open_file(&output->file, name,
+			  O_WRONLY | O_NOCTTY | (S_ISBLK(st.st_mode) ? O_EXCL : O_TRUNC),
+			  EXIT_INVALID);
+	if (error || lseek(output->file.fd, 0, SEEK_SET) == 0)
+		return error;
+	output->stream = output->file;
+	output->file = NO_FILE;
+	return open_temporary(&output->file);
+}
+
+struct error *reserve_output(const struct output *output, u64 size)
+{
+	const struct file *file = &output->file;
+	struct stat st;
+	u64 room;
+
+	if (fstat(file->fd, &st))
+		return cannot_write(file->name);
+	if (S_ISREG(st.st_mode) && size && fallocate(file->fd, 0, 0, size) && errno != EOPNOTSUPP)
+		return cannot_write(file->name);
+	room = S_ISBLK(st.st_mode) ? (u64)lseek(file->fd, 0, SEEK_END) : size;
+	if (room < size)
+		return fail(EXIT_INVALID, "%s is too small: it has %" PRIu64
+			    " bytes, and needs %" PRIu64, file->name, room, size);
+	return NULL;
+}
+
+static struct error *copy_to_stream(const struct file *from, const struct file *stream)
+{
+	u8 piece[64 * 1024];
+	u64 size = 0;
+	struct error *error = file_size(from, &size, EXIT_INVALID);
+
+	for (u64 done = 0; !error && done < size; done += sizeof(piece)) {
+		size_t len = min_t(u64, size - done, sizeof(piece));
+
+		error = read_at(from, piece, len, done) ?: write_fully(stream, piece, len);
+	}
+	return error;
+}
+
+struct error *commit_output(struct output *output)
+{
+	const struct file *file = &output->file;
+
+	if (output->stream.fd >= 0)
+		return copy_to_stream(file, &output->stream);
+	/* Some file systems say only now that they are full.  A character device can't sync. */
+	if (fsync(file->fd) && errno != EINVAL)
+		return cannot_write(file->name);
+	if (output->draft.name && publish_draft(&output->draft, file->fd))
+		return cannot_write(file->name);
+	return NULL;
+}
+
+void close_output(struct output *output)
+{
+	close_file(&output->file);
+	close_file(&output->stream);
+	close_draft(&output->draft);
+}

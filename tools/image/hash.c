@@ -1,0 +1,228 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Hashing an image into its tree
+ *
+ * Threads fill the tree blocks of level 0 in a ring.  Whichever completes the oldest
+ * passes it on, and adds it to the levels above, which keep one open block each.
+ */
+
+#include <crypto/blake3.h>
+#include <pthread.h>
+
+#include "file/mapping.h"
+#include "image/image.h"
+
+/* The bytes of the image that one tree block of level 0 covers */
+#define SPAN		(TREE_FANOUT * IMAGE_BLOCK_SIZE)
+/* A job is the spans that a thread maps at once.  All jobs together have at most MAX_SPANS. */
+#define JOB_SPANS	8U
+#define MAX_SPANS	64U
+/* How many spans the other threads can get ahead of a slow one */
+#define RING_SIZE	512
+/* The blocks that go to the library at once, and that are read at once where mapping fails */
+#define BATCH		32
+/* The default, 8 MiB, would count against a limit on address space. */
+#define STACK_SIZE	(256 * 1024)
+
+struct hashing {
+	const struct image *image;
+	tree_sink_t *sink;
+	void *arg;
+	unsigned int job_spans;
+
+	/* It guards what follows, but for the blocks of @ring that a thread has taken. */
+	pthread_mutex_t lock;
+	pthread_cond_t room;
+	struct error *error;
+	u64 taken, passed;
+	bool ready[RING_SIZE];
+	struct tree_block ring[RING_SIZE], open[TREE_MAX_LEVELS];
+	struct blake3_cv digest;
+};
+
+struct job {
+	struct hashing *hashing;
+	u64 offset;
+};
+
+/* The image's bytes from @job->offset, which is a multiple of BATCH blocks */
+static struct error *hash_bytes(void *arg, const u8 *bytes, size_t len)
+{
+	const struct job *job = arg;
+
+	for (size_t done = 0; done < len; ) {
+		unsigned int size = min_t(size_t, len - done, IMAGE_BLOCK_SIZE);
+		unsigned int count = min_t(size_t, (len - done) / size, BATCH);
+		u64 block = (job->offset + done) / IMAGE_BLOCK_SIZE, offsets[BATCH];
+		struct tree_block *to = &job->hashing->ring[block / TREE_FANOUT % RING_SIZE];
+		const u8 *data[BATCH];
+
+		for (unsigned int i = 0; i < count; i++, done += size) {
+			data[i] = bytes + done;
+			offsets[i] = job->offset + done;
+		}
+		blake3_subtree_many(NULL, data, offsets, size, &to->cvs[block % TREE_FANOUT], count);
+	}
+	return NULL;
+}
+
+static struct error *hash_range(struct hashing *hashing, u64 offset, u64 end)
+{
+	const struct image *image = hashing->image;
+	__autounmap struct mapping mapping = {};
+	struct job job = { hashing, offset };
+	u8 piece[BATCH * IMAGE_BLOCK_SIZE];
+	struct error *error = NULL;
+
+	/* Mapping saves a copy.  After a fault, reading finds out what is wrong, and where. */
+	if (!image->is_device && try_to_map(&mapping, image->data.fd, offset, end - offset, false)) {
+		error = read_mapping(&mapping, hash_bytes, &job);
+		if (!error)
+			return NULL;
+		free_error(error);
+		error = NULL;
+	}
+	for (; !error && job.offset < end; job.offset += sizeof(piece)) {
+		size_t len = min_t(u64, end - job.offset, sizeof(piece));
+
+		error = read_at(&image->data, piece, len, job.offset) ?: hash_bytes(&job, piece, len);
+	}
+	return error;
+}
+
+/* Pass on a block of level 0, and each above that it completes.  They are left zeroed. */
+static struct error *pass_on(struct hashing *hashing, u64 index, struct tree_block *block)
+{
+	const struct image_layout *layout = &hashing->image->layout;
+
+	for (unsigned int level = 0; ; level++, index /= TREE_FANOUT) {
+		struct error *error = hashing->sink(hashing->arg, level, index, block);
+		unsigned int slot = index % TREE_FANOUT;
+		struct blake3_cv cv;
+
+		tree_merge(layout, level, index, block, &cv);
+		memset(block, 0, sizeof(*block));
+		if (error || level == layout->levels - 1) {
+			hashing->digest = cv;
+			return error;
+		}
+		block = &hashing->open[level + 1];
+		block->cvs[slot] = cv;
+		if (slot + 1 < tree_block_cvs(layout, level + 1, index / TREE_FANOUT))
+			return NULL;
+	}
+}
+
+/* With the lock, which this drops while it hashes */
+static void run_job(struct hashing *hashing)
+{
+	const struct image *image = hashing->image;
+	u64 first = hashing->taken, offset = first * SPAN;
+	u64 end = min(offset + hashing->job_spans * SPAN, image->layout.size);
+	struct error *error;
+
+	hashing->taken = DIV_ROUND_UP(end, SPAN);
+	pthread_mutex_unlock(&hashing->lock);
+	error = hash_range(hashing, offset, end);
+	image->observer->advance(end - offset);
+	pthread_mutex_lock(&hashing->lock);
+
+	if (hashing->error)
+		free_error(error);
+	else
+		hashing->error = error;
+	for (u64 span = first; span * SPAN < end; span++)
+		hashing->ready[span % RING_SIZE] = true;
+	while (!hashing->error && hashing->ready[hashing->passed % RING_SIZE]) {
+		u64 span = hashing->passed++;
+
+		hashing->ready[span % RING_SIZE] = false;
+		hashing->error = pass_on(hashing, span, &hashing->ring[span % RING_SIZE]);
+	}
+	pthread_cond_broadcast(&hashing->room);
+}
+
+static void *run_jobs(void *arg)
+{
+	struct hashing *hashing = arg;
+
+	pthread_mutex_lock(&hashing->lock);
+	while (!hashing->error && hashing->taken < hashing->image->layout.cvs[1]) {
+		if (hashing->taken + hashing->job_spans > hashing->passed + RING_SIZE)
+			pthread_cond_wait(&hashing->room, &hashing->lock);
+		else
+			run_job(hashing);
+	}
+	pthread_mutex_unlock(&hashing->lock);
+	return NULL;
+}
+
+static void run_threads(struct hashing *hashing)
+{
+	u64 spans = hashing->image->layout.cvs[1];
+	unsigned int count = min_t(u64, min(count_cpus(), MAX_SPANS), spans), started = 0;
+	pthread_t threads[MAX_SPANS];
+	pthread_attr_t small;
+
+	hashing->job_spans = min(MAX_SPANS / count, JOB_SPANS);
+	pthread_attr_init(&small);
+	pthread_attr_setstacksize(&small, STACK_SIZE);
+	/* Fewer threads are only slower. */
+	while (started < count - 1 && !pthread_create(&threads[started], &small, run_jobs, hashing))
+		started++;
+	pthread_attr_destroy(&small);
+	run_jobs(hashing);
+	while (started)
+		pthread_join(threads[--started], NULL);
+}
+
+/* A mapping shows no fault where a file has lost only a part of a page. */
+static struct error *require_same_size(const struct image *image)
+{
+	u64 size;
+	struct error *error = file_size(&image->data, &size, EXIT_INVALID);
+
+	if (!error && size != image->layout.size)
+		return fail(EXIT_INVALID, "%s changed its size while it was read", image->data.name);
+	return error;
+}
+
+struct error *image_hash(const struct image *image, const char *label, tree_sink_t *sink, void *arg,
+			 u8 digest[BLAKE3_DIGEST_SIZE])
+{
+	__autofree struct hashing *hashing = calloc(1, sizeof(*hashing));
+
+	if (!hashing)
+		return no_memory(sizeof(*hashing));
+	hashing->image = image;
+	hashing->sink = sink;
+	hashing->arg = arg;
+	pthread_mutex_init(&hashing->lock, NULL);
+	pthread_cond_init(&hashing->room, NULL);
+
+	image->observer->start(label, image->layout.size);
+	if (image->layout.levels)
+		run_threads(hashing);
+	else
+		hashing->error = image_hash_last_block(image, &hashing->digest);
+	image->observer->stop();
+	memcpy(digest, &hashing->digest, BLAKE3_DIGEST_SIZE);
+	return hashing->error ?: require_same_size(image);
+}
+
+struct error *image_hash_last_block(const struct image *image, struct blake3_cv *cv)
+{
+	u64 offset = (image->layout.cvs[0] - 1) * IMAGE_BLOCK_SIZE;
+	unsigned int len = image->layout.size - offset;
+	u8 block[IMAGE_BLOCK_SIZE];
+	const u8 *data = block;
+	struct error *error = read_at(&image->data, block, len, offset);
+
+	if (error)
+		return error;
+	if (offset)
+		blake3_subtree_many(NULL, &data, &offset, len, cv, 1);
+	else
+		blake3(block, len, (u8 *)cv);
+	return NULL;
+}

@@ -1,0 +1,88 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* A disk image that is verified against its BLAKE3 digest.  docs/images.md has the format. */
+#ifndef BLAKE3CTL_IMAGE_H
+#define BLAKE3CTL_IMAGE_H
+
+#include "base/observer.h"
+#include "file/output.h"
+#include "image/layout.h"
+
+#define DIGEST_HEX_SIZE		(2 * BLAKE3_DIGEST_SIZE + 1)
+
+/**
+ * struct image - an image and its tree
+ * @observer: hears of progress, and of each damaged block
+ * @digest: the one that the user trusts
+ * @named_tree: the tree that the user named, or NULL
+ * @folder: the one that has the image, and its tree by default
+ * @data: the image
+ * @is_device: it is a block device
+ * @layout: by its size
+ * @tree: the tree, once it is found
+ * @tree_name: holds the name of a tree that the user did not name
+ */
+struct image {
+	const struct observer *observer;
+	u8 digest[BLAKE3_DIGEST_SIZE];
+	const char *named_tree;
+
+	struct file folder, data;
+	bool is_device;
+	struct image_layout layout;
+	struct file tree;
+	char *tree_name;
+};
+
+#define NO_IMAGE	((struct image){ .folder = NO_FILE, .data = NO_FILE, .tree = NO_FILE })
+
+/* image.c.  Open the image, for reading only, and lay out its tree. */
+struct error *image_open_data(struct image *image, const char *name);
+void image_release(struct image *image);
+/* Fail unless @real, which is the digest of the image as it is, is the user's. */
+struct error *image_require_digest(const struct image *image, const u8 real[BLAKE3_DIGEST_SIZE]);
+
+/* hash.c.  This gets each level's tree blocks in order, and from one thread at a time. */
+typedef struct error *tree_sink_t(void *arg, unsigned int level, u64 index,
+				  const struct tree_block *block);
+
+/* Hash all of the image, on every CPU and in bounded memory. */
+struct error *image_hash(const struct image *image, const char *label, tree_sink_t *sink, void *arg,
+			 u8 digest[BLAKE3_DIGEST_SIZE]);
+/* The last block's CV, or the digest if that is the only block */
+struct error *image_hash_last_block(const struct image *image, struct blake3_cv *cv);
+
+/**
+ * struct tree_reader - a way through the tree, checked from the digest down
+ * @image: whose tree
+ * @damaged: a block of the tree file that failed its check, until the caller resets it to 0
+ * @path: the latest block of each level
+ */
+struct tree_reader {
+	const struct image *image;
+	u64 damaged;
+	struct {
+		struct tree_block block;
+		u64 index;
+		bool is_read, is_true;
+	} path[TREE_MAX_LEVELS];
+};
+
+/* read.c.  Fail unless the tree is whole and of the image's size.  Get the digest that it claims. */
+struct error *image_read_header(const struct image *image, u8 label[BLAKE3_DIGEST_SIZE]);
+/* Set @block to a tree block, or to NULL if it or one above it is damaged. */
+struct error *image_read_tree(struct tree_reader *reader, unsigned int level, u64 index,
+			      const struct tree_block **block);
+/* Check as much of the tree as a load does, and get the CV that the last block must have. */
+struct error *image_check_tree(const struct image *image, struct blake3_cv *last);
+
+/* store.c.  Write the tree to @image->named_tree, or beside the image, and set @image->digest. */
+struct error *image_write_tree(struct image *image);
+/* Open the tree that suits the digest best.  Without one, @image->tree stays closed. */
+struct error *image_find_tree(struct image *image);
+/* Open a tree with which the image will load, building it if it is unnamed and stale. */
+struct error *image_prepare_tree(struct image *image);
+
+/* verify.c */
+struct error *image_verify(struct image *image);
+
+#endif /* BLAKE3CTL_IMAGE_H */

@@ -1,0 +1,175 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Where trees are kept: finding one, and building one that is missing or stale
+ *
+ * This may run as root in a folder that another user owns.  So a name that we chose
+ * is never followed if it is a link, and is only ever replaced by a rename.
+ */
+
+#include <sys/stat.h>
+
+#include "image/image.h"
+
+/* The first is beside the image.  In the others, which only root can enter, its digest names it. */
+static const char *const places[] = { NULL, "/var/cache/blake3", "/run/blake3" };
+
+/* Set @image->tree_name, and open its folder. */
+static struct error *enter_place(struct image *image, const char *place, struct file *folder)
+{
+	char hex[DIGEST_HEX_SIZE];
+
+	if (image->is_device)
+		return fail(EXIT_INVALID, "%s is a block device, so its tree must be named",
+			    image->data.name);
+	close_file(&image->tree);
+	free(image->tree_name);
+	if (place)
+		image->tree_name = format_text("%s/%s.b3tree", place,
+					       format_hex(hex, image->digest, sizeof(image->digest)));
+	else
+		image->tree_name = format_text("%s.b3tree", image->data.name);
+	if (!image->tree_name)
+		return error_of(ENOMEM);
+	if (place)
+		return open_folder_of(folder, image->tree_name);
+	folder->fd = fcntl(image->folder.fd, F_DUPFD_CLOEXEC, 0);
+	return folder->fd < 0 ? fail_errno(EXIT_INVALID, "%s", image->tree_name) : NULL;
+}
+
+static struct error *open_in_place(struct image *image, const char *place)
+{
+	__autoclose struct file folder = NO_FILE;
+
+	return enter_place(image, place, &folder) ?:
+	       open_storage(&image->tree, &folder, image->tree_name, false);
+}
+
+/* Open the first tree that would pass a load. */
+static bool open_fresh(struct image *image, struct blake3_cv *last)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(places); i++) {
+		struct error *stale = open_in_place(image, places[i]) ?:
+				      image_check_tree(image, last);
+
+		if (!stale)
+			return true;
+		free_error(stale);
+	}
+	return false;
+}
+
+struct writer {
+	const struct image_layout *layout;
+	struct output output;
+};
+
+static struct error *write_block(void *arg, unsigned int level, u64 index,
+				 const struct tree_block *block)
+{
+	const struct writer *writer = arg;
+
+	return write_at(&writer->output.file, block, sizeof(*block),
+			(writer->layout->start[level] + index) * sizeof(*block));
+}
+
+/* A tree tells of its image's contents, so it is no more readable. */
+static struct error *create_tree(struct image *image, const char *place, struct output *output)
+{
+	const struct file *inputs[] = { &image->data, NULL };
+	__autoclose struct file folder = NO_FILE;
+	struct error *error;
+	struct stat st;
+
+	if (fstat(image->data.fd, &st))
+		return fail_errno(EXIT_INVALID, "%s", image->data.name);
+	if (image->named_tree)
+		return create_output(output, image->named_tree, 0600 | (st.st_mode & 0066), inputs);
+	if (place && mkdir(place, 0700) && errno != EEXIST)
+		return fail_errno(EXIT_INVALID, "can't make %s", place);
+	error = enter_place(image, place, &folder) ?:
+		create_output_in(output, &folder, image->tree_name, 0600, inputs);
+	if (!error && !place)
+		copy_access(&output->file, &st, 0644);
+	return error;
+}
+
+/* If the digest @is_known, the tree is kept only for an image that has it. */
+static struct error *build(struct image *image, const char *place, bool is_known)
+{
+	struct writer writer = { &image->layout, NO_OUTPUT };
+	u8 header[IMAGE_BLOCK_SIZE], digest[BLAKE3_DIGEST_SIZE];
+	struct output *output = &writer.output;
+	struct error *error;
+
+	error = create_tree(image, place, output) ?:
+		reserve_output(output, image->layout.tree_size) ?:
+		image_hash(image, "Hashing", write_block, &writer, digest) ?:
+		(is_known ? image_require_digest(image, digest) : NULL);
+	if (!error) {
+		memcpy(image->digest, digest, sizeof(digest));
+		tree_make_header(header, &image->layout, digest);
+		error = write_at(&output->file, header, sizeof(header), 0) ?: commit_output(output);
+	}
+	close_output(output);
+	return error;
+}
+
+struct error *image_write_tree(struct image *image)
+{
+	return build(image, NULL, false);
+}
+
+/* Whether a place takes no tree at all, as opposed to being full or broken */
+static bool is_closed(const struct error *error)
+{
+	return error->number == EROFS || error->number == EACCES || error->number == EPERM ||
+	       error->number == ENOENT || error->number == EISDIR || error->number == ENAMETOOLONG;
+}
+
+static struct error *rebuild(struct image *image, struct blake3_cv *last)
+{
+	for (size_t i = 0; ; i++) {
+		struct error *error = build(image, places[i], true);
+
+		if (!error)
+			return open_in_place(image, places[i]) ?: image_check_tree(image, last);
+		if (!is_closed(error) || i == ARRAY_SIZE(places) - 1)
+			return error;
+		free_error(error);
+	}
+}
+
+struct error *image_find_tree(struct image *image)
+{
+	struct blake3_cv last;
+	struct error *error;
+
+	if (image->named_tree)
+		return open_storage(&image->tree, NULL, image->named_tree, true);
+	if (open_fresh(image, &last))
+		return NULL;
+	error = open_in_place(image, NULL);
+	if (!error || (error->number != ENOENT && error->number != ENAMETOOLONG))
+		return error;
+	free_error(error);
+	return NULL;
+}
+
+/* The kernel checks all this again, but only its log would say what is wrong. */
+struct error *image_prepare_tree(struct image *image)
+{
+	struct blake3_cv wanted, real;
+	struct error *error = NULL;
+
+	if (image->named_tree)
+		error = image_find_tree(image) ?: image_check_tree(image, &wanted);
+	else if (!open_fresh(image, &wanted))
+		error = rebuild(image, &wanted);
+	error = error ?: image_hash_last_block(image, &real);
+	/* The digest has proved the CV, so no other tree would help. */
+	if (!error && memcmp(&wanted, &real, sizeof(real)))
+		return fail(EXIT_CORRUPT, "%s: data block %" PRIu64
+			    ", the last, is damaged, or this is another image than the digest's",
+			    image->data.name, image->layout.cvs[0] - 1);
+	return error;
+}

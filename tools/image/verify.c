@@ -1,0 +1,112 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Checking all of an image and its tree.  The digest gives the verdict; the tree says where. */
+
+#include "image/image.h"
+
+/**
+ * struct check - a check in progress
+ * @reader: of the tree
+ * @has_tree: there is one, and it claims the user's digest
+ * @first: where the latest run of damaged data blocks starts
+ * @end: the block after it
+ * @tree_is_damaged: some tree block is
+ */
+struct check {
+	struct tree_reader reader;
+	bool has_tree;
+	u64 first, end;
+	bool tree_is_damaged;
+};
+
+static void end_run(struct check *check)
+{
+	const struct image *image = check->reader.image;
+
+	if (check->end == check->first + 1)
+		image->observer->notice(fail(0, "%s: data block %" PRIu64 " is damaged",
+					     image->data.name, check->first));
+	else if (check->end > check->first)
+		image->observer->notice(fail(0, "%s: data blocks %" PRIu64 " to %" PRIu64
+					     " are damaged", image->data.name, check->first,
+					     check->end - 1));
+	check->first = check->end;
+}
+
+static void note_damage(struct check *check, u64 block)
+{
+	if (block != check->end) {
+		end_run(check);
+		check->first = block;
+	}
+	check->end = block + 1;
+}
+
+static struct error *compare(void *arg, unsigned int level, u64 index,
+			     const struct tree_block *real)
+{
+	struct check *check = arg;
+	const struct image *image = check->reader.image;
+	const struct tree_block *wanted;
+	struct error *error;
+
+	/* The reader checks the other levels on its way down. */
+	if (level || !check->has_tree)
+		return NULL;
+	error = image_read_tree(&check->reader, 0, index, &wanted);
+	if (check->reader.damaged) {
+		image->observer->notice(fail(0, "%s: tree block %" PRIu64 " is damaged",
+					     image->tree.name, check->reader.damaged));
+		check->reader.damaged = 0;
+		check->tree_is_damaged = true;
+	}
+	for (unsigned int i = 0; wanted && i < TREE_FANOUT; i++) {
+		if (memcmp(&wanted->cvs[i], &real->cvs[i], sizeof(real->cvs[i])))
+			note_damage(check, index * TREE_FANOUT + i);
+	}
+	if (check->end < (index + 1) * TREE_FANOUT)
+		end_run(check);
+	return error;
+}
+
+static struct error *judge(const struct check *check, const u8 real[BLAKE3_DIGEST_SIZE])
+{
+	const struct image *image = check->reader.image;
+	const char *name = image->data.name;
+
+	if (memcmp(real, image->digest, sizeof(image->digest))) {
+		if (!check->end)
+			return image_require_digest(image, real);
+		return fail(EXIT_CORRUPT, "%s is damaged%s", name,
+			    check->tree_is_damaged ? ", and so is its tree" : "");
+	}
+	if (check->tree_is_damaged)
+		return fail(EXIT_CORRUPT, "%s is intact, but its tree is damaged", name);
+	if (image->tree.fd < 0)
+		image->observer->notice(fail(0, "%s has no tree; only the image was checked", name));
+	else if (!check->has_tree)
+		return fail(EXIT_INVALID, "%s is intact, but %s is %s", name, image->tree.name,
+			    image->named_tree ? "the tree of another image" : "stale");
+	return NULL;
+}
+
+struct error *image_verify(struct image *image)
+{
+	u8 label[BLAKE3_DIGEST_SIZE], real[BLAKE3_DIGEST_SIZE];
+	struct check check = { .reader.image = image };
+	struct error *error = image_find_tree(image);
+
+	if (!error && image->tree.fd >= 0) {
+		error = image_read_header(image, label);
+		check.has_tree = !error && !memcmp(label, image->digest, sizeof(label));
+		/* A bad tree that the user never asked for must not hide the image's state. */
+		if (error && !image->named_tree) {
+			image->observer->notice(error);
+			error = NULL;
+		}
+	}
+	error = error ?: image_hash(image, "Verifying", compare, &check, real);
+	if (!error && check.has_tree && !image->layout.levels && memcmp(real, label, sizeof(real)))
+		note_damage(&check, 0);
+	end_run(&check);
+	return error ?: judge(&check, real);
+}
