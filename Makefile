@@ -32,6 +32,7 @@ on_stock = $(foreach suite,$(1),$(addprefix $(suite)@,$(STOCK_KERNELS)))
 SUITES := runner vectors edges fuzz constant-time \
 	  $(call on_stock,af_alg module) cpus@6.12 registers@6.12 try \
 	  tool verity-format verity-errors verity@6.12 fsverity-digest bao blake2b b2sum \
+	  image-tool image-mount@6.12 \
 	  $(addsuffix @uml,guest kunit load-cost stress image example blake2b-module)
 
 SLOW_SUITES := $(call on_stock,af_alg-huge stress) try-huge huge fuzz@long mutants bao-tool
