@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* mount.blake3: what mount(8) runs for the type "blake3", with its arguments and exit statuses */
 
-#include <libmount.h>
+#include <libmount/libmount.h>
 #include <unistd.h>
 
 #include "cmd/image.h"

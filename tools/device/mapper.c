@@ -39,17 +39,21 @@ static struct error *new_task(struct dm_task **task, int type, const char *name)
 	return NULL;
 }
 
-/* Run a task, and wait for udev if the device's node comes or goes.  Return an errno. */
-static int run_task(struct dm_task *task, bool changes_node)
+/* What a task does to the device's node */
+enum node_change { NODE_STAYS, NODE_CHANGES, NODE_GOES_LATER };
+
+/* Run a task, and wait for udev if the node comes or goes.  Return an errno. */
+static int run_task(struct dm_task *task, enum node_change change)
 {
-	/* The library would unlink udev's node of a device whose removal is only deferred. */
-	int flags = dm_udev_get_sync_support() ? DM_UDEV_DISABLE_LIBRARY_FALLBACK : 0;
+	/* The library would unlink it at once, which is right only if no udev will do it later. */
+	int flags = change == NODE_GOES_LATER && dm_udev_get_sync_support() ?
+		    DM_UDEV_DISABLE_LIBRARY_FALLBACK : 0;
 	u32 cookie = 0;
 	int number = 0;
 
-	if ((changes_node && !dm_task_set_cookie(task, &cookie, flags)) || !dm_task_run(task))
+	if ((change && !dm_task_set_cookie(task, &cookie, flags)) || !dm_task_run(task))
 		number = dm_task_get_errno(task) ?: EINVAL;
-	if (changes_node)
+	if (change)
 		dm_udev_wait(cookie);
 	return number;
 }
@@ -80,8 +84,8 @@ struct error *mapper_require_unused(const char *name)
 
 struct error *mapper_create(const struct mapped_device *device)
 {
-	__autodestroy struct dm_task *create = NULL, *load = NULL, *resume = NULL, *undo = NULL;
 	__autorelease sigset_t held = hold_signals();
+	__autodestroy struct dm_task *create = NULL, *load = NULL, *resume = NULL, *undo = NULL;
 	const char *name = device->name;
 	struct error *error;
 	int number;
@@ -97,14 +101,14 @@ struct error *mapper_create(const struct mapped_device *device)
 	    !dm_task_add_target(load, 0, device->size / 512, device->type, device->table))
 		return fail(EXIT_INVALID, "can't describe the device %s", name);
 
-	number = run_task(create, false);
+	number = run_task(create, NODE_STAYS);
 	if (number)
 		return fail(number == EBUSY ? EXIT_BUSY : EXIT_INVALID, "can't create %s: %s", name,
 			    strerror(number));
-	number = run_task(load, false) ?: run_task(resume, true);
+	number = run_task(load, NODE_STAYS) ?: run_task(resume, NODE_CHANGES);
 	if (!number)
 		return NULL;
-	run_task(undo, true);
+	run_task(undo, NODE_CHANGES);
 	return fail(number == EBUSY ? EXIT_BUSY : EXIT_INVALID, "the kernel refused %s (%s): %s",
 		    name, strerror(number), device->explain(device, number));
 }
@@ -174,10 +178,13 @@ struct error *mapper_describe(const char *name, const char *type, struct mapped_
 	error = ask_status(&status, name, &info) ?: new_task(&table, DM_DEVICE_TABLE, name);
 	if (error)
 		return error;
-	if (!info.exists || run_task(table, false))
+	if (!info.exists)
 		return fail(EXIT_DEVICE, "the device %s is not active", name);
-	return read_target(status, name, type, &state->size, state->status) ?:
-	       read_target(table, name, type, &state->size, state->table);
+	/* The type comes first: another target's table may hold a key. */
+	error = read_target(status, name, type, &state->size, state->status);
+	if (!error && run_task(table, NODE_STAYS))
+		return fail(EXIT_DEVICE, "can't ask the device mapper about %s", name);
+	return error ?: read_target(table, name, type, &state->size, state->table);
 }
 
 struct error *mapper_remove(const char *name, const char *type, bool deferred)
@@ -195,7 +202,7 @@ struct error *mapper_remove(const char *name, const char *type, bool deferred)
 		dm_task_deferred_remove(task);
 	else
 		dm_task_retry_remove(task);	/* udev may have it open for a moment. */
-	number = run_task(task, true);
+	number = run_task(task, deferred ? NODE_GOES_LATER : NODE_CHANGES);
 	if (number == EBUSY)
 		return fail(EXIT_BUSY, "the device %s is still in use", name);
 	return number ? fail(EXIT_INVALID, "can't close %s: %s", name, strerror(number)) : NULL;

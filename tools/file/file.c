@@ -33,10 +33,11 @@ struct error *reserve_standard_descriptors(void)
 
 struct error *open_temporary(struct file *file)
 {
-	const char *given = getenv("TMPDIR"), *folder = given && *given ? given : P_tmpdir;
-	__autofree char *name = format_text("%s/blake3ctl-XXXXXX", folder);
 	__autorelease sigset_t held = hold_signals();
+	__autofree char *name = NULL;
+	const char *given = getenv("TMPDIR"), *folder = given && *given ? given : P_tmpdir;
 
+	name = format_text("%s/blake3ctl-XXXXXX", folder);
 	*file = (struct file){ "a temporary file", name ? mkostemp(name, O_CLOEXEC) : -1 };
 	if (file->fd < 0)
 		return fail_errno(EXIT_INVALID, "can't make %s in %s", file->name, folder);

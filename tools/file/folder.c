@@ -17,9 +17,10 @@ const char *last_part(const char *name)
 
 struct error *open_folder_of(struct file *folder, const char *name)
 {
+	__autofree char *path = NULL;
 	const char *slash = strrchr(name, '/');
-	__autofree char *path = slash ? strndup(name, slash + 1 - name) : strdup(".");
 
+	path = slash ? strndup(name, slash + 1 - name) : strdup(".");
 	*folder = (struct file){ name, path ? open(path, O_PATH | O_DIRECTORY | O_CLOEXEC) : -1 };
 	return folder->fd < 0 ? fail_errno(EXIT_INVALID, "%s", name) : NULL;
 }

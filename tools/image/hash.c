@@ -68,8 +68,8 @@ static struct error *hash_bytes(void *arg, const u8 *bytes, size_t len)
 
 static struct error *hash_range(struct hashing *hashing, u64 offset, u64 end)
 {
-	const struct image *image = hashing->image;
 	__autounmap struct mapping mapping = {};
+	const struct image *image = hashing->image;
 	struct job job = { hashing, offset };
 	u8 piece[BATCH * IMAGE_BLOCK_SIZE];
 	struct error *error = NULL;

@@ -8,7 +8,7 @@
  * all.  What is in the image is read only through dm-blake3.
  */
 
-#include <libmount.h>
+#include <libmount/libmount.h>
 #include <sys/stat.h>
 #include <sys/sysmacros.h>
 
@@ -24,8 +24,8 @@ struct layer {
 
 bool image_is_mounted(const struct image *image, const struct image_mount *mount)
 {
-	struct libmnt_table *table = mnt_new_table_from_file("/proc/self/mountinfo");
 	__autofree char *dir = realpath(mount->dir, NULL);
+	struct libmnt_table *table = mnt_new_table_from_file("/proc/self/mountinfo");
 	char wanted[IMAGE_UUID_SIZE], uuid[IMAGE_UUID_SIZE];
 	size_t len = image_make_uuid(wanted, image, mount->partition);
 	struct libmnt_fs *top = NULL;

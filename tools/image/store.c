@@ -58,18 +58,33 @@ static bool open_fresh(struct image *image, struct blake3_cv *last)
 	return false;
 }
 
+/* Level 0, which is nearly all of a tree, is written this many blocks at a time. */
+#define RUN_BLOCKS	64
+
 struct writer {
 	const struct image_layout *layout;
 	struct output output;
+	struct tree_block run[RUN_BLOCKS];
 };
 
 static struct error *write_block(void *arg, unsigned int level, u64 index,
 				 const struct tree_block *block)
 {
-	const struct writer *writer = arg;
+	struct writer *writer = arg;
+	const struct file *file = &writer->output.file;
+	u64 end = (writer->layout->start[level] + index + 1) * sizeof(*block);
+	size_t len = (index % RUN_BLOCKS + 1) * sizeof(*block);
+	struct error *error;
 
-	return write_at(&writer->output.file, block, sizeof(*block),
-			(writer->layout->start[level] + index) * sizeof(*block));
+	if (level)
+		return write_at(file, block, sizeof(*block), end - sizeof(*block));
+	writer->run[index % RUN_BLOCKS] = *block;
+	if (len < sizeof(writer->run) && end < writer->layout->tree_size)
+		return NULL;
+	error = write_at(file, writer->run, len, end - len);
+	/* The disk then works while we hash, and the commit has little to wait for. */
+	sync_file_range(file->fd, end - len, len, SYNC_FILE_RANGE_WRITE);
+	return error;
 }
 
 /* A tree tells of its image's contents, so it is no more readable. */
@@ -82,8 +97,9 @@ static struct error *create_tree(struct image *image, const char *place, struct 
 
 	if (fstat(image->data.fd, &st))
 		return fail_errno(EXIT_INVALID, "%s", image->data.name);
+	st.st_mode |= 0600;
 	if (image->named_tree)
-		return create_output(output, image->named_tree, 0600 | (st.st_mode & 0066), inputs);
+		return create_output(output, image->named_tree, st.st_mode & 0666, inputs);
 	if (place && mkdir(place, 0700) && errno != EEXIST)
 		return fail_errno(EXIT_INVALID, "can't make %s", place);
 	error = enter_place(image, place, &folder) ?:

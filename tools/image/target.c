@@ -76,8 +76,8 @@ static char *make_table(const struct image *image, dev_t data, dev_t tree,
 struct error *image_open(struct image *image, const char *name, const struct image_policy *policy,
 			 struct file *holder)
 {
-	__autoclose struct file data_loop = NO_FILE, tree_loop = NO_FILE;
 	__autofree char *table = NULL;
+	__autoclose struct file data_loop = NO_FILE, tree_loop = NO_FILE;
 	char uuid[IMAGE_UUID_SIZE];
 	struct mapped_device device = {
 		.name = name,
