@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Reading and writing */
 
+#include <limits.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -34,11 +35,11 @@ struct error *reserve_standard_descriptors(void)
 struct error *open_temporary(struct file *file)
 {
 	__autorelease sigset_t held = hold_signals();
-	__autofree char *name = NULL;
 	const char *given = getenv("TMPDIR"), *folder = given && *given ? given : P_tmpdir;
+	char name[PATH_MAX + 32];
 
-	name = format_text("%s/blake3ctl-XXXXXX", folder);
-	*file = (struct file){ "a temporary file", name ? mkostemp(name, O_CLOEXEC) : -1 };
+	snprintf(name, sizeof(name), "%.*s/blake3ctl-XXXXXX", PATH_MAX, folder);
+	*file = (struct file){ "a temporary file", mkostemp(name, O_CLOEXEC) };
 	if (file->fd < 0)
 		return fail_errno(EXIT_INVALID, "can't make %s in %s", file->name, folder);
 	unlink(name);

@@ -58,31 +58,30 @@ static struct error *require_sectors(const struct file *file, u64 size)
 	return NULL;
 }
 
-static char *make_table(const struct image *image, dev_t data, dev_t tree,
-			const struct image_policy *policy)
+static void make_table(char table[MAPPER_TEXT_SIZE], const struct image *image, dev_t data,
+		       dev_t tree, const struct image_policy *policy)
 {
 	char hex[DIGEST_HEX_SIZE];
 
-	return format_text("1 %u:%u %u:%u %u %s %u%s%s%s", major(data), minor(data), major(tree),
-			   minor(tree), TREE_START,
-			   format_hex(hex, image->digest, sizeof(image->digest)),
-			   policy->restart + policy->panic + 2 * !!policy->signature_file,
-			   policy->restart ? " restart_on_corruption" : "",
-			   policy->panic ? " panic_on_corruption" : "",
-			   policy->signature_file ?
-			   " root_hash_sig_key_desc " MAPPER_SIGNATURE_KEY : "");
+	snprintf(table, MAPPER_TEXT_SIZE, "1 %u:%u %u:%u %u %s %u%s%s%s", major(data), minor(data),
+		 major(tree), minor(tree), TREE_START,
+		 format_hex(hex, image->digest, sizeof(image->digest)),
+		 policy->restart + policy->panic + 2 * !!policy->signature_file,
+		 policy->restart ? " restart_on_corruption" : "",
+		 policy->panic ? " panic_on_corruption" : "",
+		 policy->signature_file ? " root_hash_sig_key_desc " MAPPER_SIGNATURE_KEY : "");
 }
 
 struct error *image_open(struct image *image, const char *name, const struct image_policy *policy,
 			 struct file *holder)
 {
-	__autofree char *table = NULL;
 	__autoclose struct file data_loop = NO_FILE, tree_loop = NO_FILE;
-	char uuid[IMAGE_UUID_SIZE];
+	char uuid[IMAGE_UUID_SIZE], table[MAPPER_TEXT_SIZE];
 	struct mapped_device device = {
 		.name = name,
 		.uuid = uuid,
 		.type = IMAGE_TARGET,
+		.table = table,
 		.size = image->layout.size,
 		.is_signed = policy->signature_file,
 		.explain = explain_refusal,
@@ -104,10 +103,7 @@ struct error *image_open(struct image *image, const char *name, const struct ima
 		return error;
 
 	image_make_uuid(uuid, image, 0);
-	table = make_table(image, data, tree, policy);
-	if (!table)
-		return error_of(ENOMEM);
-	device.table = table;
+	make_table(table, image, data, tree, policy);
 	return holder ? mapper_create_held(&device, holder) : mapper_create(&device);
 }
 
