@@ -56,8 +56,9 @@ static unsigned int blake3_batch_chunks(u64 index, u64 left)
 }
 
 /* Hash a whole batch, from chunk @index on, into the leaves. */
-static void blake3_direct_batch(const struct blake3_backend *backend, struct blake3_parents *p,
-				u64 index, const u8 *in)
+static noinline_for_stack void blake3_direct_batch(const struct blake3_backend *backend,
+						   struct blake3_parents *p, u64 index,
+						   const u8 *in)
 {
 	struct blake3_quad quads[BLAKE3_QUADS] __uninitialized;
 	unsigned int i;
@@ -374,20 +375,15 @@ void blake3_tree_finup_copy(const struct blake3_params *params, const struct bla
 	memzero_explicit(&copy, sizeof(copy));
 }
 
-void blake3_tree_digest(const struct blake3_params *params, const u8 *in, unsigned int len,
-			u8 out[BLAKE3_DIGEST_SIZE])
+/* One chunk of whole blocks needs no state. */
+static noinline_for_stack void blake3_digest_blocks(const struct blake3_params *params,
+						    const u8 *in, unsigned int len,
+						    u8 out[BLAKE3_DIGEST_SIZE])
 {
-	static const struct blake3_state empty;
 	const struct blake3_backend *backend;
 	struct blake3_lane lane;
 	struct blake3_cv root;
 
-	if (!len || len > BLAKE3_CHUNK_SIZE || len % BLAKE3_BLOCK_SIZE) {
-		blake3_tree_finup_copy(params, &empty, &empty.cv, in, len, out);
-		return;
-	}
-
-	/* One chunk of whole blocks needs no state. */
 	blake3_chunk_lane(&lane, params, 0, in, len / BLAKE3_BLOCK_SIZE, &root);
 	lane.flags |= BLAKE3_CHUNK_END | BLAKE3_ROOT;
 	backend = blake3_begin(blake3_for_one_lane(params->backend));
@@ -395,4 +391,15 @@ void blake3_tree_digest(const struct blake3_params *params, const u8 *in, unsign
 	blake3_end(backend);
 	memcpy(out, &root, sizeof(root));
 	memzero_explicit(&root, sizeof(root));
+}
+
+void blake3_tree_digest(const struct blake3_params *params, const u8 *in, unsigned int len,
+			u8 out[BLAKE3_DIGEST_SIZE])
+{
+	static const struct blake3_state empty;
+
+	if (!len || len > BLAKE3_CHUNK_SIZE || len % BLAKE3_BLOCK_SIZE)
+		blake3_tree_finup_copy(params, &empty, &empty.cv, in, len, out);
+	else
+		blake3_digest_blocks(params, in, len, out);
 }
