@@ -46,5 +46,5 @@ class Width(Section):
             for row in HASHES
         ]
         scalar = [(ns("scalar", zmm) - ns("bulk-64k", zmm)) / SCALAR.repeat for zmm in WIDTHS]
-        body.append(["Scalar code between hashes, microseconds", *(f"{t / 1e3:.1f}" for t in scalar)])
+        body.append(["Scalar code between hashes, in us", *(f"{t / 1e3:.1f}" for t in scalar)])
         yield table(["Work", *WIDTHS.values()], body)

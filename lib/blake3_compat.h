@@ -47,7 +47,7 @@
 #endif
 
 /* hex2bin() was in <linux/kernel.h>. */
-#if __has_include(<linux/hex.h>)
+#if LINUX_VERSION_CODE >= KERNEL_VERSION(6, 4, 0)
 #include <linux/hex.h>
 #endif
 

@@ -20,7 +20,7 @@
 #define ROUNDS		150
 #define MAX_DEPTH	32
 
-static char buffer[1 << 20] __attribute__((aligned(4096)));
+static _Alignas(4096) char buffer[1 << 20];
 static long size, depth, places;
 static aio_context_t context;
 

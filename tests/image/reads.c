@@ -26,7 +26,7 @@
 /* A piece's most sectors: the three together can be cut by the target twice. */
 #define LONGEST	400
 
-static char buffers[AT_ONCE][PIECES][(LONGEST + 8) * SECTOR] __attribute__((aligned(4096)));
+static _Alignas(4096) char buffers[AT_ONCE][PIECES][(LONGEST + 8) * SECTOR];
 static struct iovec pieces[AT_ONCE][PIECES];
 static struct iocb reads[AT_ONCE];
 
