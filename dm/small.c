@@ -137,11 +137,12 @@ void __init image_small_init(void)
 		tasklet_setup(&per_cpu(small_lists, cpu).tasklet, small_check);
 }
 
-/* A tasklet runs on for a moment after it has completed its last read. */
+/* A tasklet runs on for a moment after its last read, and so does a plug's callback. */
 void __exit image_small_exit(void)
 {
 	int cpu;
 
 	for_each_possible_cpu(cpu)
 		tasklet_kill(&per_cpu(small_lists, cpu).tasklet);
+	synchronize_rcu_tasks();
 }

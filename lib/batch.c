@@ -62,11 +62,9 @@ static void blake3_leaves(const struct blake3_backend *backend, const struct bla
 	blake3_compress_quads(backend, quads, &r->params->key, r->params->flags, out);
 }
 
-/* Merge @count nodes in pairs, @levels times.  Only the last results go to @out. */
-static noinline_for_stack void blake3_halve(const struct blake3_backend *backend,
-					    const struct blake3_params *params,
-					    struct blake3_cv *nodes, unsigned int count,
-					    unsigned int levels, struct blake3_cv *out)
+noinline_for_stack void blake3_halve(const struct blake3_backend *backend,
+				     const struct blake3_params *params, struct blake3_cv *nodes,
+				     unsigned int count, unsigned int levels, struct blake3_cv *out)
 {
 	struct blake3_lane lanes[BLAKE3_MAX_LANES / 2] __uninitialized;
 	unsigned int i;
@@ -97,7 +95,7 @@ static noinline_for_stack void blake3_second_batch(const struct blake3_backend *
 	memzero_explicit(more, sizeof(more));
 }
 
-/* With quads, two batches at a time fill the lanes with their parents too. */
+/* A wide back end takes two batches at a time, which fill its lanes with parents too. */
 noinline_for_stack void
 blake3_subtree_groups(const struct blake3_params *params, const u8 *const data[],
 		      const u64 offsets[], unsigned int level, struct blake3_cv cvs[],
@@ -113,7 +111,7 @@ blake3_subtree_groups(const struct blake3_params *params, const u8 *const data[]
 		bool twice = false;
 
 		blake3_leaves(backend, &r, 0, width, level ? nodes : cvs);
-		if (count >= 2 * done && level >= 2 && backend->has_quads) {
+		if (count >= 2 * done && level >= 2 && backend->has_quads && backend->lanes > 4) {
 			/* The new section may find SIMD unusable. */
 			blake3_end(backend);
 			backend = blake3_begin(params->backend);

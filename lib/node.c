@@ -106,12 +106,11 @@ static noinline_for_stack void blake3_node_climb(const struct blake3_params *par
 	memzero_explicit(right, sizeof(right));
 }
 
-/* Hash @count whole pieces, from byte @offset of the input on, and put them before @node. */
-static noinline_for_stack void blake3_prepend_pieces(const struct blake3_params *params,
-						     u64 offset, const u8 *in, size_t count,
-						     struct blake3_node *node)
+static noinline_for_stack void blake3_stack_pieces(const struct blake3_params *params, u64 offset,
+						   const u8 *in, size_t count,
+						   struct blake3_node *node,
+						   struct blake3_cv *stack)
 {
-	struct blake3_cv stack[UPPER_LEVELS] __uninitialized;
 	size_t i;
 
 	for (i = 0; i < count; i++) {
@@ -121,6 +120,16 @@ static noinline_for_stack void blake3_prepend_pieces(const struct blake3_params 
 	}
 	for (; count; count &= count - 1)
 		blake3_node_climb(params, &stack[__ffs(count)], node);
+}
+
+/* Hash @count whole pieces, from byte @offset of the input on, and put them before @node. */
+static noinline_for_stack void blake3_prepend_pieces(const struct blake3_params *params,
+						     u64 offset, const u8 *in, size_t count,
+						     struct blake3_node *node)
+{
+	struct blake3_cv stack[UPPER_LEVELS] __uninitialized;
+
+	blake3_stack_pieces(params, offset, in, count, node, stack);
 	memzero_explicit(stack, sizeof(stack));
 }
 

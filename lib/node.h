@@ -43,4 +43,9 @@ void blake3_subtree_groups(const struct blake3_params *params, const u8 *const d
 			   const u64 offsets[], unsigned int level, struct blake3_cv cvs[],
 			   unsigned int count);
 
+/* Merge up to 16 nodes in pairs, @levels times.  Only the last results go to @out. */
+void blake3_halve(const struct blake3_backend *backend, const struct blake3_params *params,
+		  struct blake3_cv *nodes, unsigned int count, unsigned int levels,
+		  struct blake3_cv *out);
+
 #endif /* _BLAKE3_NODE_H */

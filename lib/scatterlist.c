@@ -21,9 +21,12 @@ struct blake3_gather {
 static noinline_for_stack void blake3_push_gathered(struct blake3_ctx *ctx, struct blake3_gather *g)
 {
 	struct blake3_cv cvs[GATHER_QUADS] __uninitialized;
+	const struct blake3_backend *backend;
 
 	blake3_subtree_many(ctx, g->data, g->offsets, BLAKE3_QUAD_SIZE, cvs, GATHER_QUADS);
-	blake3_merge(ctx, cvs, GATHER_QUADS, cvs);
+	backend = blake3_begin(ctx->params.backend);
+	blake3_halve(backend, &ctx->params, cvs, GATHER_QUADS, GATHER_LEVELS - 2, cvs);
+	blake3_end(backend);
 	blake3_tree_push(&ctx->params, &ctx->state, ctx->stack, cvs, GATHER_LEVELS);
 	memzero_explicit(cvs, sizeof(cvs));
 	g->count = 0;

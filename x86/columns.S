@@ -189,7 +189,7 @@
 	_logic	pxor, V15, V7, V7
 .endm
 
-// Any lags up to 5 are right.  These measured best on Zen 4.
+// Any lags up to 4 are right.  These measured best on Zen 4.
 .macro _lags	a, b, c, d
 	.set	LAG0, \a; .set LAG1, \b; .set LAG2, \c; .set LAG3, \d
 .endm

@@ -4,6 +4,7 @@
 #include <crypto/blake3.h>
 #include <crypto/blake3_bao.h>
 #include <linux/mm.h>
+#include <linux/scatterlist.h>
 #include <linux/vmalloc.h>
 
 #include "common.h"
@@ -37,14 +38,15 @@ static noinline int use_library(struct blake3_ctx *ctx, struct blake3_bao_tree *
 	return blake3_bao_encode(tree, test_message, SZ_64K + 100, out);
 }
 
-static noinline int use_batches(struct blake3_ctx *ctx, const u8 *huge, struct blake3_cv *cvs)
+static noinline int use_batches(struct blake3_ctx *ctx, const u8 *huge, struct blake3_cv *cvs,
+				struct scatterlist *sg)
 {
 	const u8 *in[] = { huge };
 	const u64 offsets[] = { 0 };
 
 	return blake3_subtree_many(ctx, in, offsets, SZ_4K, cvs, 1) ?:
 	       blake3_subtree_many(ctx, in, offsets, HUGE_LEN, cvs, 1) ?:
-	       blake3_merge(ctx, cvs, 200, cvs);
+	       blake3_merge(ctx, cvs, 200, cvs) ?: blake3_update_sg(ctx, sg, 0, SZ_128K);
 }
 
 KUNIT_DEFINE_ACTION_WRAPPER(vunmap_action, vunmap, const void *);
@@ -67,6 +69,18 @@ static const u8 *map_huge(struct kunit *test)
 	return huge;
 }
 
+/* 128 KiB, in pieces of 4 KiB */
+static struct scatterlist *scatter_pages(struct kunit *test)
+{
+	struct scatterlist *sg = alloc_bytes(test, 32 * sizeof(*sg));
+	unsigned int i;
+
+	sg_init_table(sg, 32);
+	for (i = 0; i < 32; i++)
+		sg_set_buf(&sg[i], alloc_bytes(test, SZ_4K), SZ_4K);
+	return sg;
+}
+
 static void test_stack_depth(struct kunit *test)
 {
 	struct crypto_shash *tfm = alloc_tfm(test, KEYED);
@@ -75,6 +89,7 @@ static void test_stack_depth(struct kunit *test)
 	struct blake3_ctx *ctx = alloc_bytes(test, sizeof(*ctx));
 	struct crypto_shash *kdf = alloc_tfm(test, KDF);
 	const u8 *huge = map_huge(test);
+	struct scatterlist *sg = scatter_pages(test);
 	unsigned long *top = __builtin_frame_address(0), *p;
 	u8 digest[BLAKE3_DIGEST_SIZE];
 	size_t depth;
@@ -91,7 +106,7 @@ static void test_stack_depth(struct kunit *test)
 	      crypto_shash_setkey(kdf, huge, HUGE_LEN);
 	blake3_init(ctx);
 	err = err ?: blake3_use_backend(ctx, *(const char *const *)test->param_value) ?:
-	      use_batches(ctx, huge, (struct blake3_cv *)tree.bytes);
+	      use_batches(ctx, huge, (struct blake3_cv *)tree.bytes, sg);
 	while (READ_ONCE(*++p) == PAINT)
 		;
 	local_irq_enable();

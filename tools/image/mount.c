@@ -29,11 +29,16 @@ bool image_is_mounted(const struct image *image, const struct image_mount *mount
 	char wanted[IMAGE_UUID_SIZE], uuid[IMAGE_UUID_SIZE];
 	size_t len = image_make_uuid(wanted, image, mount->partition);
 	struct libmnt_fs *top = NULL;
+	struct statx seen;
 	struct stat st;
 	bool found;
 
 	if (table && dir)
 		top = mnt_table_find_target(table, dir, MNT_ITER_BACKWARD);
+	/* A mount on a folder above hides it, but leaves it in the table. */
+	if (top && !statx(AT_FDCWD, dir, 0, STATX_MNT_ID, &seen) && seen.stx_mask & STATX_MNT_ID &&
+	    seen.stx_mnt_id != (u64)mnt_fs_get_id(top))
+		top = NULL;
 	/* By its source, as btrfs gives a mount a device number of its own. */
 	found = top && mnt_fs_get_srcpath(top) && !stat(mnt_fs_get_srcpath(top), &st) &&
 		S_ISBLK(st.st_mode) &&
@@ -68,9 +73,10 @@ static struct error *call_mount(const char *what, const char *source, const char
 		return fail(EXIT_INVALID, "can't mount with the options '%s'", mount->options ?: "");
 
 	result = mnt_context_mount(context);
-	if (mnt_context_get_status(context) == 1)
+	/* With the new mount API, the status may be that of only an early step. */
+	if (mnt_context_get_excode(context, result, cause, sizeof(cause)) == MNT_EX_SUCCESS &&
+	    mnt_context_get_status(context) == 1)
 		return NULL;
-	mnt_context_get_excode(context, result, cause, sizeof(cause));
 	return fail(EXIT_INVALID, "can't mount %s on %s: %s", what, mount->dir, cause);
 }
 

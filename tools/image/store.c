@@ -44,12 +44,24 @@ static struct error *open_in_place(struct image *image, const char *place)
 	       open_storage(&image->tree, &folder, image->tree_name, false);
 }
 
+/* Whoever can change a tree that is in use can fail reads, or by a policy stop the machine. */
+static struct error *require_known_owner(const struct image *image)
+{
+	struct stat tree, data;
+
+	if (fstat(image->tree.fd, &tree) || fstat(image->data.fd, &data))
+		return fail_errno(EXIT_INVALID, "%s", image->tree_name);
+	if (tree.st_uid && tree.st_uid != geteuid() && tree.st_uid != data.st_uid)
+		return fail(EXIT_INVALID, "%s belongs to another user", image->tree_name);
+	return NULL;
+}
+
 /* Open the first tree that would pass a load. */
 static bool open_fresh(struct image *image, struct blake3_cv *last)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(places); i++) {
 		struct error *stale = open_in_place(image, places[i]) ?:
-				      image_check_tree(image, last);
+				      require_known_owner(image) ?: image_check_tree(image, last);
 
 		if (!stale)
 			return true;
@@ -98,8 +110,10 @@ static struct error *create_tree(struct image *image, const char *place, struct 
 	if (fstat(image->data.fd, &st))
 		return fail_errno(EXIT_INVALID, "%s", image->data.name);
 	st.st_mode |= 0600;
+	/* It will have our group, not the image's. */
 	if (image->named_tree)
-		return create_output(output, image->named_tree, st.st_mode & 0666, inputs);
+		return create_output(output, image->named_tree,
+				     st.st_mode & (st.st_gid == getegid() ? 0666 : 0606), inputs);
 	if (place && mkdir(place, 0700) && errno != EEXIST)
 		return fail_errno(EXIT_INVALID, "can't make %s", place);
 	error = enter_place(image, place, &folder) ?:
@@ -148,7 +162,8 @@ static struct error *rebuild(struct image *image, struct blake3_cv *last)
 		struct error *error = build(image, places[i], true);
 
 		if (!error)
-			return open_in_place(image, places[i]) ?: image_check_tree(image, last);
+			return open_in_place(image, places[i]) ?: require_known_owner(image) ?:
+			       image_check_tree(image, last);
 		if (!is_closed(error) || i == ARRAY_SIZE(places) - 1)
 			return error;
 		free_error(error);
@@ -165,9 +180,14 @@ struct error *image_find_tree(struct image *image)
 	if (open_fresh(image, &last))
 		return NULL;
 	error = open_in_place(image, NULL);
-	if (!error || (error->number != ENOENT && error->number != ENAMETOOLONG))
+	if (!error || image->is_device)
 		return error;
-	free_error(error);
+	/* A tree that the user never asked for must not hide the image's state. */
+	close_file(&image->tree);
+	if (error->number == ENOENT || error->number == ENAMETOOLONG)
+		free_error(error);
+	else
+		image->observer->notice(error);
 	return NULL;
 }
 

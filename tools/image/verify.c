@@ -80,7 +80,8 @@ static struct error *judge(const struct check *check, const u8 real[BLAKE3_DIGES
 			    check->tree_is_damaged ? ", and so is its tree" : "");
 	}
 	if (check->tree_is_damaged)
-		return fail(EXIT_CORRUPT, "%s is intact, but its tree is damaged", name);
+		return with_advice(fail(EXIT_CORRUPT, "%s is intact, but its tree is damaged", name),
+				   "blake3ctl image tree makes it anew.");
 	if (image->tree.fd < 0)
 		image->observer->notice(fail(0, "%s has no tree; only the image was checked", name));
 	else if (!check->has_tree)
