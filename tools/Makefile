@@ -7,7 +7,7 @@
 #
 #   image/ sum/ verity/ fsverity/ bao/
 #                                 the jobs
-#   merkle/                       one level of a tree of block hashes, on every CPU
+#   merkle/                       trees of block hashes, on every CPU
 #   device/                       loop devices, the device mapper, and what is on a disk
 #   kernel/                       what the running kernel can do
 #   file/                         opening, reading, mapping, and outputs that appear whole

@@ -5,7 +5,7 @@
 
 #include <crypto/blake3_bao.h>
 
-#include "file/file.h"
+#include "file/output.h"
 
 /**
  * struct bao_job - an action's arguments
@@ -22,7 +22,7 @@ struct bao_job {
 	u8 root[BLAKE3_DIGEST_SIZE];
 };
 
-/* write.c */
+/* write.c.  Neither's memory grows with the input. */
 struct error *bao_encode(const struct bao_job *job);
 struct error *bao_update(const struct bao_job *job, u8 new_root[BLAKE3_DIGEST_SIZE]);
 
@@ -31,10 +31,13 @@ struct error *bao_decode(const struct bao_job *job);
 struct error *bao_decode_slice(const struct bao_job *job);
 struct error *bao_slice(const struct bao_job *job);
 
-/* open.c, for those two */
-struct error *bao_open_input(struct file *file, const char *name);
-/* Fail if the output would overwrite @input. */
-struct error *bao_require_other(const char *output, const struct file *input);
-struct error *bao_open_output(struct file *file, const char *name, int flags);
+/* open.c, for those two.  An input that is "-" is standard input; for O_RDWR, standard output. */
+struct error *bao_open(struct file *file, const char *name, int flags);
+
+/* What output.h calls an output */
+static inline const char *bao_output_name(const char *name)
+{
+	return strcmp(name, "-") ? name : NULL;
+}
 
 #endif /* BLAKE3CTL_BAO_H */

@@ -17,6 +17,7 @@ struct stream {
 struct reader {
 	const struct bao_job *job;
 	struct stream input, outboard, output;
+	struct output result;
 	struct blake3_bao bao;
 	struct error *sink_error;
 };
@@ -45,18 +46,20 @@ static bool close_stream(struct stream *stream)
 static struct error *open_streams(struct reader *r)
 {
 	__autoclose struct file input = NO_FILE, outboard = NO_FILE, output = NO_FILE;
+	const struct file *inputs[] = { &input, &outboard, NULL };
 	const struct bao_job *job = r->job;
 	struct error *error;
 
 	if (job->outboard && !strcmp(job->outboard, "-") && !strcmp(job->input, "-"))
 		return fail(EXIT_INVALID, "INPUT and --outboard can't both be standard input");
-	error = bao_open_input(&input, job->input);
+	error = bao_open(&input, job->input, O_RDONLY);
 	if (!error && job->outboard)
-		error = bao_open_input(&outboard, job->outboard);
-	error = error ?: bao_require_other(job->output, &input) ?:
-		bao_require_other(job->output, &outboard) ?:
-		bao_open_output(&output, job->output, O_WRONLY | O_CREAT | O_TRUNC);
-	if (!error && job->outboard)
+		error = bao_open(&outboard, job->outboard, O_RDONLY);
+	error = error ?: create_ordered_output(&r->result, bao_output_name(job->output), 0666, inputs);
+	if (error)
+		return error;
+	output = (struct file){ r->result.file.name, fcntl(r->result.file.fd, F_DUPFD_CLOEXEC, 0) };
+	if (job->outboard)
 		error = open_stream(&r->outboard, &outboard, "r");
 	return error ?: open_stream(&r->input, &input, "r") ?:
 	       open_stream(&r->output, &output, "w");
@@ -113,7 +116,7 @@ static struct error *write_stream(struct stream *stream, const u8 *bytes, size_t
 	return NULL;
 }
 
-static struct error *close_output(struct reader *r)
+static struct error *flush_output(struct reader *r)
 {
 	if (!close_stream(&r->output))
 		return fail_errno(EXIT_INVALID, "can't write %s", r->output.name);
@@ -147,10 +150,10 @@ static struct error *verify(struct reader *r, bool is_slice)
 	if (blake3_bao_final(&r->bao, &size))
 		return r->sink_error ?:
 		       fail(EXIT_INVALID, "hash mismatch: the hash is wrong, or %s%s is corrupt; "
-			    "only the first %" PRIu64 " bytes were verified and written",
+			    "only the first %" PRIu64 " bytes were verified%s",
 			    r->input.name, r->outboard.file ? " or its tree" : "",
-			    r->output.position);
-	error = close_output(r);
+			    r->output.position, r->result.draft.name ? "" : " and written");
+	error = flush_output(r);
 
 	if (!error && (is_slice || size != BLAKE3_BAO_ALL))
 		error = require_end(&r->input, r->input.position);
@@ -186,7 +189,7 @@ static struct error *slice(struct reader *r)
 	blake3_bao_walk_init(&walk, load_le64(node), r->job->start, r->job->count);
 	for (; !error && walk.chunks; blake3_bao_walk_next(&walk))
 		error = copy_place(r, blake3_bao_walk_place(&walk), node);
-	return error ?: close_output(r);
+	return error ?: flush_output(r);
 }
 
 static struct error *run(const struct bao_job *job, struct error *(*work)(struct reader *r))
@@ -197,11 +200,13 @@ static struct error *run(const struct bao_job *job, struct error *(*work)(struct
 	if (!r)
 		return no_memory(sizeof(*r));
 	r->job = job;
-	error = open_streams(r) ?: work(r);
-	/* After an error too, what was verified is written. */
+	r->result = NO_OUTPUT;
+	error = open_streams(r) ?: work(r) ?: commit_output(&r->result);
+	/* After an error too, a pipe gets what was verified. */
 	close_stream(&r->output);
 	close_stream(&r->outboard);
 	close_stream(&r->input);
+	close_output(&r->result);
 	return error;
 }
 

@@ -1,42 +1,148 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Making Bao encodings, and changing them in place.  Both need whole files, not pipes. */
+/*
+ * Making Bao encodings, and changing them in place
+ *
+ * The encoding of a subtree is one run of bytes.  So a small subtree is encoded in
+ * memory and written at once, and each parent above it is written after its children.
+ */
 
-#include <sys/mman.h>
-#include <sys/stat.h>
+#include <crypto/blake3.h>
 #include <unistd.h>
 
 #include "bao/bao.h"
+#include "base/signals.h"
 #include "file/mapping.h"
 
-/* A job in progress.  @tree is mapped from @output, or else from @scratch. */
-struct writer {
-	const struct bao_job *job;
-	struct file input, output, scratch;
-	struct mapping content, tree;
-	u64 size;
-	u8 root[BLAKE3_DIGEST_SIZE];
+#define PIECE_CHUNKS	256
+#define PIECE_SIZE	(PIECE_CHUNKS * BLAKE3_CHUNK_SIZE)
+
+/* A subtree: its bytes of the content, where its encoding starts, and its distance from the root */
+struct node {
+	u64 offset, len, place;
+	unsigned int depth;
 };
 
-static void release_writer(struct writer *w)
+/**
+ * struct writer - a job in progress
+ * @input: the content
+ * @tree: the encoding
+ * @combined: it has the content in it
+ * @start: the range to hash, in whole chunks
+ * @end: its end
+ * @paths: by depth, the old parents on the ways to its first and last chunks
+ * @content: the piece that is being encoded
+ * @cvs: those of its chunks
+ * @encoding: the result
+ */
+struct writer {
+	const struct file *input, *tree;
+	bool combined;
+	u64 start, end;
+	struct blake3_cv paths[2][BLAKE3_MAX_LEVELS][2];
+	u8 content[PIECE_SIZE];
+	struct blake3_cv cvs[PIECE_CHUNKS];
+	u8 encoding[PIECE_SIZE + PIECE_CHUNKS * BLAKE3_BAO_PARENT_SIZE];
+};
+
+static u64 encoded_size(const struct writer *w, u64 len)
 {
-	unmap(&w->tree);
-	unmap(&w->content);
-	close_file(&w->scratch);
-	close_file(&w->output);
-	close_file(&w->input);
+	return blake3_bao_outboard_size(len) - BLAKE3_BAO_HEADER_SIZE + (w->combined ? len : 0);
 }
 
-#define __autorelease	__cleanup(release_writer)
+static struct node child(const struct writer *w, struct node parent, bool right)
+{
+	u64 left = 1ULL << (63 - __builtin_clzll(parent.len - 1));
+	u64 place = parent.place + BLAKE3_BAO_PARENT_SIZE;
 
-/* Whether all of the file can be mapped.  Those in /proc and /sys can't, and misstate their size. */
-static bool is_mappable(const struct file *file)
+	if (!right)
+		return (struct node){ parent.offset, left, place, parent.depth + 1 };
+	return (struct node){ parent.offset + left, parent.len - left,
+			      place + encoded_size(w, left), parent.depth + 1 };
+}
+
+static void merge(struct node node, const struct blake3_cv children[2], struct blake3_cv *cv)
+{
+	if (node.depth)
+		blake3_merge(NULL, children, 2, cv);
+	else
+		blake3_merge_root(NULL, children, 2, (u8 *)cv);
+}
+
+static void hash_chunks(struct writer *w, struct node piece)
+{
+	unsigned int whole = piece.len / BLAKE3_CHUNK_SIZE, rest = piece.len % BLAKE3_CHUNK_SIZE;
+	const u8 *chunks[PIECE_CHUNKS];
+	u64 offsets[PIECE_CHUNKS];
+
+	if (!piece.depth && piece.len <= BLAKE3_CHUNK_SIZE) {
+		blake3(w->content, piece.len, (u8 *)w->cvs);
+		return;
+	}
+	for (unsigned int i = 0; i < PIECE_CHUNKS; i++) {
+		chunks[i] = w->content + i * BLAKE3_CHUNK_SIZE;
+		offsets[i] = piece.offset + i * BLAKE3_CHUNK_SIZE;
+	}
+	blake3_subtree_many(NULL, chunks, offsets, BLAKE3_CHUNK_SIZE, w->cvs, whole);
+	if (rest)
+		blake3_subtree_many(NULL, &chunks[whole], &offsets[whole], rest, &w->cvs[whole], 1);
+}
+
+/* Here, the offset and the place of @node count from the start of the piece. */
+static void encode_piece(struct writer *w, struct node node, struct blake3_cv *cv)
+{
+	struct blake3_cv children[2];
+
+	if (node.len <= BLAKE3_CHUNK_SIZE) {
+		if (w->combined)
+			memcpy(w->encoding + node.place, w->content + node.offset, node.len);
+		*cv = w->cvs[node.offset / BLAKE3_CHUNK_SIZE];
+		return;
+	}
+	encode_piece(w, child(w, node, false), &children[0]);
+	encode_piece(w, child(w, node, true), &children[1]);
+	memcpy(w->encoding + node.place, children, sizeof(children));
+	merge(node, children, cv);
+}
+
+/* Write what the range changes of @node.  If that is nothing, @cv stays as it is. */
+static struct error *write_node(struct writer *w, struct node node, struct blake3_cv *cv)
+{
+	u64 end = node.offset + node.len;
+	struct blake3_cv children[2];
+	struct error *error;
+
+	if (node.depth && (end <= w->start || node.offset >= w->end))
+		return NULL;
+	if (node.offset >= w->start && end <= w->end && node.len <= PIECE_SIZE) {
+		error = read_at(w->input, w->content, node.len, node.offset);
+		if (error)
+			return error;
+		hash_chunks(w, node);
+		encode_piece(w, (struct node){ 0, node.len, 0, node.depth }, cv);
+		return write_at(w->tree, w->encoding, encoded_size(w, node.len), node.place);
+	}
+	/* A parent that keeps a child's CV is on one of the two paths. */
+	memcpy(children, w->paths[node.offset > w->start][node.depth], sizeof(children));
+	error = write_node(w, child(w, node, false), &children[0]) ?:
+		write_node(w, child(w, node, true), &children[1]);
+	merge(node, children, cv);
+	return error ?: write_at(w->tree, children, sizeof(children), node.place);
+}
+
+static struct node root_node(u64 size)
+{
+	return (struct node){ 0, size, BLAKE3_BAO_HEADER_SIZE, 0 };
+}
+
+/* Files in /proc and /sys misstate their size.  Unlike those on a disk, they can't be mapped. */
+static bool has_true_size(const struct file *file)
 {
 	__autounmap struct mapping first = {};
 	struct stat st;
 
 	if (fstat(file->fd, &st) || !(S_ISBLK(st.st_mode) || (S_ISREG(st.st_mode) && st.st_size)))
 		return false;
-	return try_to_map(&first, file->fd, 0, 1, false) && !lseek(file->fd, 0, SEEK_CUR);
+	return try_to_map(&first, file->fd, 0, 1) && !lseek(file->fd, 0, SEEK_CUR);
 }
 
 /* Replace @file with a temporary copy of the rest of it. */
@@ -56,109 +162,108 @@ static struct error *spool(struct file *file)
 	return error;
 }
 
-static struct error *sync_tree(struct writer *w)
+struct error *bao_encode(const struct bao_job *job)
 {
-	if (msync(w->tree.bytes, w->tree.len, MS_SYNC))
-		return fail_errno(EXIT_INVALID, "can't write %s", w->output.name);
-	return NULL;
+	__autofree struct writer *w = calloc(1, sizeof(*w));
+	__autodiscard struct output output = NO_OUTPUT;
+	__autoclose struct file input = NO_FILE;
+	const struct file *inputs[] = { &input, NULL };
+	struct blake3_cv root;
+	struct error *error;
+	u64 header;
+
+	if (!w)
+		return no_memory(sizeof(*w));
+	w->input = &input;
+	w->tree = &output.file;
+	w->combined = !job->outboard;
+	/* Once it is spooled, the input can no longer be compared with the output. */
+	error = bao_open(&input, job->input, O_RDONLY) ?:
+		create_output(&output, bao_output_name(job->outboard ?: job->output), 0666, inputs);
+	if (!error && !has_true_size(&input))
+		error = spool(&input);
+	error = error ?: file_size(&input, &w->end, EXIT_INVALID);
+	header = htole64(w->end);
+	return error ?: reserve_output(&output, sizeof(header) + encoded_size(w, w->end)) ?:
+	       write_at(w->tree, &header, sizeof(header), 0) ?:
+	       write_node(w, root_node(w->end), &root) ?: commit_output(&output);
 }
 
-/* The kernel reads the mapping here, so a fault is an errno and no signal. */
-static struct error *copy_tree(struct writer *w)
+/* Read the parents on the way to byte @target, which must be those of @root. */
+static struct error *load_path(struct writer *w, struct node node, u64 target, const void *root,
+			       struct blake3_cv (*path)[2])
 {
-	ssize_t put;
+	for (const void *claim = root; node.len > BLAKE3_CHUNK_SIZE; path++) {
+		struct error *error = read_at(w->tree, *path, sizeof(*path), node.place);
+		bool right = target >= child(w, node, true).offset;
+		struct blake3_cv cv;
 
-	for (size_t done = 0; done < w->tree.len; done += put) {
-		put = write(w->output.fd, w->tree.bytes + done, w->tree.len - done);
-		if (put < 0)
-			return fail_errno(EXIT_INVALID, "can't write %s", w->output.name);
+		if (error)
+			return error;
+		merge(node, *path, &cv);
+		if (memcmp(&cv, claim, sizeof(cv)))
+			return fail(EXIT_INVALID,
+				    "hash mismatch: %s is corrupt, or is not the tree of that hash",
+				    w->tree->name);
+		claim = &(*path)[right];
+		node = child(w, node, right);
 	}
 	return NULL;
 }
 
-static struct error *map_new_tree(struct writer *w, const struct file *room)
+static struct error *require_tree_for(const struct writer *w, u64 size)
 {
-	u64 len = blake3_bao_outboard_size(w->size) + (w->job->outboard ? 0 : w->size);
+	u8 header[BLAKE3_BAO_HEADER_SIZE];
+	u64 len;
+	struct error *error = file_size(w->tree, &len, EXIT_INVALID);
 
-	errno = posix_fallocate(room->fd, 0, len);
-	if (errno)
-		return fail_errno(EXIT_INVALID, "can't make %s %" PRIu64 " bytes long", room->name,
-				  len);
-	return map_file(&w->tree, room, len, true);
+	if (!error && len == blake3_bao_outboard_size(size)) {
+		error = read_at(w->tree, header, sizeof(header), 0);
+		if (!error && load_le64(header) == size)
+			return NULL;
+	}
+	return error ?: fail(EXIT_INVALID, "%s is not a tree for %" PRIu64
+			     " bytes; if the length of %s has changed, encode it again",
+			     w->tree->name, size, w->input->name);
 }
 
-static struct error *encode(void *arg)
+/* Half of a change would be the tree of no hash, so signals wait. */
+static struct error *rewrite(struct writer *w, u64 size, u8 new_root[BLAKE3_DIGEST_SIZE])
 {
-	struct writer *w = arg;
-	struct blake3_bao_tree tree = { w->tree.bytes, w->tree.len, !w->job->outboard };
+	__autorelease sigset_t held = hold_signals();
+	struct blake3_cv root;
+	struct error *error = write_node(w, root_node(size), &root);
 
-	blake3_bao_encode(&tree, w->content.bytes, w->size, w->root);
-	return NULL;
-}
-
-struct error *bao_encode(const struct bao_job *job)
-{
-	__autorelease struct writer w = { job, NO_FILE, NO_FILE, NO_FILE };
-	const char *name = job->outboard ?: job->output;
-	struct error *error;
-	struct stat st;
-
-	/* Once it is spooled, the input can no longer be compared with the output. */
-	error = bao_open_input(&w.input, job->input) ?: bao_require_other(name, &w.input);
-	if (!error && !is_mappable(&w.input))
-		error = spool(&w.input);
-	error = error ?: file_size(&w.input, &w.size, EXIT_INVALID) ?:
-		map_file(&w.content, &w.input, w.size, false) ?:
-		bao_open_output(&w.output, name, O_RDWR | O_CREAT | O_TRUNC);
-	if (error)
-		return error;
-
-	if (strcmp(name, "-") && !fstat(w.output.fd, &st) && S_ISREG(st.st_mode))
-		return map_new_tree(&w, &w.output) ?: use_mappings(encode, &w) ?: sync_tree(&w);
-	return open_temporary(&w.scratch) ?: map_new_tree(&w, &w.scratch) ?:
-	       use_mappings(encode, &w) ?: copy_tree(&w);
-}
-
-static struct error *update(void *arg)
-{
-	struct writer *w = arg;
-	struct blake3_bao_tree tree = { w->tree.bytes, w->tree.len };
-	u64 size = w->size, start = w->job->start, count = w->job->count, end;
-	struct error *error;
-
-	if (!tree.bytes || load_le64(tree.bytes) != size)
-		return fail(EXIT_INVALID, "%s is not a tree for %" PRIu64
-			    " bytes; if the length of %s has changed, encode it again",
-			    w->output.name, size, w->input.name);
-	if (!count || start >= size || count > size - start)
-		return fail(EXIT_INVALID, "the range is empty, or is not within the %" PRIu64
-			    " bytes of %s", size, w->input.name);
-
-	end = min(DIV_ROUND_UP(start + count, BLAKE3_CHUNK_SIZE) * BLAKE3_CHUNK_SIZE, size);
-	start -= start % BLAKE3_CHUNK_SIZE;
-	error = map_file(&w->content, &w->input, size, false);
-	if (!error && blake3_bao_overwrite(&tree, start, w->content.bytes + start, end - start,
-					   w->job->root, w->root))
-		return fail(EXIT_INVALID,
-			    "hash mismatch: %s is corrupt, or is not the tree of that hash",
-			    w->output.name);
+	memcpy(new_root, &root, sizeof(root));
+	if (!error && fsync(w->tree->fd))
+		return fail_errno(EXIT_INVALID, "can't write %s", w->tree->name);
 	return error;
 }
 
 struct error *bao_update(const struct bao_job *job, u8 new_root[BLAKE3_DIGEST_SIZE])
 {
-	__autorelease struct writer w = { job, NO_FILE, NO_FILE, NO_FILE };
+	__autofree struct writer *w = calloc(1, sizeof(*w));
+	__autoclose struct file input = NO_FILE, tree = NO_FILE;
+	const struct file *inputs[] = { &input, NULL };
+	u64 size = 0, start = job->start, count = job->count;
 	struct error *error;
-	u64 len = 0;
 
-	error = bao_open_input(&w.input, job->input) ?:
-		bao_require_other(job->outboard, &w.input) ?:
-		bao_open_output(&w.output, job->outboard, O_RDWR) ?:
-		file_size(&w.input, &w.size, EXIT_INVALID) ?:
-		file_size(&w.output, &len, EXIT_INVALID);
-	if (!error && len == blake3_bao_outboard_size(w.size))
-		error = map_file(&w.tree, &w.output, len, true);
-	error = error ?: use_mappings(update, &w) ?: sync_tree(&w);
-	memcpy(new_root, w.root, sizeof(w.root));
-	return error;
+	if (!w)
+		return no_memory(sizeof(*w));
+	w->input = &input;
+	w->tree = &tree;
+	error = bao_open(&input, job->input, O_RDONLY) ?: bao_open(&tree, job->outboard, O_RDWR) ?:
+		protect_inputs(&tree, inputs) ?: file_size(&input, &size, EXIT_INVALID) ?:
+		require_tree_for(w, size);
+	if (error)
+		return error;
+	if (!count || start >= size || count > size - start)
+		return fail(EXIT_INVALID, "the range is empty, or is not within the %" PRIu64
+			    " bytes of %s", size, input.name);
+
+	w->start = start - start % BLAKE3_CHUNK_SIZE;
+	w->end = min(DIV_ROUND_UP(start + count, BLAKE3_CHUNK_SIZE) * BLAKE3_CHUNK_SIZE, size);
+	return load_path(w, root_node(size), w->start, job->root, w->paths[0]) ?:
+	       load_path(w, root_node(size), w->end - 1, job->root, w->paths[1]) ?:
+	       rewrite(w, size, new_root);
 }

@@ -47,6 +47,8 @@ static inline bool is_zero(const void *bytes, size_t len)
 /* On a page boundary, which splice and the lanes both like.  For NULL, return no_memory(). */
 void *allocate(size_t size);
 unsigned int count_cpus(void);
+/* Call this first, so that many threads fit under a limit on address space. */
+void make_threads_small(void);
 /* A string that the caller frees, or NULL if there is no memory */
 __printf(1, 2) char *format_text(const char *format, ...);
 

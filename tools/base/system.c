@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Memory and CPUs */
 
+#include <malloc.h>
+#include <pthread.h>
 #include <sched.h>
 #include <stdarg.h>
 
@@ -23,6 +25,18 @@ char *format_text(const char *format, ...)
 		text = NULL;
 	va_end(args);
 	return text;
+}
+
+/* By default, each reserves 8 MiB for its stack and 64 MiB for a heap of its own. */
+void make_threads_small(void)
+{
+	pthread_attr_t small;
+
+	pthread_attr_init(&small);
+	pthread_attr_setstacksize(&small, 256 * 1024);
+	pthread_setattr_default_np(&small);
+	pthread_attr_destroy(&small);
+	mallopt(M_ARENA_MAX, 1);
 }
 
 unsigned int count_cpus(void)

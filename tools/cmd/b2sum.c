@@ -14,6 +14,7 @@ static const struct option_row options[] = {
 	SUMS_OPTIONS("BLAKE2b"),
 	{ "key-file", KEY_FILE, "FILE", "use the 1 to 64 bytes of FILE as the key" },
 	{ "blake2bp", BLAKE2BP, NULL, "use BLAKE2bp: faster with AVX2, and other digests" },
+	CHECK_OPTIONS(24),
 	HEADING("Parameters, which BLAKE2bp does not take:\n", 37),
 	{ "salt", SALT, "HEX", .joined = true },
 	{ "personal", PERSONAL, "HEX", "up to 16 bytes each" },
@@ -31,24 +32,16 @@ static struct blake2b_ext_params params = BLAKE2B_EXT_PARAMS(BLAKE2B_EXT_MAX_SIZ
 static char key[BLAKE2B_EXT_MAX_SIZE + 1];
 static bool parallel, length_given;
 
-static void make_tag(char tag[32], size_t size, bool with_length)
-{
-	sprintf(tag, with_length ? "BLAKE2b%s-%zu" : "BLAKE2b%s", parallel ? "p" : "", 8 * size);
-}
-
 static const char *misfit(const struct checksum *entry)
 {
-	char tag[32];
-
+	if (entry->size > BLAKE2B_EXT_MAX_SIZE)
+		return "its digest is longer than 512 bits";
 	/* Or whoever can edit a keyed list could cut a digest to one byte, and guess it. */
 	if ((length_given || params.key_len) && entry->size != params.digest_len)
 		return "its digest is not as long as --length, which with a key is 512 by default";
-	if (!entry->tag)
-		return NULL;
-	make_tag(tag, entry->size, entry->size != BLAKE2B_EXT_MAX_SIZE || strchr(entry->tag, '-'));
-	return strcasecmp(entry->tag, tag) ?
-	       "its tag is not this hash's, or not its digest's length; BLAKE2bp needs --blake2bp" :
-	       NULL;
+	if (entry->tag && !entry->has_bits && entry->size != BLAKE2B_EXT_MAX_SIZE)
+		return "its tag does not give its digest's length";
+	return NULL;
 }
 
 static u8 parse_bits(const char *option)
@@ -132,7 +125,9 @@ static int run(const struct command *command, int argc, char **argv)
 	if (parallel && has_parameter)
 		errx(EXIT_INVALID, "--blake2bp takes no salt, personalisation or tree parameter");
 
-	make_tag(tag, params.digest_len, params.digest_len != BLAKE2B_EXT_MAX_SIZE);
+	sums.hash = parallel ? "BLAKE2bp" : "BLAKE2b";
+	sprintf(tag, params.digest_len == BLAKE2B_EXT_MAX_SIZE ? "%s" : "%s-%u", sums.hash,
+		8 * params.digest_len);
 	must(new_blake2b_hasher(&sums.hasher, &params, parallel));
 	return run_sums(&sums, argv + optind);
 }

@@ -2,7 +2,7 @@
 /* blake3ctl bao: the bao tool's command line */
 
 #include "bao/bao.h"
-#include "cmd/cli.h"
+#include "cmd/sums.h"
 
 static const char about[] =
 "Verified streaming in the Bao format. HASH is the content's BLAKE3 checksum.\n"
@@ -24,6 +24,7 @@ static const struct option_row options[] = {
 
 static struct bao_job job = { .input = "-", .output = "-", .count = BLAKE3_BAO_ALL };
 static const struct action *action;
+static int status;
 
 /* @kind has H, S, C, I or O for each argument; in lower case if it is optional. */
 static void parse_arguments(const char *kind, char **args)
@@ -44,6 +45,15 @@ static void parse_arguments(const char *kind, char **args)
 	if (*args || (*kind && !strchr("io", *kind)))
 		errx(EXIT_INVALID, "too %s arguments for bao %s; try --help",
 		     *args ? "many" : "few", action->name);
+}
+
+static void hash(char **args)
+{
+	struct blake3_choice choice = { .length = BLAKE3_DIGEST_SIZE };
+	struct sums sums = { .no_names = !args[0] || !args[1] };
+
+	must(new_blake3_hasher(&sums.hasher, &choice));
+	status = run_sums(&sums, args);
 }
 
 static void encode(char **args)
@@ -74,15 +84,16 @@ static void decode_slice(char **args)
 
 static void update(char **args)
 {
+	char hex[2 * BLAKE3_DIGEST_SIZE + 1];
 	u8 root[BLAKE3_DIGEST_SIZE];
 
 	parse_arguments("HI", args);
 	must(bao_update(&job, root));
-	print_hex(root, sizeof(root));
-	putchar('\n');
+	print_result(STDOUT_FILENO, "%s\n", format_hex(hex, root, sizeof(root)));
 }
 
 static const struct action actions[] = {
+	{ "hash", "[INPUT...]", hash },
 	{ "encode", "INPUT (OUTPUT | --outboard=FILE)", encode, .allowed = OUTBOARD },
 	{ "decode", "HASH [INPUT] [OUTPUT] [--outboard=FILE]\n"
 	  "                            [--start=OFFSET] [--count=COUNT]", decode, .allowed = ALL },
@@ -113,7 +124,7 @@ static int run(const struct command *command, int argc, char **argv)
 			     given & row->key ? "does not take" : "needs", row->name);
 	}
 	action->run(argv + optind);
-	return 0;
+	return status;
 }
 
 const struct command bao_command = {

@@ -15,7 +15,7 @@ int get_option(int argc, char **argv, const char *shorts, const struct option *l
 		errx(EXIT_INVALID, "try --help");
 	if (key == 'V') {
 		puts("blake3ctl " VERSION);
-		exit(0);
+		finish(0);
 	}
 	return key;
 }
@@ -42,7 +42,7 @@ int next_option(const struct command *command, int argc, char **argv)
 	key = get_option(argc, argv, shorts, longs);
 	if (key == OPTION_HELP || (key == 'h' && command->short_help)) {
 		print_help(command);
-		exit(0);
+		finish(0);
 	}
 	return key;
 }

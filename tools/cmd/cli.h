@@ -5,6 +5,7 @@
 
 #include <err.h>
 #include <getopt.h>
+#include <unistd.h>
 
 #include "base/observer.h"
 
@@ -87,9 +88,10 @@ u64 parse_number(const char *option, const char *text, u64 most);
 void print_help(const struct command *command);
 
 /* output.c */
-void print_hex(const u8 *bytes, size_t len);
 /* Print a result with one write, so that no other process's can tear it, or else exit. */
 __printf(2, 3) void print_result(int fd, const char *format, ...);
+/* Exit, and fail if what went through stdio could not be written. */
+_Noreturn void finish(int status);
 /* @text, with control characters made visible.  The last four results stay valid. */
 const char *shown(const char *text);
 /* Print an error, and free it. */

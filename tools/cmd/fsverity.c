@@ -30,7 +30,7 @@ static const char *const algorithms[] = { [1] = "sha256", [2] = "sha512", [179] 
 
 static struct fsverity_header header = { .version = 1, .log_block_size = 12 };
 static const char *tree_name, *header_name, *signature_name;
-static int given;
+static int given, status;
 
 /* The number that @text is, or names; 0 if there is none */
 static u8 find_algorithm(const char *text)
@@ -81,21 +81,32 @@ static void parse_option(int option)
 	}
 }
 
+/* One file's error does not stop the others. */
+static bool succeeds(struct error *error)
+{
+	if (error) {
+		status = error->status;
+		report(error);
+	}
+	return !error;
+}
+
 static void digest_file(const char *name)
 {
 	const u8 preamble[12] = { 'F', 'S', 'V', 'e', 'r', 'i', 't', 'y',
 				  header.algorithm, 0, DIGEST_SIZE, 0 };
+	char before[2 * sizeof(preamble) + 1] = "", hex[2 * DIGEST_SIZE + 1];
+	bool named = !(given & COMPACT);
 	u8 result[DIGEST_SIZE];
 
-	must(fsverity_digest(&header, name, tree_name, header_name, result));
+	if (!succeeds(fsverity_digest(&header, name, tree_name, header_name, result)))
+		return;
 	if (given & FOR_SIGNATURE)
-		print_hex(preamble, sizeof(preamble));
-	else if (!(given & COMPACT))
-		printf("%s:", block_hash_name);
-	print_hex(result, sizeof(result));
-	if (!(given & COMPACT))
-		printf(" %s", shown(name));
-	putchar('\n');
+		format_hex(before, preamble, sizeof(preamble));
+	else if (named)
+		snprintf(before, sizeof(before), "%s:", block_hash_name);
+	print_result(STDOUT_FILENO, "%s%s%s%s\n", before, format_hex(hex, result, sizeof(result)),
+		     named ? " " : "", named ? shown(name) : "");
 }
 
 static void digest(char **names)
@@ -112,15 +123,18 @@ static void enable(char **names)
 static void measure(char **names)
 {
 	struct fsverity_measurement result;
+	char hex[2 * sizeof(result.digest) + 1], unknown[16];
 
 	for (; *names; names++) {
-		must(fsverity_measure(*names, &result));
-		if (result.algorithm < ARRAY_SIZE(algorithms) && algorithms[result.algorithm])
-			printf("%s:", algorithms[result.algorithm]);
-		else
-			printf("ALG_%u:", result.algorithm);
-		print_hex(result.digest, result.size);
-		printf(" %s\n", shown(*names));
+		const char *algorithm = NULL;
+
+		if (!succeeds(fsverity_measure(*names, &result)))
+			continue;
+		if (result.algorithm < ARRAY_SIZE(algorithms))
+			algorithm = algorithms[result.algorithm];
+		snprintf(unknown, sizeof(unknown), "ALG_%u", result.algorithm);
+		print_result(STDOUT_FILENO, "%s:%s %s\n", algorithm ?: unknown,
+			     format_hex(hex, result.digest, result.size), shown(*names));
 	}
 }
 
@@ -151,7 +165,7 @@ static int run(const struct command *command, int argc, char **argv)
 	if (argc - optind > 1 && (action->run == enable || tree_name || header_name))
 		errx(EXIT_INVALID, "enable and the --out- options take one file");
 	action->run(argv + optind);
-	return 0;
+	return status;
 }
 
 const struct command fsverity_command = {

@@ -2,7 +2,6 @@
 /* blake3ctl image */
 
 #include <limits.h>
-#include <unistd.h>
 
 #include "cmd/image.h"
 #include "device/block.h"
@@ -10,7 +9,7 @@
 
 enum {
 	TREE = 1 << 10, SIGNATURE = 1 << 11, RESTART = 1 << 12, PANIC = 1 << 13,
-	PARTITION = 1 << 14, OPTIONS = 1 << 15, DEFERRED = 1 << 16,
+	PARTITION = 1 << 14, OPTIONS = 1 << 15, DEFERRED = 1 << 16, SHARED = 1 << 17,
 	TARGET = TREE | SIGNATURE | RESTART | PANIC,
 };
 
@@ -26,6 +25,8 @@ static const struct option_row options[] = {
 	{ "root-hash-signature", SIGNATURE, "FILE", "a PKCS#7 signature for the kernel to check" },
 	{ "restart-on-corruption", RESTART, .joined = true },
 	{ "panic-on-corruption", PANIC, NULL, "" },
+	HEADING("For open:\n", 34),
+	{ "shared", SHARED, NULL, "allow a block device that is already open" },
 	HEADING("For mount:\n", 34),
 	{ "partition", PARTITION, "N", "mount this partition of the image" },
 	{ "options", OPTIONS, "LIST", "as for mount -o; it is always read-only" },
@@ -85,6 +86,8 @@ static void verify(char **args)
 static void open_image(char **args)
 {
 	load(args[0], args[2]);
+	if (!(given & SHARED))
+		must(require_unclaimed(&image.data));
 	must(image_open(&image, args[1], &policy, NULL));
 }
 
@@ -117,7 +120,7 @@ static void mount_image(char **args)
 static const struct action actions[] = {
 	{ "tree", "IMAGE [TREE]", tree, 1, 2 },
 	{ "verify", "IMAGE DIGEST", verify, 2, 2, TREE },
-	{ "open", "IMAGE NAME DIGEST", open_image, 3, 3, TARGET },
+	{ "open", "IMAGE NAME DIGEST", open_image, 3, 3, TARGET | SHARED },
 	{ "close", "NAME", close_image, 1, 1, DEFERRED },
 	{ "status", "NAME", status, 1, 1 },
 	{ "mount", "IMAGE DIGEST DIR", mount_image, 3, 3, TARGET | PARTITION | OPTIONS },

@@ -34,17 +34,21 @@ int main(int argc, char **argv)
 		{ "help", no_argument, NULL, 'h' }, { "version", no_argument, NULL, 'V' }, {}
 	};
 	const struct command *command;
-	int status;
 
 	must(reserve_standard_descriptors());
+	make_threads_small();
+	/* A message is then one write, which another process's can't tear. */
+	setvbuf(stderr, NULL, _IOLBF, 0);
 	/* Past a limit on file size, fail with a message. */
 	signal(SIGXFSZ, SIG_IGN);
 
 	if (!strcmp(program_invocation_short_name, mount_helper.name))
-		return mount_helper.run(&mount_helper, argc, argv);
+		finish(mount_helper.run(&mount_helper, argc, argv));
+	if (!strcmp(program_invocation_short_name, bao_command.name))
+		finish(bao_command.run(&bao_command, argc, argv));
 	if (get_option(argc, argv, "+hV", options) == 'h' || optind == argc) {
 		print_commands(argc > 1 ? stdout : stderr);
-		return argc > 1 ? 0 : EXIT_INVALID;
+		finish(argc > 1 ? 0 : EXIT_INVALID);
 	}
 	argc -= optind;
 	argv += optind;
@@ -53,8 +57,5 @@ int main(int argc, char **argv)
 	command = find_command(argv[0]);
 	/* getopt() starts its messages with this. */
 	argv[0] = "blake3ctl";
-	status = command->run(command, argc, argv);
-	if (fflush(stdout) || ferror(stdout))
-		err(EXIT_INVALID, "can't write the output");
-	return status;
+	finish(command->run(command, argc, argv));
 }

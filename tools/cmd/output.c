@@ -1,19 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Printing digests, names and errors */
+/* Printing results, names and errors */
 
 #include <ctype.h>
 #include <stdarg.h>
 
 #include "cmd/cli.h"
 #include "file/file.h"
-
-void print_hex(const u8 *bytes, size_t len)
-{
-	char hex[2 * 256 + 1];
-
-	for (size_t done = 0; done < len; done += 256)
-		fputs(format_hex(hex, bytes + done, min_t(size_t, len - done, 256)), stdout);
-}
 
 void print_result(int fd, const char *format, ...)
 {
@@ -26,6 +18,13 @@ void print_result(int fd, const char *format, ...)
 	va_end(args);
 	must(len < 0 ? error_of(ENOMEM) : write_fully(&(struct file){ "the output", fd }, text, len));
 	free(text);
+}
+
+void finish(int status)
+{
+	if (fflush(stdout) || ferror(stdout))
+		err(EXIT_INVALID, "can't write the output");
+	exit(status);
 }
 
 const char *shown(const char *text)

@@ -29,6 +29,7 @@ static void progress_add(u64 bytes)
 	if (percent != bar.percent)
 		fprintf(stderr, "%s [%-*.*s] %3d%%\r", bar.label, width, percent * width / 100,
 			full, percent);
+	fflush(stderr);
 	bar.percent = percent;
 	pthread_mutex_unlock(&lock);
 }
@@ -46,6 +47,7 @@ static void progress_stop(void)
 {
 	if (bar.label)
 		fputs("\033[K", stderr);
+	fflush(stderr);
 	bar.label = NULL;
 }
 

@@ -11,7 +11,7 @@ static const char about[] =
 
 static void answer(const char *subject, const char *problem)
 {
-	printf("%-11s%s%s\n", subject, problem ? "no: " : "yes", problem ?: "");
+	print_result(STDOUT_FILENO, "%-11s%s%s\n", subject, problem ? "no: " : "yes", problem ?: "");
 }
 
 static int run(const struct command *command, int argc, char **argv)
@@ -29,11 +29,11 @@ static int run(const struct command *command, int argc, char **argv)
 	module = is_there ? NULL : module_advice();
 
 	if (is_there)
-		printf("Module:    %s\n", driver.built_in ? "built in" :
-		       was_there ? "loaded" : "loaded, on demand just now");
+		print_result(STDOUT_FILENO, "Module:    %s\n", driver.built_in ? "built in" :
+			     was_there ? "loaded" : "loaded, on demand just now");
 	else
 		answer("Module:", module);
-	printf("Driver:    %s\n", is_there ? driver.name : "none");
+	print_result(STDOUT_FILENO, "Driver:    %s\n", is_there ? driver.name : "none");
 	answer("AF_ALG:", af_alg);
 	answer("dm-verity:", module ?: dm_verity_problem());
 	answer("fs-verity:", fs_verity_problem(&driver));

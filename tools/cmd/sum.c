@@ -1,32 +1,45 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* blake3ctl sum: b3sum's command line, with the hashing done by the kernel or here */
-
-#include <unistd.h>
+/* blake3ctl sum: b3sum's command line, with the hashing done here or by the kernel */
 
 #include "cmd/sums.h"
 
-enum { KEYED = 256, DERIVE_KEY, DRIVER, USERSPACE, NO_MMAP, SEEK, NUM_THREADS };
+enum { KEYED = 256, DERIVE_KEY, KERNEL, DRIVER, USERSPACE, NO_MMAP, SEEK, NUM_THREADS };
 
 static const struct option_row options[] = {
 	HEADING("\n", 28),
 	{ "keyed", KEYED, NULL, "use the keyed mode, with 32 bytes from standard input" },
 	{ "derive-key", DERIVE_KEY, "CONTEXT", "use the key derivation mode" },
 	SUMS_OPTIONS("BLAKE3"),
-	{ "driver", DRIVER, "NAME", "use this driver, such as blake3-avx2" },
 	{ "no-mmap", NO_MMAP, NULL, "read the files, and don't map them" },
-	{ "userspace", USERSPACE, NULL, "hash in this process, not in the kernel" },
-	HEADING("With --userspace:\n", 28),
+	{ "kernel", KERNEL, NULL, "hash in the kernel, through AF_ALG" },
+	{ "driver", DRIVER, "NAME", "with this driver, such as blake3-avx2" },
+	{ "userspace", USERSPACE, NULL, "hash in this process (the default)" },
+	HEADING("In this process:\n", 28),
 	{ "length", 'l', "N", "print N bytes of extended output (default: 32)" },
 	{ "seek", SEEK, "N", "start at its byte N" },
 	{ "num-threads", NUM_THREADS, "N", "use at most N threads (default: one for each CPU)" },
+	CHECK_OPTIONS(28),
 	{}
 };
 
+static struct blake3_choice given = { .length = BLAKE3_DIGEST_SIZE };
+static bool in_kernel, length_given;
+
+static bool passes_end(u64 length)
+{
+	return length && given.seek + (length - 1) < given.seek;
+}
+
 static const char *misfit(const struct checksum *entry)
 {
-	if (entry->tag && strcasecmp(entry->tag, "BLAKE3"))
-		return "its tag is not BLAKE3";
-	return entry->size == BLAKE3_DIGEST_SIZE ? NULL : "its digest is not 64 hex digits";
+	if (in_kernel && entry->size != BLAKE3_DIGEST_SIZE)
+		return "its digest is not 64 hex digits, which is all that the kernel gives";
+	if (length_given && entry->size != given.length)
+		return "its digest is not as long as --length";
+	/* Or whoever can edit a keyed list could cut a digest to one byte, and guess it. */
+	if ((given.key || given.context) && entry->size < given.length)
+		return "its digest is under 64 hex digits, which with a key or context needs --length";
+	return passes_end(entry->size) ? "after --seek, its digest goes past the output's end" : NULL;
 }
 
 static void read_key(u8 key[BLAKE3_KEY_SIZE + 1])
@@ -44,21 +57,21 @@ static void read_key(u8 key[BLAKE3_KEY_SIZE + 1])
 
 static int run(const struct command *command, int argc, char **argv)
 {
-	struct sums sums = { .misfit = misfit, .tag = "BLAKE3" };
-	struct blake3_choice given = { .length = BLAKE3_DIGEST_SIZE };
-	bool userspace = false, no_mmap = false;
+	struct sums sums = { .misfit = misfit, .hash = "BLAKE3", .tag = "BLAKE3" };
+	bool no_mmap = false;
 	u8 key[BLAKE3_KEY_SIZE + 1];
-	int option;
+	int option, place = 0;
 
 	while ((option = next_sums_option(&sums, command, argc, argv)) != -1) {
+		length_given |= option == 'l';
 		if (option == KEYED)
 			given.key = key;
 		else if (option == DERIVE_KEY)
 			given.context = optarg;
 		else if (option == DRIVER)
 			given.driver = optarg;
-		else if (option == USERSPACE)
-			userspace = true;
+		else if (option == KERNEL || option == USERSPACE)
+			place = option;
 		else if (option == NO_MMAP)
 			no_mmap = true;
 		else if (option == 'l')
@@ -68,23 +81,23 @@ static int run(const struct command *command, int argc, char **argv)
 		else if (option == NUM_THREADS)
 			given.threads = parse_number("--num-threads", optarg, UINT32_MAX);
 	}
-	if (!userspace && (given.length != BLAKE3_DIGEST_SIZE || given.seek || given.threads > 1))
+	in_kernel = place ? place == KERNEL : !!given.driver;
+	if (in_kernel && (given.length != BLAKE3_DIGEST_SIZE || given.seek || given.threads > 1))
 		errx(EXIT_INVALID, "--length, --seek and --num-threads need --userspace");
-	if (given.length && given.seek + (given.length - 1) < given.seek)
+	if (passes_end(given.length))
 		errx(EXIT_INVALID, "--seek and --length go past the output's end, at 2^64 bytes");
-	if (sums.check && given.length != BLAKE3_DIGEST_SIZE)
-		errx(EXIT_INVALID, "--check can't be used with --length");
 	if (given.key && given.context)
 		errx(EXIT_INVALID, "--keyed can't be used with --derive-key");
-	if (given.key && optind == argc)
+	if (given.key && optind == argc && !sums.recursive)
 		errx(EXIT_INVALID, "--keyed reads the key from standard input, so it needs a FILE");
 
 	if (given.key) {
 		read_key(key);
 		sums.stdin_taken = true;
 	}
-	must(userspace ? new_blake3_hasher(&sums.hasher, &given) :
-			 new_kernel_hasher(&sums.hasher, &given));
+	must(in_kernel ? new_kernel_hasher(&sums.hasher, &given) :
+			 new_blake3_hasher(&sums.hasher, &given));
+	sums.threads = given.threads;
 	sums.hasher->no_mmap = no_mmap;
 	return run_sums(&sums, argv + optind);
 }

@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Printing and checking the checksums of files */
+/* The options that sum and b2sum share, and printing checksums */
 
 #include "cmd/sums.h"
+
+/* A line with a digest up to this long is one write.  A longer one may not fit in memory. */
+#define PIECE_SIZE	(32 * 1024)
 
 int next_sums_option(struct sums *sums, const struct command *command, int argc, char **argv)
 {
@@ -21,8 +24,22 @@ int next_sums_option(struct sums *sums, const struct command *command, int argc,
 		case OPTION_RAW:
 			sums->raw = true;
 			break;
+		case 'z':
+			sums->zero = true;
+			break;
+		case 'r':
+			sums->recursive = true;
+			break;
+		case OPTION_IGNORE_MISSING:
+			sums->ignore_missing = true;
+			break;
+		case OPTION_STRICT:
+			sums->strict = true;
+			break;
 		case OPTION_QUIET:
-			sums->quiet = true;
+		case OPTION_STATUS:
+		case 'w':
+			sums->verbosity = option;
 			break;
 		default:
 			return option;
@@ -30,166 +47,119 @@ int next_sums_option(struct sums *sums, const struct command *command, int argc,
 	}
 }
 
-static void print_digest(const struct sums *sums)
+char *must_escape(const char *name)
 {
-	struct hasher *hasher = sums->hasher;
-	u8 piece[64 * 1024];
-	size_t len;
+	char *escaped = escape_name(name);
 
-	for (u64 done = 0; done < hasher->size && !ferror(stdout); done += len) {
-		len = min_t(u64, hasher->size - done, sizeof(piece));
-		hasher->output(hasher, done, piece, len);
-		if (sums->raw)
-			fwrite(piece, 1, len, stdout);
-		else
-			print_hex(piece, len);
-	}
-}
-
-static void print_escaped(const char *name)
-{
-	__autofree char *escaped = escape_name(name);
-
-	if (escaped)
-		fputs(escaped, stdout);
-	else
+	if (!escaped)
 		must(no_memory(2 * strlen(name)));
+	return escaped;
 }
 
-/* Return NULL, or why the file has no digest. */
-static const char *try_file(const struct sums *sums, const char *name, bool stdin_taken)
+struct error *hash_named(const struct sums *sums, const char *name, bool stdin_taken)
 {
-	struct error *error;
-	int number;
-
 	if (stdin_taken && !strcmp(name, "-"))
-		return "standard input holds the key or the list";
-	error = hash_file(sums->hasher, name);
-	number = error ? error->number : 0;
-	if (!number) {
-		must(error);
-		return NULL;
+		return fail(EXIT_INVALID, "standard input holds the key or the list");
+	return hash_file(sums->hasher, name, 0);
+}
+
+/* Print @len bytes of a digest from byte @at, with what the line has before or after them. */
+static void print_piece(const struct sums *sums, const char *name, const u8 *bytes, u64 at,
+			size_t len)
+{
+	bool escapes = !sums->zero && name_needs_escapes(name);
+	bool first = !at && !sums->no_names, last = at + len == sums->hasher->size;
+	__autofree char *escaped = escapes ? must_escape(name) : NULL;
+	const struct file output = { "the output", STDOUT_FILENO };
+	size_t size = 2 * len + strlen(escaped ?: name) + 64;
+	__autofree char *line = malloc(size);
+	char *end = line;
+
+	must(line ? NULL : no_memory(size));
+	if (sums->raw) {
+		must(write_fully(&output, bytes, len));
+		return;
 	}
+	if (first && escapes)
+		*end++ = '\\';
+	if (first && sums->tagged)
+		end += sprintf(end, "%s (%s) = ", sums->tag, escaped ?: name);
+	end = format_hex(end, bytes, len) + 2 * len;
+	if (last && !sums->no_names && !sums->tagged)
+		end = stpcpy(stpcpy(end, "  "), escaped ?: name);
+	if (last)
+		*end++ = sums->zero ? 0 : '\n';
+	must(write_fully(&output, line, end - line));
+}
+
+struct printer {
+	const struct sums *sums;
+	bool failed;
+};
+
+static void print_file(void *arg, const char *name, const u8 *digest, struct error *error)
+{
+	struct printer *printer = arg;
+
+	if (!error) {
+		print_piece(printer->sums, name, digest, 0, printer->sums->hasher->size);
+		return;
+	}
+	warnx("%s: %s", shown(name), shown(error->message));
 	free_error(error);
-	return strerror(number);
+	printer->failed = true;
 }
 
-static bool matches(struct hasher *hasher, const struct checksum *entry)
+static void print_named(struct printer *printer, const char *name)
 {
-	u8 digest[MAX_CHECKSUM_SIZE];
+	const struct sums *sums = printer->sums;
+	struct hasher *hasher = sums->hasher;
+	u8 piece[PIECE_SIZE];
+	struct error *error;
+	struct stat st;
+	u64 at = 0;
 
-	hasher->output(hasher, 0, digest, entry->size);
-	return !memcmp(digest, entry->digest, entry->size);
-}
-
-static bool print_file(const struct sums *sums, const char *name)
-{
-	const char *problem = try_file(sums, name, sums->stdin_taken);
-	bool named = !sums->raw && !sums->no_names;
-
-	if (problem) {
-		warnx("%s: %s", shown(name), problem);
-		return false;
+	if (sums->recursive && strcmp(name, "-") && !stat(name, &st) && S_ISDIR(st.st_mode)) {
+		must(hash_folder(hasher, name, sums->threads, print_file, printer));
+		return;
 	}
-	if (named && name_needs_escapes(name))
-		putchar('\\');
-	if (named && sums->tagged) {
-		printf("%s (", sums->tag);
-		print_escaped(name);
-		printf(") = ");
+	error = hash_named(sums, name, sums->stdin_taken);
+	if (error) {
+		print_file(printer, name, NULL, error);
+		return;
 	}
-	print_digest(sums);
-	if (named && !sums->tagged) {
-		printf("  ");
-		print_escaped(name);
-	}
-	if (!sums->raw)
-		putchar('\n');
-	return true;
-}
+	do {
+		size_t len = min_t(u64, hasher->size - at, sizeof(piece));
 
-static bool check_file(const struct sums *sums, const struct checksum *entry, bool stdin_taken)
-{
-	const char *problem;
-	bool ok;
-
-	/* In a list, each digest's length is its own, unless misfit() has objected. */
-	sums->hasher->size = entry->size;
-	problem = try_file(sums, entry->name, stdin_taken);
-	ok = !problem && matches(sums->hasher, entry);
-	if (ok && sums->quiet)
-		return true;
-	if (name_needs_escapes(entry->name))
-		putchar('\\');
-	print_escaped(entry->name);
-	if (problem)
-		printf(": FAILED (%s%s)\n", problem,
-		       strchr(" \t", strchr(entry->name, 0)[-1]) ? "; the name ends in a blank" : "");
-	else
-		puts(ok ? ": OK" : ": FAILED");
-	return ok;
-}
-
-/* Count the files that fail in @failed.  Return whether the list itself is sound. */
-static bool check_list(const struct sums *sums, const char *name, u64 *failed)
-{
-	bool is_stdin = !strcmp(name, "-"), sound = true;
-	FILE *list = is_stdin ? stdin : fopen(name, "re");
-	char line[MAX_LINE_SIZE + 2];
-	u64 number = 0, entries = 0;
-	ssize_t len = 0;
-
-	if (!list) {
-		warn("%s", shown(name));
-		return false;
-	}
-	while (len <= MAX_LINE_SIZE && (len = read_line(list, line)) >= 0) {
-		struct checksum entry;
-		const char *problem = len > MAX_LINE_SIZE ? "it is longer than 16384 bytes" :
-				      parse_checksum(line, len, &entry);
-
-		number++;
-		if (!problem && !entry.name)
-			continue;
-		problem = problem ?: sums->misfit(&entry);
-		if (problem) {
-			warnx("%s: line %" PRIu64 ": %s", shown(name), number, problem);
-			sound = false;
-		} else {
-			entries++;
-			*failed += !check_file(sums, &entry, is_stdin || sums->stdin_taken);
-		}
-	}
-	if (ferror(list) || (sound && !entries)) {
-		warnx("%s: %s", shown(name), ferror(list) ? strerror(errno) : "it has no checksums");
-		sound = false;
-	}
-	if (!is_stdin)
-		fclose(list);
-	return sound;
+		hasher->output(hasher, at, piece, len);
+		print_piece(sums, name, piece, at, len);
+		at += len;
+	} while (at < hasher->size);
 }
 
 int run_sums(const struct sums *sums, char **names)
 {
-	char **standard_input = (char *[]){ "-", NULL };
-	bool ok = true;
-	u64 failed = 0;
+	char **by_default = (char *[]){ sums->recursive ? "." : "-", NULL };
+	struct printer printer = { sums };
 
 	if (!*names)
-		names = standard_input;
-	if (sums->check && (sums->tagged || sums->no_names || sums->raw))
-		errx(EXIT_INVALID, "--check can't be used with --tag, --no-names or --raw");
-	if (sums->quiet && !sums->check)
-		errx(EXIT_INVALID, "--quiet needs --check");
-	if (sums->raw && names[1])
+		names = by_default;
+	if (sums->check &&
+	    (sums->tagged || sums->no_names || sums->raw || sums->zero || sums->recursive))
+		errx(EXIT_INVALID,
+		     "--check can't be used with --tag, --no-names, --raw, --zero or --recursive");
+	if (!sums->check && (sums->verbosity || sums->ignore_missing || sums->strict))
+		errx(EXIT_INVALID,
+		     "--ignore-missing, --quiet, --status, --strict and --warn need --check");
+	if (sums->raw && (names[1] || sums->recursive))
 		errx(EXIT_INVALID, "--raw takes only one file");
+	if (sums->recursive && sums->hasher->size > MAX_CHECKSUM_SIZE)
+		errx(EXIT_INVALID, "--recursive takes a --length up to %d", MAX_CHECKSUM_SIZE);
 
-	for (; *names; names++)
-		ok &= sums->check ? check_list(sums, *names, &failed) : print_file(sums, *names);
+	if (sums->check)
+		printer.failed = !check_lists(sums, names);
+	for (; !sums->check && *names; names++)
+		print_named(&printer, *names);
 	free_hasher(sums->hasher);
-	fflush(stdout);
-	if (failed)
-		warnx("WARNING: %" PRIu64 " computed checksum%s did NOT match", failed,
-		      failed == 1 ? "" : "s");
-	return !ok || failed;
+	return printer.failed;
 }

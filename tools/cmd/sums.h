@@ -11,35 +11,63 @@
  * struct sums - a hash, and what to do with it
  * @hasher: the hash
  * @misfit: return why @entry can't be one of this hash's, or NULL
- * @tag: what --tag calls the hash
+ * @hash: its name
+ * @tag: what --tag calls it
+ * @threads: the most for a folder, or 0 for one on each CPU
  * @stdin_taken: standard input has held the key
  * @check: the files are lists to check
  * @tagged: print "TAG (NAME) = DIGEST"
  * @no_names: print only digests
  * @raw: print bytes, not hex
- * @quiet: don't print the files that pass
+ * @zero: end lines with a NUL, and don't escape names
+ * @recursive: a folder stands for the files below it
+ * @ignore_missing: pass over a listed file that is not there
+ * @strict: it changes nothing
+ * @verbosity: the last of OPTION_QUIET, OPTION_STATUS and 'w' that was given, or 0
  */
 struct sums {
 	struct hasher *hasher;
 	const char *(*misfit)(const struct checksum *entry);
-	const char *tag;
+	const char *hash, *tag;
+	unsigned int threads;
 	bool stdin_taken;
-	bool check, tagged, no_names, raw, quiet;
+	bool check, tagged, no_names, raw, zero, recursive, ignore_missing, strict;
+	int verbosity;
 };
 
-enum { OPTION_TAG = OPTION_HELP + 1, OPTION_NO_NAMES, OPTION_RAW, OPTION_QUIET };
+enum {
+	OPTION_TAG = OPTION_HELP + 1, OPTION_NO_NAMES, OPTION_RAW, OPTION_QUIET, OPTION_STATUS,
+	OPTION_IGNORE_MISSING, OPTION_STRICT,
+};
 
 #define SUMS_OPTIONS(tag)								\
+	{ "recursive", 'r', NULL, "hash each regular file below a folder, in order" },	\
 	{ "tag", OPTION_TAG, NULL, "print " tag " (FILE) = DIGEST" },			\
 	{ "no-names", OPTION_NO_NAMES, NULL, "print only the digests" },		\
 	{ "raw", OPTION_RAW, NULL, "write one digest as bytes" },			\
-	{ "check", 'c', NULL, "check the checksums that each FILE lists" },		\
-	{ "quiet", OPTION_QUIET, NULL, "with --check, print only the failures" }
+	{ "zero", 'z', NULL, "end each line with a NUL, and escape nothing" },		\
+	{ "check", 'c', NULL, "check the checksums that each FILE lists" }
 
-/* next_option(), which takes SUMS_OPTIONS itself */
+#define CHECK_OPTIONS(column)								\
+	HEADING("With --check:\n", column),						\
+	{ "ignore-missing", OPTION_IGNORE_MISSING, NULL, "pass over files that are not there" }, \
+	{ "quiet", OPTION_QUIET, NULL, "print only the failures" },			\
+	{ "status", OPTION_STATUS, NULL, "print no results: the exit status tells" },	\
+	{ "warn", 'w', NULL, "name the lines of other hashes too" },			\
+	{ "strict", OPTION_STRICT, NULL, "fail for a line that is no checksum, as always" }
+
+/* next_option(), which takes those options itself */
 int next_sums_option(struct sums *sums, const struct command *command, int argc, char **argv);
 
 /* Process the files up to a NULL, or standard input, and free the hasher.  Return the status. */
 int run_sums(const struct sums *sums, char **names);
+
+/* check.c.  Check the files of each list, up to a NULL.  Return whether all is well. */
+bool check_lists(const struct sums *sums, char **names);
+
+/* For that: hash_file(), unless standard input is asked for and has another use */
+struct error *hash_named(const struct sums *sums, const char *name, bool stdin_taken);
+/* @name as a line has it, which the caller frees */
+char *must_escape(const char *name);
 
 #endif /* BLAKE3CTL_SUMS_H */

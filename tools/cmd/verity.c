@@ -2,6 +2,7 @@
 /* blake3ctl verity: veritysetup's command line */
 
 #include "cmd/cli.h"
+#include "device/block.h"
 #include "verity/verity.h"
 
 /* The kernel's optional arguments, by the keys of their options */
@@ -14,7 +15,7 @@ static const char *const feature_names[] = {
 
 enum {
 	DATA_BLOCK_SIZE = 256, HASH_BLOCK_SIZE, DATA_BLOCKS, FORMAT, UUID, HASH_OFFSET,
-	NO_SUPERBLOCK, ROOT_HASH_FILE, SIGNATURE, DEFERRED, FEC, FEATURE,
+	NO_SUPERBLOCK, ROOT_HASH_FILE, SIGNATURE, SHARED, DEFERRED, FEC, FEATURE,
 };
 
 static const struct option_row options[] = {
@@ -33,6 +34,7 @@ static const struct option_row options[] = {
 	{ "root-hash-file", ROOT_HASH_FILE, "FILE", "format writes ROOT there; the others read it" },
 	HEADING("For open:\n", 29),
 	{ "root-hash-signature", SIGNATURE, "FILE", "a PKCS#7 signature for the kernel to check" },
+	{ "shared", SHARED, NULL, "allow a data device that is already open" },
 	{ "ignore-zero-blocks", FEATURE + 3, NULL, "don't verify blocks that should hold zeroes" },
 	{ "check-at-most-once", FEATURE + 4, NULL, "verify each data block on its first read only" },
 	{ "use-tasklets", FEATURE + 5, NULL, "verify in softirq context where possible" },
@@ -60,9 +62,11 @@ static struct verity volume = {
 
 static struct {
 	const char *root_hash_file, *signature_file;
-	bool has_salt, has_uuid, deferred, verbose;
+	bool has_salt, has_uuid, shared, deferred, verbose;
 	unsigned int features;
 } given;
+
+static int report_fd = STDOUT_FILENO;
 
 static void parse_salt(const char *text)
 {
@@ -119,6 +123,9 @@ static void parse_option(int option)
 	case SIGNATURE:
 		given.signature_file = optarg;
 		break;
+	case SHARED:
+		given.shared = true;
+		break;
 	case DEFERRED:
 		given.deferred = true;
 		break;
@@ -132,47 +139,42 @@ static void parse_option(int option)
 
 static void print_header(const struct verity *v, const u8 *root)
 {
-	char uuid[37] = "";
+	char uuid[37] = "", hex[2 * MAX_SALT_SIZE + 1];
+	int fd = report_fd;
 
 	if (!v->no_superblock)
 		uuid_unparse_lower(v->uuid, uuid);
-	printf("VERITY header information for %s\n", shown(v->hash.name));
-	printf("UUID:            \t%s\n", uuid);
-	printf("Hash type:       \t%u\n", v->format);
-	printf("Data blocks:     \t%" PRIu64 "\n", v->data_blocks);
-	printf("Data block size: \t%u\n", v->data_block_size);
-	printf("Hash blocks:     \t%" PRIu64 "\n",
-	       (v->tree_end - v->tree_start) / v->hash_block_size);
-	printf("Hash block size: \t%u\n", v->hash_block_size);
-	printf("Hash algorithm:  \t%s\n", v->algorithm);
-	printf("Salt:            \t%s", v->salt.size ? "" : "-");
-	print_hex(v->salt.bytes, v->salt.size);
-	if (root) {
-		printf("\nRoot hash:      \t");
-		print_hex(root, DIGEST_SIZE);
-	}
-	putchar('\n');
+	print_result(fd, "VERITY header information for %s\n", shown(v->hash.name));
+	print_result(fd, "UUID:            \t%s\n", uuid);
+	print_result(fd, "Hash type:       \t%u\n", v->format);
+	print_result(fd, "Data blocks:     \t%" PRIu64 "\n", v->data_blocks);
+	print_result(fd, "Data block size: \t%u\n", v->data_block_size);
+	print_result(fd, "Hash blocks:     \t%" PRIu64 "\n",
+		     (v->tree_end - v->tree_start) / v->hash_block_size);
+	print_result(fd, "Hash block size: \t%u\n", v->hash_block_size);
+	print_result(fd, "Hash algorithm:  \t%s\n", v->algorithm);
+	print_result(fd, "Salt:            \t%s\n",
+		     v->salt.size ? format_hex(hex, v->salt.bytes, v->salt.size) : "-");
+	if (root)
+		print_result(fd, "Root hash:      \t%s\n", format_hex(hex, root, DIGEST_SIZE));
 	if (!v->hash_offset)
-		printf("Hash device size: \t%" PRIu64 " [bytes]\n", v->tree_end);
+		print_result(fd, "Hash device size: \t%" PRIu64 " [bytes]\n", v->tree_end);
 }
 
 static void format(char **args)
 {
-	const char *root_file = given.root_hash_file;
 	u8 root[DIGEST_SIZE];
 
+	/* The report must not end up in the volume. */
+	if (is_standard_output(args[0]) || is_standard_output(args[1]))
+		report_fd = STDERR_FILENO;
 	if (!given.has_uuid)
 		uuid_generate(volume.uuid);
 	if (!given.has_salt)
 		must(verity_make_salt(&volume));
-	must(verity_open_file(&volume.data, args[0]));
-	/* A slip on the command line must not overwrite the volume. */
-	if (root_file)
-		must(verity_protect(&volume.data, root_file));
-	must(verity_format(&volume, args[1], root));
+	must(verity_open_file(&volume.data, args[0]) ?:
+	     verity_format(&volume, args[1], given.root_hash_file, root));
 	print_header(&volume, root);
-	if (root_file)
-		must(verity_protect(&volume.hash, root_file) ?: verity_write_root(root_file, root));
 }
 
 /* The root hash is on the command line, or else in its file. */
@@ -209,6 +211,8 @@ static void open_volume(char **args)
 			*next++ = feature_names[i];
 	}
 	load(args[0], args[2], args[3], root);
+	if (!given.shared)
+		must(require_unclaimed(&volume.data));
 	must(verity_open(&volume, args[1], root, features, given.signature_file));
 
 	/* As with veritysetup, the device stays: what its reads do is the policy's choice. */
@@ -261,7 +265,7 @@ static int run(const struct command *command, int argc, char **argv)
 		errx(EXIT_INVALID, "verity %s takes %s", action->name, action->arguments);
 	action->run(argv + optind);
 	if (given.verbose)
-		puts("Command successful.");
+		print_result(report_fd, "Command successful.\n");
 	return 0;
 }
 

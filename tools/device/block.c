@@ -15,6 +15,22 @@ unsigned int sector_size(const struct file *file)
 	return ioctl(file->fd, BLKSSZGET, &size) ? 512 : size;
 }
 
+struct error *require_unclaimed(const struct file *file)
+{
+	__autoclose struct file claim = NO_FILE;
+	struct stat st;
+
+	if (fstat(file->fd, &st) || !S_ISBLK(st.st_mode))
+		return NULL;
+	claim.fd = open(file->name, O_RDONLY | O_EXCL | O_CLOEXEC);
+	if (claim.fd >= 0)
+		return NULL;
+	if (errno != EBUSY)
+		return fail_errno(EXIT_DEVICE, "%s", file->name);
+	return fail(EXIT_BUSY, "%s is in use: it is mounted, or mapped (which --shared allows)",
+		    file->name);
+}
+
 void name_device(dev_t number, char *name, size_t size)
 {
 	__autofree char *node = NULL;

@@ -7,6 +7,8 @@
 
 /* A regular file has the 512 bytes of its loop device. */
 unsigned int sector_size(const struct file *file);
+/* Fail if it is a block device that is mounted or mapped. */
+struct error *require_unclaimed(const struct file *file);
 /* The file behind a loop device, or else the device's node */
 void name_device(dev_t number, char *name, size_t size);
 

@@ -57,8 +57,7 @@ struct error *open_storage(struct file *file, const struct file *folder, const c
 /* A path that leads to the very file that is open.  Return false if there is no /proc. */
 bool path_of_descriptor(char path[DESCRIPTOR_PATH_SIZE], int fd);
 
-/* overlap.c.  Whether writing to @name would change @file; that of a character device does not. */
-bool is_same_file(const char *name, const struct file *file);
+/* overlap.c.  Whether @name is the file or pipe that standard output goes to */
 bool is_standard_output(const char *name);
 /* The first line of a block device's file in sysfs */
 bool read_block_attribute(dev_t dev, const char *name, char *value, size_t size);
@@ -74,7 +73,7 @@ static inline struct range whole_range(const struct file *file)
 	return (struct range){ file, 0, INT64_MAX };
 }
 
-/* Unlike is_same_file(), this sees through loop devices and partitions. */
+/* This sees through links, loop devices and partitions. */
 struct error *ranges_overlap(struct range a, struct range b, bool *overlap);
 
 #endif /* BLAKE3CTL_FILE_H */

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Files in memory, and the handler that turns their faults into errors */
 
-#include <setjmp.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <sys/mman.h>
@@ -15,13 +14,8 @@ static struct watch {
 	atomic_size_t len;
 } watches[1024];
 
-static __thread sigjmp_buf *way_out;
-
 static void on_bus_error(int number, siginfo_t *info, void *context)
 {
-	if (way_out)
-		siglongjmp(*way_out, 1);
-
 	for (struct watch *watch = watches; watch < watches + ARRAY_SIZE(watches); watch++) {
 		uintptr_t start = watch->start;
 		size_t len = watch->len;
@@ -39,15 +33,9 @@ static void on_bus_error(int number, siginfo_t *info, void *context)
 	raise(SIGBUS);
 }
 
-static struct error *fault(void)
-{
-	return fail(EXIT_INVALID, "a file shrank or failed while it was in use");
-}
-
-bool try_to_map(struct mapping *mapping, int fd, u64 offset, u64 len, bool writable)
+bool try_to_map(struct mapping *mapping, int fd, u64 offset, u64 len)
 {
 	struct sigaction action = { .sa_sigaction = on_bus_error, .sa_flags = SA_SIGINFO };
-	int protection = PROT_READ | (writable ? PROT_WRITE : 0);
 	static u8 nothing;
 	void *bytes;
 
@@ -56,18 +44,11 @@ bool try_to_map(struct mapping *mapping, int fd, u64 offset, u64 len, bool writa
 		return false;
 	}
 	sigaction(SIGBUS, &action, NULL);
-	bytes = len ? mmap(NULL, len, protection, MAP_SHARED, fd, offset) : &nothing;
+	bytes = len ? mmap(NULL, len, PROT_READ, MAP_SHARED, fd, offset) : &nothing;
 	if (bytes == MAP_FAILED)
 		return false;
 	*mapping = (struct mapping){ bytes, len };
 	return true;
-}
-
-struct error *map_file(struct mapping *mapping, const struct file *file, u64 len, bool writable)
-{
-	if (!try_to_map(mapping, file->fd, 0, len, writable))
-		return fail_errno(EXIT_INVALID, "can't map %s", file->name);
-	return NULL;
 }
 
 void unmap(struct mapping *mapping)
@@ -75,21 +56,6 @@ void unmap(struct mapping *mapping)
 	if (mapping->len)
 		munmap(mapping->bytes, mapping->len);
 	*mapping = (struct mapping){};
-}
-
-struct error *use_mappings(struct error *(*work)(void *arg), void *arg)
-{
-	struct error *error;
-	sigjmp_buf here;
-
-	if (sigsetjmp(here, true)) {
-		error = fault();
-	} else {
-		way_out = &here;
-		error = work(arg);
-	}
-	way_out = NULL;
-	return error;
 }
 
 struct error *read_mapping(const struct mapping *mapping, consume_t *consume, void *arg)
@@ -107,7 +73,7 @@ struct error *read_mapping(const struct mapping *mapping, consume_t *consume, vo
 	error = consume(arg, mapping->bytes, mapping->len);
 	if (watch->faulted) {
 		free_error(error);
-		error = fault();
+		error = fail(EXIT_INVALID, "it shrank or failed while it was read");
 	}
 	watch->start = 0;
 	watch->taken = false;

@@ -14,21 +14,15 @@ struct mapping {
 #define __autounmap	__cleanup(unmap)
 
 /* Return false, with errno set, if the file can't be mapped. */
-bool try_to_map(struct mapping *mapping, int fd, u64 offset, u64 len, bool writable);
-struct error *map_file(struct mapping *mapping, const struct file *file, u64 len, bool writable);
+bool try_to_map(struct mapping *mapping, int fd, u64 offset, u64 len);
 void unmap(struct mapping *mapping);
-
-/*
- * Touch a mapping only within one of these two calls.
- *
- * This stops @work at the first fault in any mapping, so @work must stay in its
- * thread and hold nothing that needs releasing.
- */
-struct error *use_mappings(struct error *(*work)(void *arg), void *arg);
 
 typedef struct error *consume_t(void *arg, const u8 *bytes, size_t len);
 
-/* @consume may read with threads.  They can't be stopped, so after a fault they see zeroes. */
+/*
+ * Touch a mapping only within this call.  @consume may read with threads.  They can't
+ * be stopped, so after a fault they see zeroes.
+ */
 struct error *read_mapping(const struct mapping *mapping, consume_t *consume, void *arg);
 
 #endif /* BLAKE3CTL_MAPPING_H */

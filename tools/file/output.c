@@ -15,6 +15,24 @@ static struct error *cannot_write(const char *name)
 	return fail_errno(EXIT_INVALID, "can't write %s", name);
 }
 
+struct error *protect_inputs(const struct file *file, const struct file *const *inputs)
+{
+	struct error *error = NULL;
+	bool overlap = false;
+	struct stat st;
+
+	if (fstat(file->fd, &st))
+		return cannot_write(file->name);
+	for (; !error && *inputs && (S_ISREG(st.st_mode) || S_ISBLK(st.st_mode)); inputs++) {
+		if ((*inputs)->fd >= 0)
+			error = ranges_overlap(whole_range(file), whole_range(*inputs), &overlap);
+		if (overlap)
+			return fail(EXIT_INVALID, "writing %s would overwrite %s", file->name,
+				    (*inputs)->name);
+	}
+	return error;
+}
+
 /* Look at what has the name now.  If nothing does, @st->st_mode is 0. */
 static struct error *examine(const char *name, int at, const char *part, int flags,
 			     const struct file *const *inputs, struct stat *st)
@@ -28,18 +46,7 @@ static struct error *examine(const char *name, int at, const char *part, int fla
 		errno = EISDIR;
 		return cannot_write(name);
 	}
-	for (; *inputs && (S_ISREG(st->st_mode) || S_ISBLK(st->st_mode)); inputs++) {
-		bool overlap;
-		struct error *error = ranges_overlap(whole_range(&old), whole_range(*inputs),
-						     &overlap);
-
-		if (error)
-			return error;
-		if (overlap)
-			return fail(EXIT_INVALID, "writing %s would overwrite %s", name,
-				    (*inputs)->name);
-	}
-	return NULL;
+	return protect_inputs(&old, inputs);
 }
 
 struct error *create_output_in(struct output *output, const struct file *folder, const char *name,
@@ -99,31 +106,58 @@ static struct error *create_file(struct output *output, const char *name, mode_t
 	return NULL;
 }
 
+/* Whoever redirected it holds that very file, and may be appending. */
+static struct error *share_standard_output(struct file *file, const char *name,
+					   const struct file *const *inputs)
+{
+	*file = (struct file){ name, fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0) };
+	return file->fd < 0 ? cannot_write(name) : protect_inputs(file, inputs);
+}
+
+struct error *create_ordered_output(struct output *output, const char *name, mode_t mode,
+				    const struct file *const *inputs)
+{
+	struct error *error;
+	struct stat st;
+
+	if (!name || is_standard_output(name))
+		return share_standard_output(&output->file, name ?: "standard output", inputs);
+	error = examine(name, AT_FDCWD, name, 0, inputs, &st);
+	if (error)
+		return error;
+	if (!st.st_mode || (S_ISREG(st.st_mode) && st.st_nlink))
+		return create_file(output, name, mode, &st);
+	/* O_EXCL refuses a disk that is mounted or mapped. */
+	return open_file(&output->file, name,
+			 O_WRONLY | O_NOCTTY | (S_ISBLK(st.st_mode) ? O_EXCL : O_TRUNC),
+			 EXIT_INVALID);
+}
+
 struct error *create_output(struct output *output, const char *name, mode_t mode,
 			    const struct file *const *inputs)
 {
-	struct stat st;
-	struct error *error = examine(name, AT_FDCWD, name, 0, inputs, &st);
+	struct error *error = create_ordered_output(output, name, mode, inputs);
 
-	if (error)
-		return error;
-	/* Whoever redirected it holds that very file, and may be appending. */
-	if (is_standard_output(name)) {
-		output->stream = (struct file){ name, fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0) };
-		return output->stream.fd < 0 ? cannot_write(name) : open_temporary(&output->file);
-	}
-	if (!st.st_mode || (S_ISREG(st.st_mode) && st.st_nlink))
-		return create_file(output, name, mode, &st);
-
-	/* O_EXCL refuses a disk that is mounted or mapped. */
-	error = open_file(&output->file, name,
-			  O_WRONLY | O_NOCTTY | (S_ISBLK(st.st_mode) ? O_EXCL : O_TRUNC),
-			  EXIT_INVALID);
-	if (error || lseek(output->file.fd, 0, SEEK_SET) == 0)
+	if (error || (name && !is_standard_output(name) && !lseek(output->file.fd, 0, SEEK_SET)))
 		return error;
 	output->stream = output->file;
 	output->file = NO_FILE;
 	return open_temporary(&output->file);
+}
+
+struct error *require_other_output(const struct output *output, const struct output *other)
+{
+	const struct draft *a = &output->draft, *b = &other->draft;
+	struct stat in_a, in_b;
+
+	if (!a->name || !b->name || strcmp(a->name, b->name))
+		return NULL;
+	if (fstat(a->folder.fd, &in_a) || fstat(b->folder.fd, &in_b))
+		return cannot_write(output->file.name);
+	if (in_a.st_dev != in_b.st_dev || in_a.st_ino != in_b.st_ino)
+		return NULL;
+	return fail(EXIT_INVALID, "writing %s would overwrite %s", output->file.name,
+		    other->file.name);
 }
 
 struct error *reserve_output(const struct output *output, u64 size)
@@ -161,6 +195,8 @@ struct error *commit_output(struct output *output)
 {
 	const struct file *file = &output->file;
 
+	if (file->fd < 0)
+		return NULL;
 	if (output->stream.fd >= 0)
 		return copy_to_stream(file, &output->stream);
 	/* Some file systems say only now that they are full.  A character device can't sync. */

@@ -11,7 +11,7 @@
  * @draft: if the output is a regular file, which commit_output() replaces
  * @stream: if it can't seek.  @file is then a temporary one, which commit_output() copies.
  *
- * With neither, it is a device, and is written in place.
+ * With neither, it is a device, or a pipe that is written in order, and has no second chance.
  */
 struct output {
 	struct file file;
@@ -24,16 +24,25 @@ struct output {
 #define __autodiscard	__cleanup(close_output)
 
 /*
- * Start an output that the user named, following links.  It is refused if it overlaps
- * one of @inputs, which end with a NULL.  @mode is for a file that is new.
+ * Start an output that the user named, following links; a NULL @name is standard output.
+ * It is refused if it overlaps one of @inputs that is open.  They end with a NULL.
+ * @mode is for a file that is new.
  */
 struct error *create_output(struct output *output, const char *name, mode_t mode,
 			    const struct file *const *inputs);
+/* The same for one that is written in order, with write_fully().  It needs no temporary file. */
+struct error *create_ordered_output(struct output *output, const char *name, mode_t mode,
+				    const struct file *const *inputs);
 /* The same for a name that we chose, in @folder.  A link or special file there is replaced. */
 struct error *create_output_in(struct output *output, const struct file *folder, const char *name,
 			       mode_t mode, const struct file *const *inputs);
+/* Refuse two outputs that are bound for one name, which need not exist yet. */
+struct error *require_other_output(const struct output *output, const struct output *other);
+/* Refuse to write to @file if that would change one of @inputs. */
+struct error *protect_inputs(const struct file *file, const struct file *const *inputs);
 /* Find out that the disk is full before the work.  The output must then get @size bytes. */
 struct error *reserve_output(const struct output *output, u64 size);
+/* This does nothing to an output that was never created. */
 struct error *commit_output(struct output *output);
 void close_output(struct output *output);
 

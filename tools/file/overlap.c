@@ -70,15 +70,10 @@ struct error *ranges_overlap(struct range a, struct range b, bool *overlap)
 	return NULL;
 }
 
-bool is_same_file(const char *name, const struct file *file)
+bool is_standard_output(const char *name)
 {
 	struct stat a, b;
 
-	return !fstat(file->fd, &a) && !stat(name, &b) && a.st_dev == b.st_dev &&
-	       a.st_ino == b.st_ino && !S_ISCHR(a.st_mode);
-}
-
-bool is_standard_output(const char *name)
-{
-	return is_same_file(name, &(struct file){ .fd = STDOUT_FILENO });
+	return !fstat(STDOUT_FILENO, &a) && !stat(name, &b) && a.st_dev == b.st_dev &&
+	       a.st_ino == b.st_ino && !S_ISCHR(a.st_mode) && !S_ISDIR(a.st_mode);
 }

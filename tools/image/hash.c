@@ -21,8 +21,6 @@
 #define RING_SIZE	512
 /* The blocks that go to the library at once, and that are read at once where mapping fails */
 #define BATCH		32
-/* The default, 8 MiB, would count against a limit on address space. */
-#define STACK_SIZE	(256 * 1024)
 
 struct hashing {
 	const struct image *image;
@@ -75,7 +73,7 @@ static struct error *hash_range(struct hashing *hashing, u64 offset, u64 end)
 	struct error *error = NULL;
 
 	/* Mapping saves a copy.  After a fault, reading finds out what is wrong, and where. */
-	if (!image->is_device && try_to_map(&mapping, image->data.fd, offset, end - offset, false)) {
+	if (!image->is_device && try_to_map(&mapping, image->data.fd, offset, end - offset)) {
 		error = read_mapping(&mapping, hash_bytes, &job);
 		if (!error)
 			return NULL;
@@ -162,15 +160,11 @@ static void run_threads(struct hashing *hashing)
 	u64 spans = hashing->image->layout.cvs[1];
 	unsigned int count = min_t(u64, min(count_cpus(), MAX_SPANS), spans), started = 0;
 	pthread_t threads[MAX_SPANS];
-	pthread_attr_t small;
 
 	hashing->job_spans = min(MAX_SPANS / count, JOB_SPANS);
-	pthread_attr_init(&small);
-	pthread_attr_setstacksize(&small, STACK_SIZE);
 	/* Fewer threads are only slower. */
-	while (started < count - 1 && !pthread_create(&threads[started], &small, run_jobs, hashing))
+	while (started < count - 1 && !pthread_create(&threads[started], NULL, run_jobs, hashing))
 		started++;
-	pthread_attr_destroy(&small);
 	run_jobs(hashing);
 	while (started)
 		pthread_join(threads[--started], NULL);

@@ -12,11 +12,13 @@
 /* Each has a piece or a block, so together they stay far below 64 MiB. */
 #define MAX_THREADS	64
 
+/* Digests from @next up to @end go to @digests, which starts at @first, or are checked in @above. */
 struct level {
 	const struct salt *salt;
 	const struct area *below, *above;
 	const struct observer *observer;
-	bool writing;
+	u8 (*digests)[DIGEST_SIZE];
+	u64 first, end;
 	atomic_uint_least64_t next, first_wrong;
 	atomic_bool failed;
 };
@@ -46,11 +48,10 @@ static void note_wrong(struct level *level, u64 block)
 static struct error *run_job(struct level *level, u64 first, u8 *buf)
 {
 	const struct area *below = level->below, *above = level->above;
-	unsigned int total = min_t(u64, JOB_DIGESTS, above->size / DIGEST_SIZE - first);
+	unsigned int total = min_t(u64, JOB_DIGESTS, level->end - first);
 	unsigned int blocks = min_t(u64, total, max(area_blocks(below), first) - first);
 	unsigned int step = DIV_ROUND_UP(PIECE_SIZE, below->block_size), i;
 	u8 digests[JOB_DIGESTS][DIGEST_SIZE] = {}, stored[JOB_DIGESTS][DIGEST_SIZE];
-	u64 offset = above->offset + first * DIGEST_SIZE;
 	struct error *error;
 
 	for (i = 0; i < blocks; i += step) {
@@ -62,9 +63,12 @@ static struct error *run_job(struct level *level, u64 first, u8 *buf)
 	if (level->observer)
 		level->observer->advance((u64)blocks * below->block_size);
 
-	if (level->writing)
-		return write_at(above->file, digests, total * DIGEST_SIZE, offset);
-	error = read_at(above->file, stored, total * DIGEST_SIZE, offset);
+	if (!above) {
+		memcpy(level->digests[first - level->first], digests, total * DIGEST_SIZE);
+		return NULL;
+	}
+	error = read_at(above->file, stored, total * DIGEST_SIZE,
+			above->offset + first * DIGEST_SIZE);
 	for (i = 0; !error && i < total; i++) {
 		if (memcmp(digests[i], stored[i], DIGEST_SIZE))
 			note_wrong(level, first + i);
@@ -85,7 +89,7 @@ static void *run_jobs(void *argument)
 	while (!error && !level->failed) {
 		u64 first = atomic_fetch_add(&level->next, JOB_DIGESTS);
 
-		if (first >= min_t(u64, level->above->size / DIGEST_SIZE, level->first_wrong))
+		if (first >= min_t(u64, level->end, level->first_wrong))
 			break;
 		error = run_job(level, first, buf);
 	}
@@ -99,7 +103,7 @@ static void *run_jobs(void *argument)
 static struct error *run_level(struct level *level)
 {
 	unsigned int others = min_t(u64, min(count_cpus(), MAX_THREADS + 0U) - 1,
-				    area_blocks(level->below) / JOB_DIGESTS);
+				    (level->end - level->first - 1) / JOB_DIGESTS);
 	pthread_t threads[MAX_THREADS];
 	unsigned int started = 0;
 	void *error, *theirs;
@@ -115,10 +119,12 @@ static struct error *run_level(struct level *level)
 	return error;
 }
 
-struct error *merkle_write(const struct salt *salt, const struct area *below,
-			   const struct area *above, const struct observer *observer)
+struct error *merkle_hash(const struct salt *salt, const struct area *below, u64 first,
+			  unsigned int count, u8 (*digests)[DIGEST_SIZE],
+			  const struct observer *observer)
 {
-	struct level level = { salt, below, above, observer, true, 0, UINT64_MAX };
+	struct level level = { salt, below, NULL, observer, digests, first, first + count, first,
+			       UINT64_MAX };
 
 	return run_level(&level);
 }
@@ -126,7 +132,8 @@ struct error *merkle_write(const struct salt *salt, const struct area *below,
 struct error *merkle_check(const struct salt *salt, const struct area *below,
 			   const struct area *above, const struct observer *observer, u64 *wrong)
 {
-	struct level level = { salt, below, above, observer, false, 0, UINT64_MAX };
+	struct level level = { salt, below, above, observer, NULL, 0, above->size / DIGEST_SIZE, 0,
+			       UINT64_MAX };
 	struct error *error = run_level(&level);
 
 	*wrong = level.first_wrong;

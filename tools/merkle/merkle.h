@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* One level of a Merkle tree, hashed on every CPU in bounded memory */
+/* Merkle trees, hashed on every CPU in bounded memory */
 #ifndef BLAKE3CTL_MERKLE_H
 #define BLAKE3CTL_MERKLE_H
 
@@ -29,11 +29,17 @@ static inline u64 merkle_level_size(const struct area *area, unsigned int block_
 }
 
 /*
- * Fill @above with the digests of @below's blocks, and then zeroes.  Unless it is
- * NULL, @observer is advanced by the size of @below.
+ * Hash a whole tree.  @areas has the data and then each level upwards, and ends with
+ * the first that is one block.  A level is written if it has a file, and is never read.
+ * Unless it is NULL, @observer is advanced by the size of the data.
  */
-struct error *merkle_write(const struct salt *salt, const struct area *below,
-			   const struct area *above, const struct observer *observer);
+struct error *merkle_build(const struct salt *salt, const struct area *areas,
+			   const struct observer *observer, u8 root[DIGEST_SIZE]);
+
+/* For that: put the digests of @below's blocks from @first on, and then zeroes, in @digests. */
+struct error *merkle_hash(const struct salt *salt, const struct area *below, u64 first,
+			  unsigned int count, u8 (*digests)[DIGEST_SIZE],
+			  const struct observer *observer);
 
 /*
  * Set @wrong to the first block of @below whose digest is not in @above, or to

@@ -48,6 +48,7 @@ static void release(struct hasher *hasher)
 
 	if (h->handle)
 		kcapi_md_destroy(h->handle);
+	h->handle = NULL;
 }
 
 /* libkcapi splices only what fits its pipe, and sends anything longer. */
@@ -65,7 +66,7 @@ static struct error *update(void *hasher, const u8 *bytes, size_t len)
 static struct error *hash(struct hasher *hasher, int fd)
 {
 	struct kernel_hasher *h = (struct kernel_hasher *)hasher;
-	struct error *error = feed_file(hasher, fd, update), *worse;
+	struct error *error = (h->handle ? NULL : connect_kernel(h)) ?: feed_file(hasher, fd, update);
 
 	if (!error) {
 		ssize_t got = kcapi_md_final(h->handle, h->digest, sizeof(h->digest));
@@ -76,15 +77,17 @@ static struct error *hash(struct hasher *hasher, int fd)
 	}
 	/* The next file must not follow what this one left in the socket or in libkcapi's pipe. */
 	release(hasher);
-	worse = connect_kernel(h);
-	if (worse)
-		free_error(error);
-	return worse ?: error;
+	return error;
 }
 
 static void output(struct hasher *hasher, u64 offset, u8 *out, size_t len)
 {
 	memcpy(out, ((struct kernel_hasher *)hasher)->digest + offset, len);
+}
+
+static struct error *copy(const struct hasher *hasher, struct hasher **to)
+{
+	return new_kernel_hasher(to, ((const struct kernel_hasher *)hasher)->choice);
 }
 
 struct error *new_kernel_hasher(struct hasher **hasher, const struct blake3_choice *choice)
@@ -95,7 +98,7 @@ struct error *new_kernel_hasher(struct hasher **hasher, const struct blake3_choi
 	if (!h)
 		return no_memory(sizeof(*h));
 	h->base = (struct hasher){ .size = sizeof(h->digest), .hash = hash, .output = output,
-				   .release = release };
+				   .copy = copy, .release = release };
 	h->choice = choice;
 	error = connect_kernel(h);
 	if (error)

@@ -51,6 +51,13 @@ static void output(struct hasher *hasher, u64 offset, u8 *out, size_t len)
 	memcpy(out, ((struct blake2b_hasher *)hasher)->digest + offset, len);
 }
 
+static struct error *copy(const struct hasher *hasher, struct hasher **to)
+{
+	const struct blake2b_hasher *h = (const struct blake2b_hasher *)hasher;
+
+	return new_blake2b_hasher(to, &h->params, h->parallel);
+}
+
 struct error *new_blake2b_hasher(struct hasher **hasher, const struct blake2b_ext_params *params,
 				 bool parallel)
 {
@@ -59,7 +66,8 @@ struct error *new_blake2b_hasher(struct hasher **hasher, const struct blake2b_ex
 	if (!h)
 		return no_memory(sizeof(*h));
 	blake2b_detect_avx2();
-	h->base = (struct hasher){ .size = params->digest_len, .hash = hash, .output = output };
+	h->base = (struct hasher){ .size = params->digest_len, .hash = hash, .output = output,
+				   .copy = copy };
 	h->params = *params;
 	h->parallel = parallel;
 	*hasher = &h->base;

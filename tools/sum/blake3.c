@@ -9,7 +9,7 @@ struct blake3_hasher {
 	struct hasher base;
 	struct blake3_ctx fresh, ctx;
 	struct blake3_xof xof;
-	u64 seek;
+	const struct blake3_choice *choice;
 	unsigned int threads;
 };
 
@@ -36,7 +36,12 @@ static void output(struct hasher *hasher, u64 offset, u8 *out, size_t len)
 {
 	struct blake3_hasher *h = (struct blake3_hasher *)hasher;
 
-	blake3_xof_read(&h->xof, h->seek + offset, out, len);
+	blake3_xof_read(&h->xof, h->choice->seek + offset, out, len);
+}
+
+static struct error *copy(const struct hasher *hasher, struct hasher **to)
+{
+	return new_blake3_hasher(to, ((const struct blake3_hasher *)hasher)->choice);
 }
 
 struct error *new_blake3_hasher(struct hasher **hasher, const struct blake3_choice *choice)
@@ -45,8 +50,9 @@ struct error *new_blake3_hasher(struct hasher **hasher, const struct blake3_choi
 
 	if (!h)
 		return no_memory(sizeof(*h));
-	h->base = (struct hasher){ .size = choice->length, .hash = hash, .output = output };
-	h->seek = choice->seek;
+	h->base = (struct hasher){ .size = choice->length, .hash = hash, .output = output,
+				   .copy = copy };
+	h->choice = choice;
 	h->threads = choice->threads ?: count_cpus();
 	if (choice->key)
 		blake3_init_keyed(&h->fresh, choice->key);

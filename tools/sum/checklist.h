@@ -1,25 +1,37 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Checksum lists, as b3sum and coreutils write them */
+/* Checksum lists, as b3sum, coreutils and OpenSSL write them */
 #ifndef BLAKE3CTL_CHECKLIST_H
 #define BLAKE3CTL_CHECKLIST_H
 
 #include "base/base.h"
 
-#define MAX_CHECKSUM_SIZE	64
 /* A path of PATH_MAX, with every byte escaped, fits twice. */
 #define MAX_LINE_SIZE		16384
+#define MAX_CHECKSUM_SIZE	(MAX_LINE_SIZE / 2)
+
+/**
+ * struct checklist - a list that is being parsed
+ * @hash: how the tags of the wanted hash start
+ * @armour: the part of a PGP message that the last line was in
+ */
+struct checklist {
+	const char *hash;
+	enum { NO_ARMOUR, ARMOUR_HEADER, ARMOUR_SIGNATURE } armour;
+};
 
 /**
  * struct checksum - one line of a list
- * @name: the file's, or NULL if the line is blank or a comment
+ * @name: the file's, or NULL if the line is blank, a comment, armour or another hash's
  * @tag: the algorithm, if the line is "TAG (NAME) = DIGEST", or NULL
+ * @has_bits: the tag ends in the digest's length
+ * @size: of the digest
  * @digest: the digest
- * @size: its size
  */
 struct checksum {
 	char *name, *tag;
-	u8 digest[MAX_CHECKSUM_SIZE];
+	bool has_bits;
 	size_t size;
+	u8 digest[MAX_CHECKSUM_SIZE];
 };
 
 /* Return the length of the next line, -1 at the end, or MAX_LINE_SIZE + 1 if it is longer. */
@@ -29,7 +41,7 @@ ssize_t read_line(FILE *list, char line[MAX_LINE_SIZE + 2]);
  * Parse a line of @len bytes and a NUL, with no newline.  It is changed, and
  * @entry points into it.  Return NULL, or what is wrong.
  */
-const char *parse_checksum(char *line, size_t len, struct checksum *entry);
+const char *parse_checksum(struct checklist *list, char *line, size_t len, struct checksum *entry);
 
 /* A line that has such a name starts with a backslash. */
 bool name_needs_escapes(const char *name);

@@ -12,19 +12,24 @@
 /* Pass on as much as can be mapped, which saves a copy, and go to the rest. */
 static struct error *feed_mapped(struct hasher *hasher, int fd, consume_t *update)
 {
-	off_t at = lseek(fd, 0, SEEK_CUR);
 	struct error *error = NULL;
 	struct stat st;
+	off_t at = 0;
 
-	if (at || fstat(fd, &st) || st.st_size < PIECE_SIZE)
+	if (fstat(fd, &st) || st.st_size < PIECE_SIZE || lseek(fd, 0, SEEK_CUR))
 		return NULL;
 	while (!error && at < st.st_size) {
 		__autounmap struct mapping window = {};
 
-		if (!try_to_map(&window, fd, at, min_t(off_t, st.st_size - at, WINDOW_SIZE), false))
+		if (!try_to_map(&window, fd, at, min_t(off_t, st.st_size - at, WINDOW_SIZE)))
 			break;
 		error = read_mapping(&window, update, hasher);
 		at += window.len;
+	}
+	/* A mapping shows no fault where a file has lost only a part of a page. */
+	if (!fstat(fd, &st) && st.st_size < at) {
+		free_error(error);
+		return fail(EXIT_INVALID, "it shrank while it was read");
 	}
 	return error ?: lseek(fd, at, SEEK_SET) < 0 ? error_of(errno) : NULL;
 }
@@ -44,20 +49,14 @@ struct error *feed_file(struct hasher *hasher, int fd, consume_t *update)
 	return error;
 }
 
-struct error *hash_file(struct hasher *hasher, const char *name)
+struct error *hash_file(struct hasher *hasher, const char *name, int flags)
 {
 	__autoclose struct file file = NO_FILE;
-	struct error *error;
-	int number;
 
 	if (!strcmp(name, "-"))
 		return hasher->hash(hasher, STDIN_FILENO);
-	error = open_file(&file, name, O_RDONLY, EXIT_INVALID);
-	if (!error || !error->number)
-		return error ?: hasher->hash(hasher, file.fd);
-	number = error->number;
-	free_error(error);
-	return error_of(number);
+	file.fd = open(name, O_RDONLY | O_CLOEXEC | O_NOCTTY | flags);
+	return file.fd < 0 ? error_of(errno) : hasher->hash(hasher, file.fd);
 }
 
 void free_hasher(struct hasher *hasher)

@@ -9,11 +9,12 @@
 
 /**
  * struct hasher - a hash, for one file after another.  Each kind has this as its first member.
- * @size: of the digest.  BLAKE2b's may be changed between files.
+ * @size: of the digest.  But for the kernel's, it may be changed between files.
  * @no_mmap: read the files, and don't map them
  * @piece: feed_file()'s buffer
  * @hash: hash an open file
  * @output: read from the latest digest
+ * @copy: make another of the same kind, for another thread
  * @release: if not NULL, give up what the hasher holds
  */
 struct hasher {
@@ -22,6 +23,7 @@ struct hasher {
 	u8 *piece;
 	struct error *(*hash)(struct hasher *hasher, int fd);
 	void (*output)(struct hasher *hasher, u64 offset, u8 *out, size_t len);
+	struct error *(*copy)(const struct hasher *hasher, struct hasher **copy);
 	void (*release)(struct hasher *hasher);
 };
 
@@ -51,10 +53,17 @@ struct error *new_blake2b_hasher(struct hasher **hasher, const struct blake2b_ex
 void free_hasher(struct hasher *hasher);
 
 /*
- * Hash a file, or for "-" standard input.  An error that has a number is that
+ * Hash a file, which is opened with @flags, or for "-" standard input.  An error is that
  * file's alone: its message does not name the file, and the hasher can go on.
  */
-struct error *hash_file(struct hasher *hasher, const char *name);
+struct error *hash_file(struct hasher *hasher, const char *name, int flags);
+
+/* Takes over a file's @error, or else has its @digest.  Calls come in order, one at a time. */
+typedef void file_sink_t(void *arg, const char *path, const u8 *digest, struct error *error);
+
+/* folder.c.  Hash each regular file below @folder, on up to @threads, or for 0 on every CPU. */
+struct error *hash_folder(struct hasher *hasher, const char *folder, unsigned int threads,
+			  file_sink_t *sink, void *arg);
 
 /* For the hashers: pass a file to @update in pieces, with @hasher as its argument. */
 struct error *feed_file(struct hasher *hasher, int fd, consume_t *update);

@@ -1,9 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Making and checking a dm-verity volume's tree, with no help from the kernel */
-
-#include <sys/random.h>
-#include <sys/stat.h>
-#include <unistd.h>
+/* Loading and checking a dm-verity volume, with no help from the kernel */
 
 #include "verity/verity.h"
 
@@ -13,8 +9,7 @@ struct error *verity_open_file(struct file *file, const char *name)
 	return open_file(file, name, O_RDONLY | O_NONBLOCK, EXIT_DEVICE);
 }
 
-/* Lay the volume out by the options.  By default it takes all of the data device. */
-static struct error *verity_measure(struct verity *v)
+struct error *verity_measure(struct verity *v)
 {
 	bool all = !v->data_blocks;
 	const char *problem;
@@ -57,7 +52,7 @@ struct error *verity_load(struct verity *v)
 	return NULL;
 }
 
-static struct error *require_size(const struct file *file, u64 wanted, const char *what)
+struct error *verity_require_size(const struct file *file, u64 wanted, const char *what)
 {
 	u64 size;
 	struct error *error = file_size(file, &size, EXIT_DEVICE);
@@ -68,7 +63,7 @@ static struct error *require_size(const struct file *file, u64 wanted, const cha
 	return error;
 }
 
-static struct error *require_apart(const struct verity *v)
+struct error *verity_require_apart(const struct verity *v)
 {
 	struct range data = { &v->data, 0, v->areas[0].size };
 	struct range hash = { &v->hash, min(v->hash_offset, v->tree_start), v->tree_end };
@@ -89,71 +84,15 @@ struct error *verity_require_whole(const struct verity *v)
 	if (strcmp(v->algorithm, block_hash_name))
 		return fail(EXIT_INVALID, "%s uses %s, not %s; use veritysetup", v->hash.name,
 			    v->algorithm, block_hash_name);
-	error = require_size(&v->data, v->areas[0].size, "data");
+	error = verity_require_size(&v->data, v->areas[0].size, "data");
 	if (!error && v->top)
-		error = require_size(&v->hash, v->tree_end, "hash tree");
-	return error ?: require_apart(v);
-}
-
-/* Find out that the disk is full before the work, and before an old tree is lost. */
-static struct error *reserve_room(const struct verity *v)
-{
-	u64 start = min(v->hash_offset, v->tree_start), size;
-	struct error *error = file_size(&v->hash, &size, EXIT_DEVICE);
-	struct stat st;
-	int number;
-
-	if (error)
-		return error;
-	if (!fstat(v->hash.fd, &st) && S_ISBLK(st.st_mode))
-		return require_size(&v->hash, v->tree_end, "hash tree");
-	number = v->tree_end > start ? posix_fallocate(v->hash.fd, start, v->tree_end - start) : 0;
-	if (!number)
-		return NULL;
-	/* A failure may have taken all the room that there was. */
-	if (ftruncate(v->hash.fd, size))
-		v->observer->notice(fail_errno(0, "%s", v->hash.name));
-	return fail(EXIT_INVALID, "can't make %s %" PRIu64 " bytes long: %s", v->hash.name,
-		    v->tree_end, strerror(number));
+		error = verity_require_size(&v->hash, v->tree_end, "hash tree");
+	return error ?: verity_require_apart(v);
 }
 
 static u64 bytes_below_top(const struct verity *v)
 {
 	return v->areas[0].size + v->tree_end - v->tree_start - v->areas[v->top].size;
-}
-
-struct error *verity_make_salt(struct verity *v)
-{
-	v->salt.size = 32;
-	if (getentropy(v->salt.bytes, v->salt.size))
-		return fail_errno(EXIT_INVALID, "can't make a salt");
-	return NULL;
-}
-
-struct error *verity_format(struct verity *v, const char *hash, u8 root[DIGEST_SIZE])
-{
-	u8 sector[VERITY_SUPERBLOCK_SIZE];
-	struct error *error;
-
-	error = verity_measure(v) ?: require_size(&v->data, v->areas[0].size, "data") ?:
-		open_file_mode(&v->hash, hash, O_RDWR | O_CREAT, 0600, EXIT_DEVICE) ?:
-		require_apart(v) ?: reserve_room(v);
-	if (error)
-		return error;
-
-	v->observer->start("Hashing", bytes_below_top(v));
-	for (unsigned int i = 0; !error && i < v->top; i++)
-		error = merkle_write(&v->salt, &v->areas[i], &v->areas[i + 1], v->observer);
-	error = error ?: merkle_root(&v->salt, &v->areas[v->top], root);
-	v->observer->stop();
-
-	if (!error && !v->no_superblock) {
-		verity_make_superblock(v, sector);
-		error = write_at(&v->hash, sector, sizeof(sector), v->hash_offset);
-	}
-	if (!error && fsync(v->hash.fd))
-		return fail_errno(EXIT_INVALID, "can't write %s", v->hash.name);
-	return error;
 }
 
 struct error *verity_check_root(const struct verity *v, const u8 root[DIGEST_SIZE],

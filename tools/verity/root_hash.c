@@ -35,33 +35,3 @@ struct error *verity_read_root(const char *name, u8 root[DIGEST_SIZE])
 
 	return read_small_file(name, text, sizeof(text) - 1, &len) ?: parse(name, text, len, root);
 }
-
-struct error *verity_protect(const struct file *file, const char *name)
-{
-	__autoclose struct file root = NO_FILE;
-	struct error *error = open_file(&root, name, O_PATH, EXIT_INVALID);
-	bool overlap;
-
-	/* What is not there yet is no part of the volume. */
-	if (error) {
-		free_error(error);
-		return NULL;
-	}
-	error = ranges_overlap((struct range){ &root, 0, INT64_MAX },
-			       (struct range){ file, 0, INT64_MAX }, &overlap);
-	if (!error && overlap)
-		return fail(EXIT_INVALID, "--root-hash-file would overwrite %s", file->name);
-	return error;
-}
-
-struct error *verity_write_root(const char *name, const u8 root[DIGEST_SIZE])
-{
-	FILE *file = fopen(name, "we");
-	char hex[2 * DIGEST_SIZE + 1];
-
-	if (file)
-		fputs(format_hex(hex, root, DIGEST_SIZE), file);
-	if (!file || fclose(file))
-		return fail_errno(EXIT_INVALID, "can't write the root hash to %s", name);
-	return NULL;
-}

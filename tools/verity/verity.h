@@ -58,21 +58,24 @@ struct error *verity_open_file(struct file *file, const char *name);
 /* Fill in what the superblock says, or else what the options leave open. */
 struct error *verity_load(struct verity *v);
 struct error *verity_require_whole(const struct verity *v);
-/* Give @v a random salt. */
-struct error *verity_make_salt(struct verity *v);
-/* This opens @v->hash, and creates it if need be. */
-struct error *verity_format(struct verity *v, const char *hash, u8 root[DIGEST_SIZE]);
+/* Lay the volume out by the options.  By default it takes all of the data device. */
+struct error *verity_measure(struct verity *v);
+struct error *verity_require_size(const struct file *file, u64 wanted, const char *what);
+struct error *verity_require_apart(const struct verity *v);
 /* Set @mismatch to why @root is not the top block's, or to NULL.  Only I/O makes this fail. */
 struct error *verity_check_root(const struct verity *v, const u8 root[DIGEST_SIZE],
 				struct error **mismatch);
 struct error *verity_verify(const struct verity *v, const u8 root[DIGEST_SIZE]);
 
+/* format.c.  Give @v a random salt. */
+struct error *verity_make_salt(struct verity *v);
+/* Write the tree to @hash, and the root to @root_name unless that is NULL. */
+struct error *verity_format(struct verity *v, const char *hash, const char *root_name,
+			    u8 root[DIGEST_SIZE]);
+
 /* root_hash.c */
 struct error *verity_parse_root(const char *text, u8 root[DIGEST_SIZE]);
 struct error *verity_read_root(const char *name, u8 root[DIGEST_SIZE]);
-/* Fail if a root hash file of this name would overwrite @file. */
-struct error *verity_protect(const struct file *file, const char *name);
-struct error *verity_write_root(const char *name, const u8 root[DIGEST_SIZE]);
 
 /* target.c.  @features are optional arguments of the kernel's target, up to a NULL. */
 struct error *verity_open(const struct verity *v, const char *name, const u8 root[DIGEST_SIZE],

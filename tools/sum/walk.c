@@ -1,0 +1,117 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Listing the regular files below a folder.  No folder stays open, so any depth will do. */
+
+#include <dirent.h>
+#include <unistd.h>
+
+#include "file/file.h"
+#include "sum/walk.h"
+
+static char *join(const char *folder, const char *name, bool is_folder)
+{
+	char *path = malloc(strlen(folder) + strlen(name) + sizeof("/"));
+
+	if (path)
+		strcpy(stpcpy(stpcpy(path, folder), name), is_folder ? "/" : "");
+	return path;
+}
+
+/* This takes over @path, which is NULL if there was no memory for it. */
+static struct error *push(struct walk *walk, char *path)
+{
+	if (path && walk->count == walk->room) {
+		char **larger = reallocarray(walk->paths, 2 * walk->room + 64, sizeof(*larger));
+
+		if (larger) {
+			walk->paths = larger;
+			walk->room = 2 * walk->room + 64;
+		}
+	}
+	if (!path || walk->count == walk->room) {
+		free(path);
+		return error_of(ENOMEM);
+	}
+	walk->paths[walk->count++] = path;
+	return NULL;
+}
+
+static struct error *add_entry(struct walk *walk, const char *folder, DIR *dir,
+			       const struct dirent *entry)
+{
+	const char *name = entry->d_name;
+	int type = entry->d_type;
+	struct stat st;
+	char *path;
+
+	/* If it can't be examined, then opening it will say why, by its name. */
+	if (type == DT_UNKNOWN)
+		type = fstatat(dirfd(dir), name, &st, AT_SYMLINK_NOFOLLOW) ? DT_REG :
+		       IFTODT(st.st_mode);
+	if ((type != DT_REG && type != DT_DIR) || !strcmp(name, ".") || !strcmp(name, ".."))
+		return NULL;
+	path = join(folder, name, type == DT_DIR);
+	if (path && entry->d_ino == walk->output && is_standard_output(path)) {
+		free(path);
+		return NULL;
+	}
+	return push(walk, path);
+}
+
+/* With its slash, a folder sorts where the paths below it do. */
+static int backwards(const void *a, const void *b)
+{
+	return strcmp(*(char *const *)b, *(char *const *)a);
+}
+
+static struct error *enter(struct walk *walk, const char *folder)
+{
+	struct error *error = NULL;
+	size_t first = walk->count;
+	DIR *dir = opendir(folder);
+
+	if (!dir)
+		return error_of(errno);
+	while (!error) {
+		struct dirent *entry;
+
+		errno = 0;
+		entry = readdir(dir);
+		error = entry ? add_entry(walk, folder, dir, entry) : error_of(errno);
+		if (!entry)
+			break;
+	}
+	closedir(dir);
+	qsort(walk->paths + first, walk->count - first, sizeof(*walk->paths), backwards);
+	return error;
+}
+
+struct error *start_walk(struct walk *walk, const char *folder)
+{
+	struct stat st;
+
+	*walk = (struct walk){ .output = fstat(STDOUT_FILENO, &st) ? 0 : st.st_ino };
+	return push(walk, join(folder, "", strchr(folder, 0)[-1] != '/'));
+}
+
+char *next_path(struct walk *walk, struct error **error)
+{
+	*error = NULL;
+	while (walk->count) {
+		char *path = walk->paths[--walk->count];
+
+		if (strchr(path, 0)[-1] != '/')
+			return path;
+		*error = enter(walk, path);
+		if (*error)
+			return path;
+		free(path);
+	}
+	return NULL;
+}
+
+void end_walk(struct walk *walk)
+{
+	while (walk->count)
+		free(walk->paths[--walk->count]);
+	free(walk->paths);
+}

@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The regular files below a folder, in the byte order of their paths */
+#ifndef BLAKE3CTL_WALK_H
+#define BLAKE3CTL_WALK_H
+
+#include "base/base.h"
+
+/**
+ * struct walk - a stack of the paths that are still to come.  That of a folder ends in a slash.
+ * @paths: the next is last
+ * @count: how many there are
+ * @room: how many fit
+ * @output: the inode of standard output, whose file is left out: it is still being written
+ */
+struct walk {
+	char **paths;
+	size_t count, room;
+	ino_t output;
+};
+
+struct error *start_walk(struct walk *walk, const char *folder);
+/*
+ * Return the next path, which the caller frees, or NULL at the end.  If it is that of a
+ * folder that can't be read, set @error, whose message does not name it.
+ */
+char *next_path(struct walk *walk, struct error **error);
+void end_walk(struct walk *walk);
+
+#endif /* BLAKE3CTL_WALK_H */
