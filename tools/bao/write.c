@@ -17,7 +17,7 @@
 #define PIECE_SIZE	(PIECE_CHUNKS * BLAKE3_CHUNK_SIZE)
 
 /* A subtree: its bytes of the content, where its encoding starts, and its distance from the root */
-struct node {
+struct subtree {
 	u64 offset, len, place;
 	unsigned int depth;
 };
@@ -49,18 +49,18 @@ static u64 encoded_size(const struct writer *w, u64 len)
 	return blake3_bao_outboard_size(len) - BLAKE3_BAO_HEADER_SIZE + (w->combined ? len : 0);
 }
 
-static struct node child(const struct writer *w, struct node parent, bool right)
+static struct subtree child(const struct writer *w, struct subtree parent, bool right)
 {
 	u64 left = 1ULL << (63 - __builtin_clzll(parent.len - 1));
 	u64 place = parent.place + BLAKE3_BAO_PARENT_SIZE;
 
 	if (!right)
-		return (struct node){ parent.offset, left, place, parent.depth + 1 };
-	return (struct node){ parent.offset + left, parent.len - left,
-			      place + encoded_size(w, left), parent.depth + 1 };
+		return (struct subtree){ parent.offset, left, place, parent.depth + 1 };
+	return (struct subtree){ parent.offset + left, parent.len - left,
+				 place + encoded_size(w, left), parent.depth + 1 };
 }
 
-static void merge(struct node node, const struct blake3_cv children[2], struct blake3_cv *cv)
+static void merge(struct subtree node, const struct blake3_cv children[2], struct blake3_cv *cv)
 {
 	if (node.depth)
 		blake3_merge(NULL, children, 2, cv);
@@ -68,7 +68,7 @@ static void merge(struct node node, const struct blake3_cv children[2], struct b
 		blake3_merge_root(NULL, children, 2, (u8 *)cv);
 }
 
-static void hash_chunks(struct writer *w, struct node piece)
+static void hash_chunks(struct writer *w, struct subtree piece)
 {
 	unsigned int whole = piece.len / BLAKE3_CHUNK_SIZE, rest = piece.len % BLAKE3_CHUNK_SIZE;
 	const u8 *chunks[PIECE_CHUNKS];
@@ -88,7 +88,7 @@ static void hash_chunks(struct writer *w, struct node piece)
 }
 
 /* Here, the offset and the place of @node count from the start of the piece. */
-static void encode_piece(struct writer *w, struct node node, struct blake3_cv *cv)
+static void encode_piece(struct writer *w, struct subtree node, struct blake3_cv *cv)
 {
 	struct blake3_cv children[2];
 
@@ -105,7 +105,7 @@ static void encode_piece(struct writer *w, struct node node, struct blake3_cv *c
 }
 
 /* Write what the range changes of @node.  If that is nothing, @cv stays as it is. */
-static struct error *write_node(struct writer *w, struct node node, struct blake3_cv *cv)
+static struct error *write_node(struct writer *w, struct subtree node, struct blake3_cv *cv)
 {
 	u64 end = node.offset + node.len;
 	struct blake3_cv children[2];
@@ -118,7 +118,7 @@ static struct error *write_node(struct writer *w, struct node node, struct blake
 		if (error)
 			return error;
 		hash_chunks(w, node);
-		encode_piece(w, (struct node){ 0, node.len, 0, node.depth }, cv);
+		encode_piece(w, (struct subtree){ 0, node.len, 0, node.depth }, cv);
 		return write_at(w->tree, w->encoding, encoded_size(w, node.len), node.place);
 	}
 	/* A parent that keeps a child's CV is on one of the two paths. */
@@ -129,9 +129,9 @@ static struct error *write_node(struct writer *w, struct node node, struct blake
 	return error ?: write_at(w->tree, children, sizeof(children), node.place);
 }
 
-static struct node root_node(u64 size)
+static struct subtree root_node(u64 size)
 {
-	return (struct node){ 0, size, BLAKE3_BAO_HEADER_SIZE, 0 };
+	return (struct subtree){ 0, size, BLAKE3_BAO_HEADER_SIZE, 0 };
 }
 
 /* Files in /proc and /sys misstate their size.  Unlike those on a disk, they can't be mapped. */
@@ -165,8 +165,9 @@ static struct error *spool(struct file *file)
 struct error *bao_encode(const struct bao_job *job)
 {
 	__autofree struct writer *w = calloc(1, sizeof(*w));
-	__autodiscard struct output output = NO_OUTPUT;
 	__autoclose struct file input = NO_FILE;
+
+	__autodiscard struct output output = NO_OUTPUT;
 	const struct file *inputs[] = { &input, NULL };
 	struct blake3_cv root;
 	struct error *error;
@@ -190,7 +191,7 @@ struct error *bao_encode(const struct bao_job *job)
 }
 
 /* Read the parents on the way to byte @target, which must be those of @root. */
-static struct error *load_path(struct writer *w, struct node node, u64 target, const void *root,
+static struct error *load_path(struct writer *w, struct subtree node, u64 target, const void *root,
 			       struct blake3_cv (*path)[2])
 {
 	for (const void *claim = root; node.len > BLAKE3_CHUNK_SIZE; path++) {

@@ -30,8 +30,8 @@ static bool matches(struct hasher *hasher, const struct checksum *entry)
 
 static void print_verdict(const char *name, bool ok, const struct error *error)
 {
-	const char *mark = name_needs_escapes(name) ? "\\" : "";
 	__autofree char *escaped = must_escape(name);
+	const char *mark = name_needs_escapes(name) ? "\\" : "";
 
 	if (error)
 		print_result(STDOUT_FILENO, "%s%s: FAILED (%s%s)\n", mark, escaped,

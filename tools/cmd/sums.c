@@ -67,20 +67,23 @@ struct error *hash_named(const struct sums *sums, const char *name, bool stdin_t
 static void print_piece(const struct sums *sums, const char *name, const u8 *bytes, u64 at,
 			size_t len)
 {
-	bool escapes = !sums->zero && name_needs_escapes(name);
+	__autofree char *escaped = NULL, *line = NULL;
 	bool first = !at && !sums->no_names, last = at + len == sums->hasher->size;
-	__autofree char *escaped = escapes ? must_escape(name) : NULL;
 	const struct file output = { "the output", STDOUT_FILENO };
-	size_t size = 2 * len + strlen(escaped ?: name) + 64;
-	__autofree char *line = malloc(size);
-	char *end = line;
+	/* The name may double, and the rest is a tag and punctuation. */
+	size_t size = 2 * (len + strlen(name)) + 64;
+	char *end;
 
-	must(line ? NULL : no_memory(size));
 	if (sums->raw) {
 		must(write_fully(&output, bytes, len));
 		return;
 	}
-	if (first && escapes)
+	if (!sums->zero && name_needs_escapes(name))
+		escaped = must_escape(name);
+	line = malloc(size);
+	must(line ? NULL : no_memory(size));
+	end = line;
+	if (first && escaped)
 		*end++ = '\\';
 	if (first && sums->tagged)
 		end += sprintf(end, "%s (%s) = ", sums->tag, escaped ?: name);

@@ -41,8 +41,9 @@ struct error *fsverity_digest(struct fsverity_header *header, const char *name,
 			      const char *tree_name, const char *header_name,
 			      u8 digest[DIGEST_SIZE])
 {
-	__autodiscard struct output tree = NO_OUTPUT, out = NO_OUTPUT;
 	__autoclose struct file data = NO_FILE;
+
+	__autodiscard struct output tree = NO_OUTPUT, out = NO_OUTPUT;
 	const struct file *inputs[] = { &data, &tree.file, NULL };
 	struct error *error;
 	u64 size = 0;

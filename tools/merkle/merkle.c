@@ -120,7 +120,7 @@ static struct error *run_level(struct level *level)
 }
 
 struct error *merkle_hash(const struct salt *salt, const struct area *below, u64 first,
-			  unsigned int count, u8 (*digests)[DIGEST_SIZE],
+			  unsigned int count, u8 digests[][DIGEST_SIZE],
 			  const struct observer *observer)
 {
 	struct level level = { salt, below, NULL, observer, digests, first, first + count, first,

@@ -38,7 +38,7 @@ struct error *merkle_build(const struct salt *salt, const struct area *areas,
 
 /* For that: put the digests of @below's blocks from @first on, and then zeroes, in @digests. */
 struct error *merkle_hash(const struct salt *salt, const struct area *below, u64 first,
-			  unsigned int count, u8 (*digests)[DIGEST_SIZE],
+			  unsigned int count, u8 digests[][DIGEST_SIZE],
 			  const struct observer *observer);
 
 /*

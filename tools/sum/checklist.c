@@ -7,6 +7,7 @@
 
 #define BLANKS	" \t"
 #define DIGITS	"0123456789"
+#define HEX	DIGITS "ABCDEFabcdef"
 #define LETTERS	"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"
 #define BASE64	LETTERS DIGITS "+/="
 
@@ -88,7 +89,8 @@ static bool is_armour(struct checklist *list, const char *line)
 		list->armour = NO_ARMOUR;
 	else
 		return (list->armour && key && line[key] == ':') ||
-		       (list->armour == ARMOUR_SIGNATURE && is_word(line, BASE64));
+		       (list->armour == ARMOUR_SIGNATURE && is_word(line, BASE64) &&
+			!isblank((u8)line[strspn(line, HEX)]));
 	return true;
 }
 
@@ -100,7 +102,7 @@ static char *split_tagged(char *line, struct checksum *entry)
 	char *open = line + len + strspn(line + len, " "), *close = strrchr(open, ')'), *digest;
 
 	/* What is all hex is the digest of a line with no tag. */
-	if (*open != '(' || !close || strspn(line, DIGITS "ABCDEFabcdef") == len)
+	if (*open != '(' || !close || strspn(line, HEX) == len)
 		return NULL;
 	digest = close + 1 + strspn(close + 1, BLANKS);
 	if (*digest++ != '=')

@@ -118,11 +118,10 @@ static bool start_worker(struct worker *worker, const struct worker *model)
 struct error *hash_folder(struct hasher *hasher, const char *folder, unsigned int threads,
 			  file_sink_t *sink, void *arg)
 {
-	size_t size = sizeof(struct folder_job) + RING_SIZE * hasher->size;
+	__autofree struct folder_job *job = calloc(1, sizeof(*job) + RING_SIZE * hasher->size);
 	unsigned int count = min(threads ?: count_cpus(), MAX_WORKERS), started = 1;
-	__autofree struct folder_job *job = calloc(1, size);
 	struct worker workers[MAX_WORKERS] = { { job, hasher } };
-	struct error *error = job ? start_walk(&job->walk, folder) : no_memory(size);
+	struct error *error = job ? start_walk(&job->walk, folder) : error_of(ENOMEM);
 
 	if (error)
 		return error;

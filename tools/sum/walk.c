@@ -12,7 +12,7 @@ static char *join(const char *folder, const char *name, bool is_folder)
 	char *path = malloc(strlen(folder) + strlen(name) + sizeof("/"));
 
 	if (path)
-		strcpy(stpcpy(stpcpy(path, folder), name), is_folder ? "/" : "");
+		stpcpy(stpcpy(stpcpy(path, folder), name), is_folder ? "/" : "");
 	return path;
 }
 
