@@ -8,6 +8,7 @@ from pathlib import Path
 
 from af_alg import AfAlg
 from blake2 import Blake2b
+from folder import Folder
 from fpu import Fpu
 from fsverity import Batches, ColdRead
 from image import ImageRead, ImageTree
@@ -27,6 +28,7 @@ SECTIONS: dict[str, type[Section]] = {
     "read": VerityRead,
     "image": ImageRead,
     "tree": ImageTree,
+    "folder": Folder,
     "batch": Batches,
     "file": ColdRead,
     "parallel": Parallel,
