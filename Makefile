@@ -31,11 +31,13 @@ on_stock = $(foreach suite,$(1),$(addprefix $(suite)@,$(STOCK_KERNELS)))
 # User-Mode Linux goes last, so that CI can build it while the others run.
 SUITES := runner vectors edges fuzz constant-time \
 	  $(call on_stock,af_alg module) cpus@6.12 registers@6.12 try \
-	  tool verity-format verity-errors verity@6.12 fsverity-digest bao blake2b b2sum \
+	  tool tool-files tool-memory \
+	  verity-format verity-errors verity@6.12 fsverity-digest bao blake2b b2sum \
 	  image-tool image-mount@6.12 \
 	  $(addsuffix @uml,guest kunit load-cost stress image example blake2b-module)
 
 SLOW_SUITES := $(call on_stock,af_alg-huge stress) try-huge huge fuzz@long mutants bao-tool
+SLOW_SUITES += tool-memory@10
 # Other kernels and compilers
 SLOW_SUITES += $(addprefix build@,6.12 6.1-clang 7.3-clang) guest@6.12 \
 	       $(addsuffix @6.1,cpus registers registers-avx512) \
@@ -66,6 +68,10 @@ export KSRC
 .PHONY: kernel-patch bench-arm
 
 all:
+	@case "$$PWD" in *[[:space:]]*) \
+		printf "The path '%s' has a space in it, which kbuild can't take.\n" "$$PWD"; \
+		echo "Move this folder to a path with none."; \
+		exit 1 ;; esac >&2
 	@test -f "$(KDIR)/Makefile" || { \
 		echo "No kernel headers in $(KDIR)."; \
 		echo "Install linux-headers-$(KRELEASE) (Debian, Ubuntu) or kernel-devel (Fedora),"; \

@@ -38,7 +38,7 @@ def extended_output(vectors):
     for length in names:
         Path(str(length)).write_bytes(bytes(i % 251 for i in range(length)))
     for mode, options in modes.items():
-        got = output("sum", "--userspace", "--no-names", "-l", 131, *options, *names, stdin=key)
+        got = output("sum", "--no-names", "-l", 131, *options, *names, stdin=key)
         assert got.decode().split() == [case[mode] for case in vectors["cases"]], mode
 
 
