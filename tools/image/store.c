@@ -7,6 +7,7 @@
  */
 
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "image/image.h"
 
