@@ -111,7 +111,14 @@ static struct error *share_standard_output(struct file *file, const char *name,
 					   const struct file *const *inputs)
 {
 	*file = (struct file){ name, fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0) };
-	return file->fd < 0 ? cannot_write(name) : protect_inputs(file, inputs);
+	if (file->fd < 0)
+		return cannot_write(name);
+	/* That is what stands in for one that was closed. */
+	if (fcntl(file->fd, F_GETFL) & O_PATH) {
+		errno = EBADF;
+		return cannot_write(name);
+	}
+	return protect_inputs(file, inputs);
 }
 
 struct error *create_ordered_output(struct output *output, const char *name, mode_t mode,
