@@ -48,7 +48,9 @@ static bool ymm_x4 __ro_after_init;
  */
 static bool __init blake3_prefers_ymm(void)
 {
-	switch (x86_is_intel() ? x86_family_6_model() : 0) {
+	unsigned int model = x86_is_intel() ? x86_family_6_model() : 0;
+
+	switch (model) {
 	case 0x55:				/* Skylake-X */
 	case 0x7d: case 0x7e: case 0x9d:	/* Ice Lake, but for servers */
 	case 0x8c: case 0x8d:			/* Tiger Lake */

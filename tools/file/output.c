@@ -62,6 +62,20 @@ struct error *create_output_in(struct output *output, const struct file *folder,
 	return output->file.fd < 0 ? cannot_write(name) : NULL;
 }
 
+/* The kernel's rule for a folder such as /tmp, which reading a link would get around */
+static bool may_follow(const char *path)
+{
+	__autoclose struct file folder = NO_FILE;
+	struct stat link, dir;
+
+	free_error(open_folder_of(&folder, path));
+	if (fstat(folder.fd, &dir) || fstatat(folder.fd, last_part(path), &link, AT_SYMLINK_NOFOLLOW))
+		return false;
+	errno = EACCES;
+	return S_ISLNK(link.st_mode) && (~dir.st_mode & (S_ISVTX | S_IWOTH) ||
+					 link.st_uid == geteuid() || link.st_uid == dir.st_uid);
+}
+
 /* Unlike realpath(), this also follows a link to a file that is not there yet. */
 static bool follow_links(const char *name, char path[PATH_MAX])
 {
@@ -75,6 +89,8 @@ static bool follow_links(const char *name, char path[PATH_MAX])
 		len = readlink(path, target, sizeof(target));
 		if (len <= 0)
 			return true;
+		if (!may_follow(path))
+			return false;
 		name = target;
 		kept = *target != '/' && strchr(path, '/') ? strrchr(path, '/') + 1 - path : 0;
 	}
