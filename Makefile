@@ -7,6 +7,8 @@
 #   make deb               build Debian packages into dist/
 #   make kernel-patch      add BLAKE3 to the Linux source tree in KSRC, for fs-verity and IMA
 #   make try [FILES=...]   hash files in a Debian kernel under QEMU
+#   make try IMAGE=FILE    mount an image there, verified, and read a damaged copy
+#   make try-image         the same, with a small image that it makes
 #   make check             run the tests; SUITES="af_alg@6.1 ..." picks some
 #   make check-all         run the slow tests as well
 #   make bench             time the drivers in User-Mode Linux; ROWS="salt ..." picks
@@ -63,9 +65,12 @@ override FILES := $(value FILES)
 export FILES
 override KSRC := $(value KSRC)
 export KSRC
+# Only from the command line: many environments have an IMAGE of their own.
+override IMAGE := $(if $(filter command,$(origin IMAGE)),$(value IMAGE))
+export IMAGE
 
 .PHONY: all tools install uninstall deb try check check-all bench bench-modules bench-host lint clean
-.PHONY: kernel-patch bench-arm
+.PHONY: kernel-patch bench-arm try-image
 
 all:
 	@case "$$PWD" in *[[:space:]]*) \
@@ -97,7 +102,11 @@ kernel-patch:
 	@scripts/kernel-patch "$$KSRC"
 
 try:
-	@scripts/try
+	@test -z "$$IMAGE" || scripts/try-image
+	@{ test -n "$$IMAGE" && test -z "$$FILES"; } || scripts/try
+
+try-image:
+	@scripts/try-image
 
 check:
 	@scripts/deps check

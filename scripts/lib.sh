@@ -24,6 +24,14 @@ die() {
 	exit 1
 }
 
+# require_file NAME: die unless it is a regular file that we can read.
+require_file() {
+	[[ -e $1 ]] || die "$1: No such file or directory"
+	[[ ! -d $1 ]] || die "$1: Is a directory"
+	[[ -f $1 ]] || die "$1: Not a regular file"
+	[[ -r $1 ]] || die "$1: Permission denied"
+}
+
 # cached [-k] DIR STAMP COMMAND...
 #
 # Run COMMAND in an empty DIR, unless DIR was already made from STAMP. The
