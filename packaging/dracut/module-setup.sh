@@ -8,10 +8,14 @@ check() {
 
 depends() {
 	echo dm
+	# Older versions have the queue built in, and refuse a module that they don't know.
+	if compgen -G "$dracutbasedir/modules.d/??initqueue" >/dev/null; then
+		echo initqueue
+	fi
 }
 
 installkernel() {
-	hostonly='' instmods blake3 dm-verity
+	hostonly='' instmods blake3 dm-verity dm-blake3
 }
 
 install() {
