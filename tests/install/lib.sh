@@ -63,7 +63,7 @@ add_kernel() {
 	mkdir -p "$system/$dir"
 	cp "$kernel/$dir"/modules.{order,builtin,builtin.modinfo} "$system/$dir"
 	modprobe -C /dev/null -d "$kernel" -S "$release" -aD \
-		virtio_pci virtio_blk ext4 crc32c_generic dm-verity btrfs |
+		virtio_pci virtio_blk ext4 crc32c_generic dm-verity dm-bufio btrfs |
 		sed -n "s|^insmod .*/$dir/\(.*\) \$|\1|p" | sort -u |
 		(cd "$kernel/$dir" && xargs cp --parents -t "$system/$dir")
 	cp "$kernel/boot/config-$release" "$system/boot"
@@ -71,17 +71,75 @@ add_kernel() {
 	depmod -b "$system" "$release"
 }
 
-# make_image: /srv/data and /srv/hash, a root with the example module in it.
-make_image() {
-	local image=$system/srv/image
+# unpack_dracut SUITE: enough of that suite to make an initramfs. No package's scripts run.
+unpack_dracut() {
+	local apt=("$top/scripts/debian-apt" "$1" apt-get) deb
 
-	rm -rf "$image" "$system"/srv/{data,hash}
-	mkdir -p "$image"/{dev,etc,proc,run,sbin,sys}
-	cp "$system/usr/lib/os-release" "$image/etc"
-	cp "$cache/busybox/bin/busybox" "$system/srv/example/blake3_example.ko" "$image"
-	cp "$top/tests/install/init" "$image/sbin"
-	make_ext4 "$image" "$system/srv/data" 8M
-	inside 'blake3ctl verity format --root-hash-file=/srv/roothash /srv/data /srv/hash' >/dev/null
+	say "Fetching dracut and systemd from Debian $1, once"
+	"${apt[@]}" update
+	mkdir -p debs/partial root/usr/{bin,sbin,lib,lib64}
+	"${apt[@]}" install --download-only --no-install-recommends -o Debug::NoLocking=1 \
+		-o Dir::Cache::Archives="$PWD/debs" "${dracut_packages[@]}"
+	ln -s usr/{bin,sbin,lib,lib64} root
+	for deb in debs/*.deb; do
+		dpkg-deb --fsys-tarfile "$deb" | tar -x -C root --keep-directory-symlink \
+			--no-same-owner --exclude=./usr/share/{doc,locale,man}
+	done
+	rm -r debs
+	ln -s mawk root/usr/bin/awk
+}
+
+dracut_packages=(
+	dracut-core systemd systemd-sysv udev dmsetup libkcapi1 liblzma5
+	base-files bash dash coreutils diffutils findutils grep gzip sed mawk util-linux libc-bin
+)
+
+# move_to SUITE RELEASE: make $system one of that suite, with what was installed in this one.
+move_to() {
+	local from=$system
+
+	cached "$cache/install-$1" "${dracut_packages[*]}" unpack_dracut "$1"
+	system=$tmp/$1
+	cp -a "$cache/install-$1/root" "$system"
+	mkdir -p "$system"/{dev,proc,srv} "$system$cache/kernels"
+	(cd "$from" && cp -a --parents -t "$system" etc/{passwd,group} "usr/lib/modules/$2" \
+		usr/{local/bin/blake3ctl,share/blake3,lib/dracut/modules.d/90blake3})
+	# Its kmod leaves unpacking to the kernel, which can't read what Debian 12's DKMS packs.
+	find "$system/usr/lib/modules" -name '*.ko.xz' -exec unxz {} +
+	inside "ldconfig; depmod $2"
+}
+
+partuuid=0a1b2c3d-4e5f-4a6b-8c7d-9e0fabcdef12
+
+# make_disk: $tmp/disk has three partitions: a root with the example module in it, at
+# 1 MiB, its verity hashes and its image tree. $verity and $image boot it, by either.
+# shellcheck disable=SC2016,SC2034
+make_disk() {
+	local srv=$system/srv part
+
+	rm -rf "$srv"/{image,data,hash,tree} "$tmp/disk"
+	mkdir -p "$srv"/image/{dev,etc,proc,run,sbin,sys}
+	cp "$system/usr/lib/os-release" "$srv/image/etc"
+	cp "$cache/busybox/bin/busybox" "$srv/example/blake3_example.ko" "$srv/image"
+	cp "$top/tests/install/init" "$srv/image/sbin"
+	make_ext4 "$srv/image" "$srv/data" 8M
+	inside 'blake3ctl verity format --root-hash-file=/srv/roothash /srv/data /srv/hash
+		blake3ctl image tree /srv/data /srv/tree' >/dev/null
+	roothash=$(<"$srv/roothash")
+	hash_uuid=$(blkid -p -s UUID -o value "$srv/hash")
+	digest=$(b3sum --no-names "$srv/data")
+	volume=root=/dev/mapper/blake3root
+	verity="$volume blake3_verity.data=/dev/vda1 blake3_verity.hash=UUID=$hash_uuid"
+	verity+=" blake3_verity.roothash=$roothash"
+	image="$volume blake3_image.data=/dev/vda1 blake3_image.tree=/dev/vda3"
+	image+=" blake3_image.digest=$digest"
+
+	truncate -s 12M "$tmp/disk"
+	printf '%s\n' 'label: gpt' "start=1M, size=8M, uuid=$partuuid" size=1M \
+		'size=1M, name="the $tree/*"' | sfdisk -q "$tmp/disk"
+	for part in data:1 hash:9 tree:10; do
+		dd if="$srv/${part%:*}" of="$tmp/disk" bs=1M seek="${part#*:}" conv=notrunc status=none
+	done
 }
 
 # make_initrd initramfs-tools|dracut RELEASE
@@ -94,22 +152,25 @@ make_initrd() {
 	esac
 }
 
-# boot KERNEL PARAMETERS: boot /srv/initrd until the machine stops; fill $tmp/console.
+# QEMU translates a library again for each address that it is loaded at.
+quickly='norandmaps mitigations=off systemd.show_status=no'
+
+# boot KERNEL PARAMETERS [PATTERN]: boot /srv/initrd until the machine stops, or shows
+# PATTERN; fill $tmp/console.
 boot() {
-	local srv=${system//,/,,}/srv pid
+	local pid
 
 	: >"$tmp/console"
-	timeout 300 qemu-system-x86_64 -nodefaults -accel tcg -cpu max -m 512M \
+	timeout 600 qemu-system-x86_64 -nodefaults -accel tcg -cpu max -m 512M \
 		-nic none -display none -serial stdio -no-reboot \
-		-drive "file=$srv/data,format=raw,if=virtio,readonly=on" \
-		-drive "file=$srv/hash,format=raw,if=virtio,readonly=on" \
+		-drive "file=${tmp//,/,,}/disk,format=raw,if=virtio,readonly=on" \
 		-kernel "$cache/kernels/$1/vmlinuz" -initrd "$system/srv/initrd" \
 		-append "console=ttyS0 no_timer_check cryptomgr.notests loglevel=4 ro panic=-1 \
-			 rd.shell=0 rd.emergency=reboot $2" </dev/null &>"$tmp/console" &
+			 $quickly rd.shell=0 rd.emergency=reboot $2" </dev/null &>"$tmp/console" &
 	pid=$!
 	# QEMU outlives a halt.
 	while kill -0 $pid 2>/dev/null; do
-		! grep -qa 'System halted' "$tmp/console" || kill $pid
+		! grep -qaE "System halted${3:+|$3}" "$tmp/console" || kill $pid
 		sleep 0.3
 	done
 	wait $pid || (($? != 124)) || echo "init: hung" >>"$tmp/console"
