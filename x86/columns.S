@@ -199,10 +199,10 @@
 	.set	VL, \vl
 .if VL == 64
 	_lags	0, 1, 1, 2
-.elseif VL == 32
+.elseif ISA == AVX512
 	_lags	2, 0, 2, 0
 .else
-	_lags	0, 1, 2, 3
+	_lags	0, 3, 2, 0
 .endif
 .irp i, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15
 	_name	V\i, \i

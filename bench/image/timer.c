@@ -3,7 +3,8 @@
  * Usage: timer SIZE DEPTH DEVICE...
  *
  * Time direct reads of SIZE bytes at random places, DEPTH at a time.  The devices
- * take turns.  Print each with the nanoseconds of one read in its best round.
+ * take turns.  Print each with the nanoseconds of one read in its median round:
+ * one time is subtracted from another, and the best rounds are too far apart for that.
  */
 #define _GNU_SOURCE
 #include <err.h>
@@ -17,7 +18,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#define ROUNDS		150
+#define ROUNDS		300
 #define MAX_DEPTH	32
 
 static _Alignas(4096) char buffer[1 << 20];
@@ -57,9 +58,14 @@ static long time_round(int fd)
 	       (repeat * depth);
 }
 
+static int compare(const void *a, const void *b)
+{
+	return *(const long *)a - *(const long *)b;
+}
+
 int main(int argc, char **argv)
 {
-	long best[argc], ns;
+	long ns[argc][ROUNDS];
 	int fds[argc];
 
 	size = atol(argv[1]);
@@ -69,15 +75,13 @@ int main(int argc, char **argv)
 	for (int i = 3; i < argc; i++) {
 		fds[i] = open(argv[i], O_RDONLY | O_DIRECT);
 		places = lseek(fds[i], 0, SEEK_END) / size;
-		best[i] = INT64_MAX;
 	}
-	for (int round = 0; round < ROUNDS; round++) {
-		for (int i = 3; i < argc; i++) {
-			ns = time_round(fds[i]);
-			best[i] = ns < best[i] ? ns : best[i];
-		}
+	for (int round = 0; round < ROUNDS; round++)
+		for (int i = 3; i < argc; i++)
+			ns[i][round] = time_round(fds[i]);
+	for (int i = 3; i < argc; i++) {
+		qsort(ns[i], ROUNDS, sizeof(long), compare);
+		printf("%s %ld\n", strrchr(argv[i], '/') + 1, ns[i][ROUNDS / 2]);
 	}
-	for (int i = 3; i < argc; i++)
-		printf("%s %ld\n", strrchr(argv[i], '/') + 1, best[i]);
 	return 0;
 }
