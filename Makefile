@@ -2,7 +2,8 @@
 #
 #   make [KDIR=DIR]        build the modules, for the running kernel or another
 #   make tools             build tools/blake3ctl
-#   make install           install both, the module through DKMS; takes PREFIX and DESTDIR
+#   make openssl           build the OpenSSL provider and the bridge, in openssl/build
+#   make install           install all that, the module through DKMS; takes PREFIX and DESTDIR
 #   make uninstall         undo that
 #   make deb               build Debian packages into dist/
 #   make kernel-patch      add BLAKE3 to the Linux source tree in KSRC, for fs-verity and IMA
@@ -70,7 +71,7 @@ override IMAGE := $(if $(filter command,$(origin IMAGE)),$(value IMAGE))
 export IMAGE
 
 .PHONY: all tools install uninstall deb try check check-all bench bench-modules bench-host lint clean
-.PHONY: kernel-patch bench-arm try-image
+.PHONY: kernel-patch bench-arm try-image openssl
 
 all:
 	@case "$$PWD" in *[[:space:]]*) \
@@ -87,9 +88,13 @@ all:
 tools:
 	$(MAKE) -C tools
 
+openssl:
+	$(MAKE) -C openssl
+
 install:
 	@packaging/install check
 	$(MAKE) -C tools
+	@if $${PKG_CONFIG:-pkg-config} --atleast-version=3 libcrypto; then $(MAKE) -C openssl; fi
 	@packaging/install all
 
 uninstall:
@@ -139,5 +144,5 @@ clean:
 	find . -name .git -prune -o -type f \( -name '*.o' -o -name '*.ko' \
 		-o -name '*.mod' -o -name '*.mod.c' -o -name '.*.cmd' -o -name '.*.d' \
 		-o -name Module.symvers -o -name modules.order \) -exec rm {} +
-	rm -rf user/build tools/build tools/blake3ctl dist
+	rm -rf user/build openssl/build tools/build tools/blake3ctl dist
 	@bash -c '. scripts/lib.sh && rm -rf "$$work"'

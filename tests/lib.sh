@@ -83,17 +83,26 @@ prepare_client() {
 	"$top/scripts/venv" python "$top/tests/af_alg/cases.py" "$@" >"$tmp/cases"
 }
 
+# make_in FOLDER DIR [MAKE-ARG...]: build one of ours, with DIR as /dev/fd/8, since make
+# can't take a space in a path.
+make_in() {
+	mkdir -p "$2"
+	# shellcheck disable=SC2094
+	flock "$2" make -s -j"$(nproc)" -C "$top/$1" CFLAGS='-O2 -g -Werror' CC="${guest_cc[*]}" \
+		"${@:3}" 8<"$2" >&2
+}
+
 # build_tool blake3|sha256: build blake3ctl with that hash in its Merkle trees, and
 # print its path. With SHA-256, other tools can check its formats.
 build_tool() {
 	local name=${1}ctl dir=$work/tools-${guest_cc[0]} plug_in=()
 
 	[[ $1 == blake3 ]] || plug_in=(BLOCK_HASH="tests/tool/$1.c" LDLIBS=-lcrypto)
-	mkdir -p "$dir"
-	# Make can't take a space in a path, so it reaches $dir through a descriptor.
-	# shellcheck disable=SC2094
-	flock "$dir" make -s -j"$(nproc)" -C "$top/tools" CFLAGS='-O2 -g -Werror' \
-		CC="${guest_cc[*]}" \
-		BUILD=/dev/fd/8/obj PROGRAM="/dev/fd/8/$name" "${plug_in[@]}" 8<"$dir" >&2 &&
+	make_in tools "$dir" BUILD=/dev/fd/8/obj PROGRAM="/dev/fd/8/$name" "${plug_in[@]}" &&
 		echo "$dir/$name"
+}
+
+# build_provider: print a folder that has blake3.so and the bridge.
+build_provider() {
+	make_in openssl "$work/openssl" BUILD=/dev/fd/8 && echo "$work/openssl"
 }

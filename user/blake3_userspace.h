@@ -51,12 +51,22 @@ typedef uint16_t u16;
 
 #define pr_err(format, ...)	fprintf(stderr, pr_fmt(format), __VA_ARGS__)
 
-/* Before the program's own constructors.  With no sound back end, there is no going on. */
+/*
+ * With no sound back end there is no going on, unless the client was built to ask
+ * blake3_backend_name() first.
+ */
+#ifdef BLAKE3_NEVER_ABORT
+#define start_failed()		((void)0)
+#else
+#define start_failed()		abort()
+#endif
+
+/* Before the program's own constructors */
 #define library_initcall(start) \
 	static void __attribute__((constructor(101))) start##_at_load(void) \
 	{ \
 		if (start()) \
-			abort(); \
+			start_failed(); \
 	}
 
 #define SZ_1K			1024

@@ -32,6 +32,9 @@ dm_options=(
 	MD BLK_DEV_DM DM_VERITY
 )
 
+# A root on a disk with a GPT
+disk_options=(BLOCK BLK_DEV VIRTIO_BLK EFI_PARTITION MISC_FILESYSTEMS EROFS_FS)
+
 # "mount -o loop" holds the device open for writing while it mounts.
 verity_options=(
 	CRYPTO CRYPTO_BLAKE3 BLOCK BLK_DEV BLK_DEV_LOOP BLK_DEV_WRITE_MOUNTED EXT4_FS FS_VERITY
