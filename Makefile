@@ -36,7 +36,7 @@ SUITES := runner vectors edges fuzz constant-time \
 	  $(call on_stock,af_alg module) cpus@6.12 registers@6.12 try \
 	  tool tool-files tool-memory \
 	  verity-format verity-errors verity@6.12 fsverity-digest bao blake2b b2sum \
-	  image-tool image-mount@6.12 \
+	  image-tool image-mount@6.12 openssl \
 	  $(addsuffix @uml,guest kunit load-cost stress image example blake2b-module)
 
 SLOW_SUITES := $(call on_stock,af_alg-huge stress) try-huge huge fuzz@long mutants bao-tool
@@ -52,7 +52,7 @@ SLOW_SUITES += $(addsuffix @i386,portable af_alg-huge) \
 	       $(addprefix cross-build@,6.1-arm64 7.3-arm64 armhf) cross-deb@arm64 \
 	       $(addsuffix @arm64,kunit af_alg verity-mount)
 # dm-verity and the packages
-SLOW_SUITES += verity@6.1 $(addprefix install@,clone deb trixie forky)
+SLOW_SUITES += verity@6.1 $(addprefix install@,clone deb trixie forky) systemd@6.12 systemd@7.3
 # The image target
 SLOW_SUITES += $(addprefix image@,6.1 6.12 7.3 debug rt i386 6.1-arm64)
 # Patched kernels

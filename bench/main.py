@@ -13,6 +13,7 @@ from fpu import Fpu
 from fsverity import Batches, ColdRead
 from image import ImageRead, ImageTree
 from library import Bao, Parallel
+from provider import OpensslSpeed
 from section import TOP, Results, Section, output
 from speed import Speed, speeds
 from verity import VerityFormat, VerityRead
@@ -25,6 +26,7 @@ SECTIONS: dict[str, type[Section]] = {
     "fpu": Fpu,
     "afalg": AfAlg,
     "format": VerityFormat,
+    "openssl": OpensslSpeed,
     "read": VerityRead,
     "image": ImageRead,
     "tree": ImageTree,

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from drivers import SIMD
+from provider import with_provider
 from rows import GIB, MIB
 from section import TOP, Results, Section, fastest, nanoseconds, output, table, write_noise
 from speed import with_target
@@ -40,26 +41,29 @@ class VerityFormat(Section):
         image = self.dir / "image"
         prepare(image, GIB)
         cpus = [str(cpu) for cpu in sorted(os.sched_getaffinity(0))]
+        theirs, ours = format_command("sha256", image), format_command("blake3", image)
+        bridged = [*with_provider(), "veritysetup", *ours[len(PROGRAMS["blake3"]) :]]
         runs = {
-            "`veritysetup format`, SHA-256": ("sha256", cpus[:1]),
-            "`blake3ctl verity format`, one thread": ("blake3", cpus[:1]),
+            "`veritysetup format`, SHA-256": (theirs, 1),
+            "`veritysetup format`, through the provider": (bridged, 1),
+            "`blake3ctl verity format`, one thread": (ours, 1),
         }
         if len(cpus) > 1:
-            runs["`blake3ctl verity format`, two threads"] = ("blake3", cpus[:2])
+            runs["`blake3ctl verity format`, two threads"] = (ours, 2)
 
         times: dict[str, list[int]] = {name: [] for name in runs}
         for _ in range(ROUNDS):
-            for name, (algorithm, allowed) in runs.items():
-                Path(f"{image}.{algorithm}").unlink(missing_ok=True)
-                command = "taskset", "-c", ",".join(allowed), *format_command(algorithm, image)
-                times[name].append(nanoseconds(*command))
+            for name, (command, threads) in runs.items():
+                for algorithm in PROGRAMS:
+                    Path(f"{image}.{algorithm}").unlink(missing_ok=True)
+                times[name].append(nanoseconds("taskset", "-c", ",".join(cpus[:threads]), *command))
 
         best = {name: min(ns) for name, ns in times.items()}
         peer = next(iter(best.values()))
         body = []
-        for name, (algorithm, allowed) in runs.items():
-            ratio, target = peer / best[name], FORMAT_TARGETS[len(allowed)]
-            cell = with_target(ratio, target) if algorithm == "blake3" else f"{ratio:.2f}"
+        for name, (command, threads) in runs.items():
+            ratio, target = peer / best[name], FORMAT_TARGETS[threads]
+            cell = with_target(ratio, target) if command == ours else f"{ratio:.2f}"
             body.append([name, f"{GIB / best[name]:.2f}", cell])
         yield "## Formatting a 1 GiB image in the page cache"
         yield "On the host, with a 32-byte salt, until the tree is on the disk."

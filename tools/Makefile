@@ -9,7 +9,7 @@
 #                                 the jobs
 #   merkle/                       trees of block hashes, on every CPU
 #   device/                       loop devices, the device mapper, and what is on a disk
-#   kernel/                       what the running kernel can do
+#   kernel/                       what the running kernel, and libcryptsetup, can do
 #   file/                         opening, reading, mapping, and outputs that appear whole
 #   base/                         errors, progress callbacks, hex and memory
 

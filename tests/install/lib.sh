@@ -25,22 +25,41 @@ inside() {
 packages=(
 	dkms openssl pahole libelf1 git debhelper dh-dkms lintian
 	build-essential pkgconf libkcapi-dev libdevmapper-dev uuid-dev libmount-dev libblkid-dev
-	initramfs-tools dracut-core systemd udev dmsetup
+	libssl-dev cryptsetup-bin initramfs-tools dracut-core systemd udev dmsetup
 )
 
 bootstrap() {
-	say "Making a Debian system to install into, once"
-	"$top/scripts/debian-apt" bookworm apt-get update
-	mmdebstrap --quiet --variant=apt --include="${packages[*]}" \
+	say "Making a system of Debian $1 to install into, once"
+	"$top/scripts/debian-apt" "$1" apt-get update
+	mmdebstrap --quiet --variant=apt --include="${*:2}" \
 		--dpkgopt=force-unsafe-io --dpkgopt='path-exclude=/usr/share/locale/*' \
-		bookworm root.tar - <"$cache/apt/bookworm-amd64/sources.list"
+		"$1" root.tar - <"$cache/apt/$1-amd64/sources.list"
+}
+
+# unpack_system SUITE PACKAGE...
+unpack_system() {
+	local dir
+
+	dir=$cache/systems/$1-$(fingerprint <<<"$*")
+	cached "$dir" "$*" bootstrap "$@"
+	mkdir -p "$system"/{dev,srv,usr/lib/modules} "$system$cache/kernels"
+	tar -xf "$dir/root.tar" -C "$system" --no-same-owner --exclude=./dev
+}
+
+# build_packages deb|rpm: build them on the host, and print their folder.
+build_packages() {
+	local stamp
+
+	stamp=$(cd "$top" && git ls-files -zco --exclude-standard ':!tests' ':!bench' ':!*.md' |
+		xargs -0 sha256sum)
+	cached "$work/$1" "$stamp" env DIST="$work/$1" chronic "$top/packaging/$1"
+	echo "$work/$1"
 }
 
 # The system has the checkout's files, committed or not, in the repository /srv/blake3.
 make_system() {
-	cached "$cache/install-root" "${packages[*]}" bootstrap
-	mkdir -p "$system"/{dev,srv/blake3,usr/lib/modules} "$system$cache/kernels"
-	tar -xf "$cache/install-root/root.tar" -C "$system" --no-same-owner --exclude=./dev
+	unpack_system bookworm "${packages[@]}"
+	mkdir "$system/srv/blake3"
 	git -C "$top" ls-files -z --cached --others --exclude-standard |
 		tar -C "$top" -c --null --ignore-failed-read -T - |
 		tar -x --no-same-owner -C "$system/srv/blake3"
@@ -53,7 +72,8 @@ release_of() {
 	cat "$("$top/scripts/kernel" "$1")/release"
 }
 
-# add_kernel KERNEL: what its packages would unpack, but only the modules that we boot with.
+# add_kernel KERNEL [MODULE...]: what its packages would unpack, but only the modules
+# that we boot with.
 add_kernel() {
 	local kernel release dir
 
@@ -62,11 +82,11 @@ add_kernel() {
 	dir=lib/modules/$release
 	mkdir -p "$system/$dir"
 	cp "$kernel/$dir"/modules.{order,builtin,builtin.modinfo} "$system/$dir"
-	modprobe -C /dev/null -d "$kernel" -S "$release" -aD \
-		virtio_pci virtio_blk ext4 crc32c_generic dm-verity dm-bufio btrfs |
+	{ modprobe -C /dev/null -d "$kernel" -S "$release" -qaD \
+		virtio_pci virtio_blk ext4 crc32c_generic dm-verity dm-bufio btrfs "${@:2}" || true; } |
 		sed -n "s|^insmod .*/$dir/\(.*\) \$|\1|p" | sort -u |
-		(cd "$kernel/$dir" && xargs cp --parents -t "$system/$dir")
-	cp "$kernel/boot/config-$release" "$system/boot"
+		(cd "$kernel/$dir" && xargs -r cp --parents -t "$system/$dir")
+	cp "$kernel/build/.config" "$system/boot/config-$release"
 	ln -s "$kernel/build" "$system/$dir/build"
 	depmod -b "$system" "$release"
 }
@@ -142,13 +162,13 @@ make_disk() {
 	done
 }
 
-# make_initrd initramfs-tools|dracut RELEASE
+# make_initrd initramfs-tools|dracut RELEASE [DRACUT-OPTION...]
 make_initrd() {
 	rm -f "$system/srv/initrd"
 	case $1 in
 	initramfs-tools) inside "mkinitramfs -c gzip -l 1 -o /srv/initrd $2" ;;
 	dracut) inside "dracut -q --force --no-hostonly --no-compress --nostrip \
-			--no-early-microcode -o 'i18n terminfo' /srv/initrd $2" ;;
+			--no-early-microcode -o 'i18n terminfo' ${*:3} /srv/initrd $2" ;;
 	esac
 }
 
@@ -161,7 +181,7 @@ boot() {
 	local pid
 
 	: >"$tmp/console"
-	timeout 600 qemu-system-x86_64 -nodefaults -accel tcg -cpu max -m 512M \
+	timeout 1200 qemu-system-x86_64 -machine q35 -nodefaults -accel tcg -cpu max -m 512M \
 		-nic none -display none -serial stdio -no-reboot \
 		-drive "file=${tmp//,/,,}/disk,format=raw,if=virtio,readonly=on" \
 		-kernel "$cache/kernels/$1/vmlinuz" -initrd "$system/srv/initrd" \

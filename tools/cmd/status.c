@@ -2,12 +2,14 @@
 /* blake3ctl status */
 
 #include "cmd/cli.h"
+#include "kernel/cryptsetup.h"
 #include "kernel/kernel.h"
 
 static const char about[] =
 "Say whether the module is loaded, which driver serves blake3, and whether AF_ALG,\n"
-"dm-verity, fs-verity, IMA and the image target can use it. Like any use of AF_ALG,\n"
-"this loads the module if it is installed. The exit status is 0 if a driver is there.\n";
+"dm-verity, fs-verity, IMA, the image target, veritysetup and systemd can use it. Like\n"
+"any use of AF_ALG, this loads the module if it is installed. The exit status is 0 if\n"
+"a driver is there.\n";
 
 static void answer(const char *subject, const char *problem)
 {
@@ -17,7 +19,7 @@ static void answer(const char *subject, const char *problem)
 static int run(const struct command *command, int argc, char **argv)
 {
 	struct kernel_driver driver = {};
-	const char *af_alg, *module;
+	const char *af_alg, *module, *veritysetup, *systemd;
 	bool was_there, is_there;
 
 	if (next_option(command, argc, argv) != -1 || optind != argc)
@@ -39,6 +41,9 @@ static int run(const struct command *command, int argc, char **argv)
 	answer("fs-verity:", fs_verity_problem(&driver));
 	answer("IMA:", ima_problem(&driver));
 	answer("Images:", module ?: image_target_problem());
+	ask_cryptsetup(&veritysetup, &systemd);
+	print_result(STDOUT_FILENO, "veritysetup: %s\n", veritysetup);
+	print_result(STDOUT_FILENO, "systemd:   %s\n", systemd);
 	return !is_there;
 }
 

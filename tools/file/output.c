@@ -72,7 +72,7 @@ static bool may_follow(const char *path)
 	if (fstat(folder.fd, &dir) || fstatat(folder.fd, last_part(path), &link, AT_SYMLINK_NOFOLLOW))
 		return false;
 	errno = EACCES;
-	return S_ISLNK(link.st_mode) && (~dir.st_mode & (S_ISVTX | S_IWOTH) ||
+	return S_ISLNK(link.st_mode) && (~dir.st_mode & (S_ISVTX | 0002) ||
 					 link.st_uid == geteuid() || link.st_uid == dir.st_uid);
 }
 
