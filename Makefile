@@ -52,7 +52,9 @@ SLOW_SUITES += $(addsuffix @i386,portable af_alg-huge) \
 	       $(addprefix cross-build@,6.1-arm64 7.3-arm64 armhf) cross-deb@arm64 \
 	       $(addsuffix @arm64,kunit af_alg verity-mount)
 # dm-verity and the packages
-SLOW_SUITES += verity@6.1 $(addprefix install@,clone deb trixie forky) systemd@6.12 systemd@7.3
+SLOW_SUITES += verity@6.1 $(addprefix install@,clone deb trixie forky)
+# cryptsetup and systemd
+SLOW_SUITES += cryptsetup-patch systemd@6.12 systemd@7.3
 # The image target
 SLOW_SUITES += $(addprefix image@,6.1 6.12 7.3 debug rt i386 6.1-arm64)
 # Patched kernels
