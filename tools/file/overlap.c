@@ -55,6 +55,17 @@ static struct place find_place(struct stat st)
 	return (struct place){ st.st_dev, st.st_ino, total };
 }
 
+/* A partition or a loop device ends where it does, though what it lies on may go on. */
+static u64 limit_to_device(const struct stat *st, u64 end)
+{
+	char sectors[32];
+
+	if (!S_ISBLK(st->st_mode) ||
+	    !read_block_attribute(st->st_rdev, "size", sectors, sizeof(sectors)))
+		return end;
+	return min_t(u64, end, 512 * strtoull(sectors, NULL, 10));
+}
+
 struct error *ranges_overlap(struct range a, struct range b, bool *overlap)
 {
 	struct place in_a, in_b;
@@ -62,6 +73,8 @@ struct error *ranges_overlap(struct range a, struct range b, bool *overlap)
 
 	if (fstat(a.file->fd, &st_a) || fstat(b.file->fd, &st_b))
 		return fail_errno(EXIT_DEVICE, "fstat");
+	a.end = limit_to_device(&st_a, a.end);
+	b.end = limit_to_device(&st_b, b.end);
 	in_a = find_place(st_a);
 	in_b = find_place(st_b);
 	*overlap = in_a.dev == in_b.dev && in_a.inode == in_b.inode &&
