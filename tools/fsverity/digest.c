@@ -51,7 +51,8 @@ struct error *fsverity_digest(struct fsverity_header *header, const char *name,
 	error = open_file(&data, name, O_RDONLY | O_NONBLOCK, EXIT_INVALID) ?:
 		file_size(&data, &size, EXIT_INVALID);
 	if (!error && tree_name)
-		error = create_output(&tree, tree_name, 0666, inputs);
+		error = create_output(&tree, tree_name, 0666,
+				      (const struct file *[]){ &data, NULL });
 	if (!error && header_name)
 		error = create_ordered_output(&out, header_name, 0666, inputs) ?:
 			require_other_output(&out, &tree);
