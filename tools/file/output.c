@@ -76,7 +76,20 @@ static bool may_follow(const char *path)
 					 link.st_uid == geteuid() || link.st_uid == dir.st_uid);
 }
 
-/* Unlike realpath(), this also follows a link to a file that is not there yet. */
+/* The descriptor of ours that the link @path stands for, as /dev/fd/3 does, or -1 */
+static int descriptor_at(const char *path)
+{
+	__autoclose struct file folder = NO_FILE;
+	struct stat dir, ours;
+
+	free_error(open_folder_of(&folder, path));
+	if (fstat(folder.fd, &dir) || stat("/proc/self/fd", &ours) ||
+	    dir.st_dev != ours.st_dev || dir.st_ino != ours.st_ino)
+		return -1;
+	return atoi(last_part(path));
+}
+
+/* Unlike realpath(), this follows a link to a file that is not there, and stops at a descriptor. */
 static bool follow_links(const char *name, char path[PATH_MAX])
 {
 	char target[PATH_MAX];
@@ -87,7 +100,7 @@ static bool follow_links(const char *name, char path[PATH_MAX])
 		memcpy(path + kept, name, len);
 		path[kept + len] = 0;
 		len = readlink(path, target, sizeof(target));
-		if (len <= 0)
+		if (len <= 0 || descriptor_at(path) >= 0)
 			return true;
 		if (!may_follow(path))
 			return false;
@@ -98,17 +111,39 @@ static bool follow_links(const char *name, char path[PATH_MAX])
 	return false;
 }
 
+/* Whoever redirected it holds that very file, and may be appending. */
+static struct error *share_descriptor(struct output *output, const char *name, int fd,
+				      const struct file *const *inputs)
+{
+	struct file *file = &output->file;
+
+	*file = (struct file){ name, fcntl(fd, F_DUPFD_CLOEXEC, 0) };
+	output->shared = true;
+	if (file->fd < 0)
+		return cannot_write(name);
+	/* That is what stands in for one that was closed. */
+	if (fcntl(file->fd, F_GETFL) & O_PATH) {
+		errno = EBADF;
+		return cannot_write(name);
+	}
+	return protect_inputs(file, inputs);
+}
+
 static struct error *create_file(struct output *output, const char *name, mode_t mode,
-				 const struct stat *old)
+				 const struct stat *old, const struct file *const *inputs)
 {
 	__autoclose struct file folder = NO_FILE;
 	char path[PATH_MAX];
 	struct error *error;
 	int fd;
 
+	if (!follow_links(name, path))
+		return cannot_write(name);
+	fd = old->st_mode ? descriptor_at(path) : -1;
+	if (fd >= 0)
+		return share_descriptor(output, name, fd, inputs);
 	/* A rename would replace even a file that is protected from writing. */
-	if ((old->st_mode && faccessat(AT_FDCWD, name, W_OK, AT_EACCESS)) ||
-	    !follow_links(name, path))
+	if (old->st_mode && faccessat(AT_FDCWD, name, W_OK, AT_EACCESS))
 		return cannot_write(name);
 	error = open_folder_of(&folder, path);
 	if (error)
@@ -122,21 +157,6 @@ static struct error *create_file(struct output *output, const char *name, mode_t
 	return NULL;
 }
 
-/* Whoever redirected it holds that very file, and may be appending. */
-static struct error *share_standard_output(struct file *file, const char *name,
-					   const struct file *const *inputs)
-{
-	*file = (struct file){ name, fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0) };
-	if (file->fd < 0)
-		return cannot_write(name);
-	/* That is what stands in for one that was closed. */
-	if (fcntl(file->fd, F_GETFL) & O_PATH) {
-		errno = EBADF;
-		return cannot_write(name);
-	}
-	return protect_inputs(file, inputs);
-}
-
 struct error *create_ordered_output(struct output *output, const char *name, mode_t mode,
 				    const struct file *const *inputs)
 {
@@ -144,12 +164,12 @@ struct error *create_ordered_output(struct output *output, const char *name, mod
 	struct stat st;
 
 	if (!name || is_standard_output(name))
-		return share_standard_output(&output->file, name ?: "standard output", inputs);
+		return share_descriptor(output, name ?: "standard output", STDOUT_FILENO, inputs);
 	error = examine(name, AT_FDCWD, name, 0, inputs, &st);
 	if (error)
 		return error;
 	if (!st.st_mode || (S_ISREG(st.st_mode) && st.st_nlink))
-		return create_file(output, name, mode, &st);
+		return create_file(output, name, mode, &st, inputs);
 	/* O_EXCL refuses a disk that is mounted or mapped. */
 	return open_file(&output->file, name,
 			 O_WRONLY | O_NOCTTY | (S_ISBLK(st.st_mode) ? O_EXCL : O_TRUNC),
@@ -161,7 +181,7 @@ struct error *create_output(struct output *output, const char *name, mode_t mode
 {
 	struct error *error = create_ordered_output(output, name, mode, inputs);
 
-	if (error || (name && !is_standard_output(name) && !lseek(output->file.fd, 0, SEEK_SET)))
+	if (error || (!output->shared && !lseek(output->file.fd, 0, SEEK_SET)))
 		return error;
 	output->stream = output->file;
 	output->file = NO_FILE;

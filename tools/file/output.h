@@ -10,13 +10,15 @@
  * @file: what to write to, at any offset
  * @draft: if the output is a regular file, which commit_output() replaces
  * @stream: if it can't seek.  @file is then a temporary one, which commit_output() copies.
+ * @shared: it is a descriptor that we were given, so it is written from where that stands
  *
- * With neither, it is a device, or a pipe that is written in order, and has no second chance.
+ * With no @draft or @stream, it is a device, or is written in order, and has no second chance.
  */
 struct output {
 	struct file file;
 	struct draft draft;
 	struct file stream;
+	bool shared;
 };
 
 #define NO_OUTPUT	((struct output){ NO_FILE, NO_DRAFT, NO_FILE })
