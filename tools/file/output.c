@@ -2,7 +2,9 @@
 /* Outputs that appear whole or not at all */
 
 #include <limits.h>
+#include <linux/limits.h>
 #include <sys/stat.h>
+#include <sys/xattr.h>
 #include <unistd.h>
 
 #include "file/output.h"
@@ -129,6 +131,21 @@ static struct error *share_descriptor(struct output *output, const char *name, i
 	return protect_inputs(file, inputs);
 }
 
+/* With an ACL, a mode's group bits are its mask.  Without it, they would be the group's rights. */
+static void copy_access_and_acl(const struct file *file, const char *path, const struct stat *old)
+{
+	static const char key[] = "system.posix_acl_access";
+	char acl[XATTR_SIZE_MAX];
+	ssize_t len = getxattr(path, key, acl, sizeof(acl));
+	struct stat st;
+
+	/* It may have got one from its folder. */
+	fremovexattr(file->fd, key);
+	copy_access(file, old, len > 0 ? 0707 : 0777);
+	if (len > 0 && !fstat(file->fd, &st) && st.st_gid == old->st_gid)
+		fsetxattr(file->fd, key, acl, len, 0);
+}
+
 static struct error *create_file(struct output *output, const char *name, mode_t mode,
 				 const struct stat *old, const struct file *const *inputs)
 {
@@ -153,7 +170,7 @@ static struct error *create_file(struct output *output, const char *name, mode_t
 	if (fd < 0)
 		return cannot_write(name);
 	if (old->st_mode)
-		copy_access(&output->file, old, 0777);
+		copy_access_and_acl(&output->file, path, old);
 	return NULL;
 }
 
