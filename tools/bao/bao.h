@@ -22,9 +22,12 @@ struct bao_job {
 	u8 root[BLAKE3_DIGEST_SIZE];
 };
 
+/* Gets the hash of an updated tree, before any signal can end the process. */
+typedef void bao_announce_t(const u8 root[BLAKE3_DIGEST_SIZE]);
+
 /* write.c.  Neither's memory grows with the input. */
 struct error *bao_encode(const struct bao_job *job);
-struct error *bao_update(const struct bao_job *job, u8 new_root[BLAKE3_DIGEST_SIZE]);
+struct error *bao_update(const struct bao_job *job, bao_announce_t *announce);
 
 /* read.c */
 struct error *bao_decode(const struct bao_job *job);

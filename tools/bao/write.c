@@ -228,20 +228,21 @@ static struct error *require_tree_for(const struct writer *w, u64 size)
 			     w->tree->name, size, w->input->name);
 }
 
-/* Half of a change would be the tree of no hash, so signals wait. */
-static struct error *rewrite(struct writer *w, u64 size, u8 new_root[BLAKE3_DIGEST_SIZE])
+/* Signals wait: half of a change is the tree of no hash, and all of it needs the new hash. */
+static struct error *rewrite(struct writer *w, u64 size, bao_announce_t *announce)
 {
 	__autorelease sigset_t held = hold_signals();
 	struct blake3_cv root;
 	struct error *error = write_node(w, root_node(size), &root);
 
-	memcpy(new_root, &root, sizeof(root));
 	if (!error && fsync(w->tree->fd))
 		return fail_errno(EXIT_INVALID, "can't write %s", w->tree->name);
+	if (!error)
+		announce((const u8 *)&root);
 	return error;
 }
 
-struct error *bao_update(const struct bao_job *job, u8 new_root[BLAKE3_DIGEST_SIZE])
+struct error *bao_update(const struct bao_job *job, bao_announce_t *announce)
 {
 	__autofree struct writer *w = calloc(1, sizeof(*w));
 	__autoclose struct file input = NO_FILE, tree = NO_FILE;
@@ -266,5 +267,5 @@ struct error *bao_update(const struct bao_job *job, u8 new_root[BLAKE3_DIGEST_SI
 	w->end = min(DIV_ROUND_UP(start + count, BLAKE3_CHUNK_SIZE) * BLAKE3_CHUNK_SIZE, size);
 	return load_path(w, root_node(size), w->start, job->root, w->paths[0]) ?:
 	       load_path(w, root_node(size), w->end - 1, job->root, w->paths[1]) ?:
-	       rewrite(w, size, new_root);
+	       rewrite(w, size, announce);
 }

@@ -82,14 +82,17 @@ static void decode_slice(char **args)
 	must(bao_decode_slice(&job));
 }
 
-static void update(char **args)
+static void print_root(const u8 root[BLAKE3_DIGEST_SIZE])
 {
 	char hex[2 * BLAKE3_DIGEST_SIZE + 1];
-	u8 root[BLAKE3_DIGEST_SIZE];
 
+	print_result(STDOUT_FILENO, "%s\n", format_hex(hex, root, BLAKE3_DIGEST_SIZE));
+}
+
+static void update(char **args)
+{
 	parse_arguments("HI", args);
-	must(bao_update(&job, root));
-	print_result(STDOUT_FILENO, "%s\n", format_hex(hex, root, sizeof(root)));
+	must(bao_update(&job, print_root));
 }
 
 static const struct action actions[] = {
