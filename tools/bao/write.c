@@ -252,6 +252,8 @@ struct error *bao_update(const struct bao_job *job, bao_announce_t *announce)
 
 	if (!w)
 		return no_memory(sizeof(*w));
+	if (!strcmp(job->outboard, "-"))
+		return fail(EXIT_INVALID, "update changes --outboard in place, so it can't be -");
 	w->input = &input;
 	w->tree = &tree;
 	error = bao_open(&input, job->input, O_RDONLY) ?: bao_open(&tree, job->outboard, O_RDWR) ?:

@@ -64,13 +64,14 @@ static void load(const char *name, const char *digest)
 static void tree(char **args)
 {
 	__autofree char *name = escape_name(args[0]);
+	const char *out = args[1] && !strcmp(args[1], "-") ? "/dev/stdout" : args[1];
 	/* The line must not end up in the tree. */
-	int fd = args[1] && is_standard_output(args[1]) ? STDERR_FILENO : STDOUT_FILENO;
+	int fd = out && is_standard_output(out) ? STDERR_FILENO : STDOUT_FILENO;
 	char hex[DIGEST_HEX_SIZE];
 
 	if (!name)
 		must(error_of(ENOMEM));
-	image.named_tree = args[1];
+	image.named_tree = out;
 	must(image_open_data(&image, args[0]) ?: image_write_tree(&image));
 	print_result(fd, "%s%s  %s\n", name_needs_escapes(args[0]) ? "\\" : "",
 		     format_hex(hex, image.digest, sizeof(image.digest)), name);

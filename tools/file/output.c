@@ -167,6 +167,9 @@ static struct error *create_file(struct output *output, const char *name, mode_t
 		return error;
 	fd = open_draft(&output->draft, folder.fd, last_part(path), old->st_mode ? 0600 : mode);
 	output->file = (struct file){ name, fd };
+	if (fd < 0 && old->st_mode)
+		return fail_errno(EXIT_INVALID, "can't replace %s, for lack of a new file beside it",
+				  name);
 	if (fd < 0)
 		return cannot_write(name);
 	if (old->st_mode)

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Listing the regular files below a folder.  No folder stays open, so any depth will do. */
+/* Listing the regular files below a folder.  No folder stays open: only PATH_MAX limits depth. */
 
 #include <dirent.h>
 #include <unistd.h>
