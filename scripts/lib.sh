@@ -70,13 +70,43 @@ work=$cache/checkouts/$(fingerprint <<<"$top")
 load_kernel_conf() {
 	[[ -f $top/scripts/kernels/$1.conf ]] || die "no kernel is named '$1': see scripts/kernels/"
 	# A file gives only the settings that it needs, so none may be left from elsewhere.
-	unset recipe source suite headers debian_arch arch image machine cpus
+	unset recipe source suite headers compiler debian_arch arch image machine cpus
 	unset options make_args module_args
 	options=() make_args=() module_args=()
 	. "$top/scripts/kernels/options.sh"
 	# shellcheck source=scripts/kernels/uml.conf
 	. "$top/scripts/kernels/$1.conf"
 	make_args+=(ARCH="$arch")
+}
+
+# kbuild KDIR ARG...: run make for the kernel whose settings were read last.
+kbuild() {
+	local toolchain=()
+
+	[[ ! ${compiler:-} ]] || toolchain=("$top/scripts/toolchain" "${suite%-backports}" "$compiler")
+	LC_ALL=C "${toolchain[@]}" make -s -j"$(nproc)" -C "$1" "${make_args[@]}" "${@:2}"
+}
+
+# unpack_packages SUITE[:ARCH] PACKAGE...: put them, and all that they need, into this
+# folder as if it were the root. No package's scripts run.
+unpack_packages() {
+	local apt=("$top/scripts/debian-apt" "$1" apt-get) deb
+
+	say "Fetching programs from Debian $1, once"
+	"${apt[@]}" update
+	mkdir -p debs/partial usr/{bin,sbin,lib,lib64}
+	"${apt[@]}" install --download-only --no-install-recommends -o Debug::NoLocking=1 \
+		-o Dir::Cache::Archives="$PWD/debs" bash mawk "${@:2}"
+	ln -s usr/{bin,sbin,lib,lib64} .
+	for deb in debs/*.deb; do
+		dpkg-deb --fsys-tarfile "$deb" |
+			tar -x --keep-directory-symlink --no-same-owner --exclude=./usr/share/{doc,locale,man}
+		# Which package has which library, for dpkg-shlibdeps
+		dpkg-deb --info "$deb" shlibs >>./shlibs 2>/dev/null || true
+	done
+	rm -r debs
+	ln -s mawk usr/bin/awk
+	[[ -L usr/bin/sh ]] || ln -s bash usr/bin/sh
 }
 
 # Make $tmp, a directory that goes when the script ends.

@@ -36,7 +36,7 @@ kernel_has() {
 # build_other KERNEL DIR [KBUILD-ARG...]: build the module in DIR.
 build_other() {
 	load_kernel_conf "$1"
-	make -s -C "$("$top/scripts/kernel" "$1")/build" M="$2" "${make_args[@]}" "${@:3}" >&2
+	kbuild "$("$top/scripts/kernel" "$1")/build" M="$2" "${@:3}" >&2
 }
 
 # make_example DIR: write out the module that docs/library.md shows.

@@ -91,36 +91,19 @@ add_kernel() {
 	depmod -b "$system" "$release"
 }
 
-# unpack_dracut SUITE: enough of that suite to make an initramfs. No package's scripts run.
-unpack_dracut() {
-	local apt=("$top/scripts/debian-apt" "$1" apt-get) deb
-
-	say "Fetching dracut and systemd from Debian $1, once"
-	"${apt[@]}" update
-	mkdir -p debs/partial root/usr/{bin,sbin,lib,lib64}
-	"${apt[@]}" install --download-only --no-install-recommends -o Debug::NoLocking=1 \
-		-o Dir::Cache::Archives="$PWD/debs" "${dracut_packages[@]}"
-	ln -s usr/{bin,sbin,lib,lib64} root
-	for deb in debs/*.deb; do
-		dpkg-deb --fsys-tarfile "$deb" | tar -x -C root --keep-directory-symlink \
-			--no-same-owner --exclude=./usr/share/{doc,locale,man}
-	done
-	rm -r debs
-	ln -s mawk root/usr/bin/awk
-}
-
+# Enough to make an initramfs
 dracut_packages=(
 	dracut-core systemd systemd-sysv udev dmsetup libkcapi1 liblzma5
-	base-files bash dash coreutils diffutils findutils grep gzip sed mawk util-linux libc-bin
+	base-files dash coreutils diffutils findutils grep gzip sed util-linux libc-bin
 )
 
 # move_to SUITE RELEASE: make $system one of that suite, with what was installed in this one.
 move_to() {
 	local from=$system
 
-	cached "$cache/install-$1" "${dracut_packages[*]}" unpack_dracut "$1"
+	cached "$cache/install-$1" "${dracut_packages[*]}" unpack_packages "$1" "${dracut_packages[@]}"
 	system=$tmp/$1
-	cp -a "$cache/install-$1/root" "$system"
+	cp -a "$cache/install-$1" "$system"
 	mkdir -p "$system"/{dev,proc,srv} "$system$cache/kernels"
 	(cd "$from" && cp -a --parents -t "$system" etc/{passwd,group} "usr/lib/modules/$2" \
 		usr/{local/bin/blake3ctl,share/blake3,lib/dracut/modules.d/90blake3})
