@@ -11,6 +11,9 @@ int get_option(int argc, char **argv, const char *shorts, const struct option *l
 {
 	int key = getopt_long(argc, argv, shorts, longs, NULL);
 
+	/* That is also what a mistake gives. */
+	if (key == '?' && strchr(shorts, '?') && !strcmp(argv[optind - 1], "-?"))
+		return OPTION_HELP;
 	if (key == '?')
 		errx(EXIT_INVALID, "try --help");
 	if (key == 'V') {
@@ -23,10 +26,10 @@ int get_option(int argc, char **argv, const char *shorts, const struct option *l
 int next_option(const struct command *command, int argc, char **argv)
 {
 	struct option longs[MAX_OPTIONS + 3] = {}, *next = longs;
-	char shorts[2 * MAX_OPTIONS + 3];
+	char shorts[2 * MAX_OPTIONS + 4];
 	int key;
 
-	sprintf(shorts, "%sV", command->short_help ? "h" : "");
+	sprintf(shorts, "%sV?", command->short_help ? "h" : "");
 	for_each_option(row, command) {
 		if (!row->name)
 			continue;
