@@ -3,6 +3,7 @@
 
 #include <libdevmapper.h>
 #include <linux/keyctl.h>
+#include <stdarg.h>
 #include <sys/syscall.h>
 #include <sys/sysmacros.h>
 #include <unistd.h>
@@ -21,14 +22,33 @@ static void destroy_task(struct dm_task **task)
 
 #define __autodestroy	__cleanup(destroy_task)
 
-static void ignore_log(int level, const char *file, int line, int number, const char *format, ...)
+static void (*trace)(const char *line);
+
+void mapper_trace(void (*listener)(const char *line))
 {
+	trace = listener;
+}
+
+__printf(5, 6)
+static void log_line(int level, const char *file, int line, int number, const char *format, ...)
+{
+	char text[MAPPER_TEXT_SIZE];
+	int saved = errno;
+	va_list args;
+
+	if (!trace)
+		return;
+	va_start(args, format);
+	vsnprintf(text, sizeof(text), format, args);
+	va_end(args);
+	trace(text);
+	errno = saved;
 }
 
 static struct error *new_task(struct dm_task **task, int type, const char *name)
 {
 	/* The library would print each failure, and each retry. */
-	dm_log_with_errno_init(ignore_log);
+	dm_log_with_errno_init(log_line);
 	*task = dm_task_create(type);
 	if (!*task)
 		return fail(geteuid() ? EXIT_INVALID : EXIT_DEVICE,
@@ -101,6 +121,8 @@ struct error *mapper_create(const struct mapped_device *device)
 	    !dm_task_add_target(load, 0, device->size / 512, device->type, device->table))
 		return fail(EXIT_INVALID, "can't describe the device %s", name);
 
+	log_line(0, NULL, 0, 0, "table: 0 %" PRIu64 " %s %s", device->size / 512, device->type,
+		 device->table);
 	number = run_task(create, NODE_STAYS);
 	if (number)
 		return fail(number == EBUSY ? EXIT_BUSY : EXIT_INVALID, "can't create %s: %s", name,
@@ -176,6 +198,8 @@ struct error *mapper_describe(const char *name, const char *type, struct mapped_
 
 	name = short_name(name);
 	error = ask_status(&status, name, &info) ?: new_task(&table, DM_DEVICE_TABLE, name);
+	state->absent = !error && !info.exists;
+	state->in_use = info.open_count > 0;
 	if (error)
 		return error;
 	if (!info.exists)
@@ -206,6 +230,28 @@ struct error *mapper_remove(const char *name, const char *type, bool deferred)
 	if (number == EBUSY)
 		return fail(EXIT_BUSY, "the device %s is still in use", name);
 	return number ? fail(EXIT_INVALID, "can't close %s: %s", name, strerror(number)) : NULL;
+}
+
+struct error *mapper_cancel_removal(const char *name, const char *type)
+{
+	__autodestroy struct dm_task *task = NULL;
+	struct mapped_state state;
+	struct error *error;
+	int number;
+
+	name = short_name(name);
+	error = mapper_describe(name, type, &state) ?: new_task(&task, DM_DEVICE_TARGET_MSG, name);
+	if (error)
+		return error;
+	number = dm_task_set_message(task, "@cancel_deferred_remove") ?
+		 run_task(task, NODE_STAYS) : ENOMEM;
+	if (number)
+		return fail(EXIT_INVALID, "can't keep %s open: %s", name, strerror(number));
+	/* With no udev, the node went when the removal was asked for. */
+	if (!dm_udev_get_sync_support() && !dm_mknodes(name))
+		return fail(EXIT_DEVICE, "%s stays open, but its node can't be made", name);
+	dm_task_update_nodes();
+	return NULL;
 }
 
 struct error *mapper_add_signature(const char *file)

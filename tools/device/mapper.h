@@ -30,13 +30,21 @@ struct error *mapper_create(const struct mapped_device *device);
 struct error *mapper_create_held(const struct mapped_device *device, struct file *holder);
 
 #define MAPPER_NODE_SIZE	32
-#define MAPPER_TEXT_SIZE	1024
+#define MAPPER_TEXT_SIZE	2048
 
 /* The kernel's own node, which comes and goes with the device, udev or not.  Return @node. */
 const char *mapper_node(char node[MAPPER_NODE_SIZE], dev_t number);
 
-/* A device's size in bytes, and its target's status and arguments */
+/**
+ * struct mapped_state - what the kernel says of a device
+ * @absent: there is none, which is also an error
+ * @in_use: something has it open
+ * @size: in bytes
+ * @status: the target's
+ * @table: the target's arguments
+ */
 struct mapped_state {
+	bool absent, in_use;
 	u64 size;
 	char status[MAPPER_TEXT_SIZE], table[MAPPER_TEXT_SIZE];
 };
@@ -44,6 +52,10 @@ struct mapped_state {
 /* These refuse a device whose target is not of @type. */
 struct error *mapper_describe(const char *name, const char *type, struct mapped_state *state);
 struct error *mapper_remove(const char *name, const char *type, bool deferred);
+struct error *mapper_cancel_removal(const char *name, const char *type);
+
+/* From now on, pass each table and each line of libdevmapper's log to @listener. */
+void mapper_trace(void (*listener)(const char *line));
 
 #define MAPPER_SIGNATURE_KEY	"blake3ctl:signature"
 
