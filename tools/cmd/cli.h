@@ -76,7 +76,7 @@ extern const struct command mount_helper;
 /* No row may have this key. */
 #define OPTION_HELP	1000
 
-/* cli.c.  Return the next option's key, or -1.  This answers --help and --version itself. */
+/* cli.c.  Return the next option's key, or -1.  This answers --help, -? and --version itself. */
 int next_option(const struct command *command, int argc, char **argv);
 /* getopt_long(), which also answers --version, and refuses what it does not know */
 int get_option(int argc, char **argv, const char *shorts, const struct option *longs);
@@ -85,7 +85,22 @@ const struct action *next_action(const struct command *command, char **argv);
 u64 parse_number(const char *option, const char *text, u64 most);
 
 /* help.c */
+void print_usage(const struct command *command);
 void print_help(const struct command *command);
+
+/* json.c.  An object that is being put together */
+struct json {
+	FILE *out;
+	char *members;
+	size_t size;
+};
+
+void json_start(struct json *json);
+/* NULL gives null.  A byte that is not UTF-8 becomes U+FFFD. */
+void json_text(struct json *json, const char *key, const char *text);
+void json_number(struct json *json, const char *key, u64 number);
+/* Print it as one result, and free it. */
+void json_print(struct json *json, int fd);
 
 /* output.c */
 /* Print a result with one write, so that no other process's can tear it, or else exit. */

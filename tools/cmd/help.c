@@ -5,7 +5,7 @@
 
 #include "cmd/cli.h"
 
-static void print_usage(const struct command *command)
+void print_usage(const struct command *command)
 {
 	const struct action *action = command->actions;
 

@@ -5,14 +5,20 @@
 #include <unistd.h>
 
 #include "device/loop.h"
-#include "device/mapper.h"
 #include "kernel/kernel.h"
 #include "verity/verity.h"
 
-static struct error *make_table(char **table, const struct verity *v, dev_t data, dev_t hash,
-				const u8 root[DIGEST_SIZE], const char *const *features,
-				bool is_signed)
+/* A volume of one block has no tree, and may have an empty hash file. */
+static bool reads_hash_device(const struct verity *v)
 {
+	return v->top || v->parity.covered > v->data_blocks;
+}
+
+static struct error *make_table(char **table, const struct verity *v, dev_t data, dev_t hash,
+				dev_t parity, const u8 root[DIGEST_SIZE],
+				const char *const *features, bool is_signed)
+{
+	u64 first = reads_hash_device(v) ? v->tree_start / v->hash_block_size : 0;
 	char hex[2 * MAX_SALT_SIZE + 1];
 	unsigned int count = 0;
 	size_t size;
@@ -22,19 +28,34 @@ static struct error *make_table(char **table, const struct verity *v, dev_t data
 		return fail_errno(EXIT_NO_MEMORY, "open_memstream");
 	fprintf(out, "%u %u:%u %u:%u %u %u %" PRIu64 " %" PRIu64 " %s", v->format, major(data),
 		minor(data), major(hash), minor(hash), v->data_block_size, v->hash_block_size,
-		v->data_blocks, v->top ? v->tree_start / v->hash_block_size : 0, v->algorithm);
+		v->data_blocks, first, v->algorithm);
 	fprintf(out, " %s", format_hex(hex, root, DIGEST_SIZE));
 	fprintf(out, " %s", v->salt.size ? format_hex(hex, v->salt.bytes, v->salt.size) : "-");
 
 	while (features[count])
 		count++;
-	if (count || is_signed)
-		fprintf(out, " %u", count + (is_signed ? 2 : 0));
+	count += (v->parity.blocks ? 8 : 0) + (is_signed ? 2 : 0);
+	if (count)
+		fprintf(out, " %u", count);
 	while (*features)
 		fprintf(out, " %s", *features++);
+	if (v->parity.blocks)
+		fprintf(out, " use_fec_from_device %u:%u fec_start %" PRIu64 " fec_blocks %" PRIu64
+			" fec_roots %u", major(parity), minor(parity),
+			v->parity.offset / v->data_block_size, v->parity.covered, v->parity.roots);
 	if (is_signed)
 		fputs(" root_hash_sig_key_desc " MAPPER_SIGNATURE_KEY, out);
 	return fclose(out) ? fail_errno(EXIT_NO_MEMORY, "open_memstream") : NULL;
+}
+
+/* The kernel gives the same errno for an argument that it lacks as for any other mistake. */
+static const char *explain_table(const char *table)
+{
+	if (strstr(table, "_on_error"))
+		return "dmesg says why; Linux 6.12 has --error-as-corruption, and older ones may not";
+	if (strstr(table, "use_fec_from_device"))
+		return "dmesg says why; --fec-device needs CONFIG_DM_VERITY_FEC";
+	return "dmesg says why";
 }
 
 static const char *explain_refusal(const struct mapped_device *device, int number)
@@ -50,13 +71,13 @@ static const char *explain_refusal(const struct mapped_device *device, int numbe
 		return "the data or hash device is in use";
 	if (!find_kernel_driver(&driver))
 		return module_advice();
-	return dm_verity_problem() ?: "dmesg says why";
+	return dm_verity_problem() ?: explain_table(device->table);
 }
 
 struct error *verity_open(const struct verity *v, const char *name, const u8 root[DIGEST_SIZE],
 			  const char *const *features, const char *signature_file)
 {
-	__autoclose struct file data_loop = NO_FILE, hash_loop = NO_FILE;
+	__autoclose struct file data_loop = NO_FILE, hash_loop = NO_FILE, parity_loop = NO_FILE;
 	long page_size = sysconf(_SC_PAGESIZE);
 	char uuid[129] = "CRYPT-VERITY-", *table = NULL;
 	struct mapped_device device = {
@@ -68,7 +89,7 @@ struct error *verity_open(const struct verity *v, const char *name, const u8 roo
 		.explain = explain_refusal,
 	};
 	struct error *error;
-	dev_t data, hash;
+	dev_t data, hash, parity = 0;
 
 	if (max(v->data_block_size, v->hash_block_size) > (u64)page_size)
 		return fail(EXIT_INVALID, "this kernel can't open blocks of over %ld bytes",
@@ -82,13 +103,14 @@ struct error *verity_open(const struct verity *v, const char *name, const u8 roo
 	error = mapper_require_unused(name) ?: as_block_device(&v->data, &data_loop, &data);
 	if (error)
 		return error;
-	/* A volume of one block has no tree, and may have an empty hash file. */
 	hash = data;
-	if (v->top)
+	if (reads_hash_device(v))
 		error = as_block_device(&v->hash, &hash_loop, &hash);
+	if (!error && v->parity.blocks)
+		error = as_block_device(&v->parity.file, &parity_loop, &parity);
 	if (!error && signature_file)
 		error = mapper_add_signature(signature_file);
-	error = error ?: make_table(&table, v, data, hash, root, features, device.is_signed);
+	error = error ?: make_table(&table, v, data, hash, parity, root, features, device.is_signed);
 	device.table = table;
 	error = error ?: mapper_create(&device);
 	free(table);
@@ -98,4 +120,9 @@ struct error *verity_open(const struct verity *v, const char *name, const u8 roo
 struct error *verity_close(const char *name, bool deferred)
 {
 	return mapper_remove(name, "verity", deferred);
+}
+
+struct error *verity_cancel_close(const char *name)
+{
+	return mapper_cancel_removal(name, "verity");
 }

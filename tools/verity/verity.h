@@ -3,13 +3,34 @@
 #ifndef BLAKE3CTL_VERITY_H
 #define BLAKE3CTL_VERITY_H
 
+#include <limits.h>
 #include <uuid/uuid.h>
 
+#include "device/mapper.h"
 #include "merkle/merkle.h"
 
 #define VERITY_SUPERBLOCK_SIZE	512
 /* Each level has at most a sixteenth of the blocks below it. */
 #define VERITY_MAX_LEVELS	16
+
+/**
+ * struct parity - what the kernel corrects errors with; veritysetup calls it FEC
+ * @file: where it is, which may be the data or hash device
+ * @offset: where it starts there, in bytes
+ * @roots: how many of each 255 bytes are parity
+ * @follows_tree: from verity_measure_parity(), like the rest: @file is the hash device
+ * @covered: how many blocks it protects
+ * @blocks: how many it takes, or 0 if the volume has no parity
+ * @end: in bytes
+ */
+struct parity {
+	struct file file;
+	u64 offset;
+	u32 roots;
+
+	bool follows_tree;
+	u64 covered, blocks, end;
+};
 
 /**
  * struct verity - a volume
@@ -24,6 +45,7 @@
  * @data_blocks: how many are protected
  * @hash_offset: where the superblock is, or the tree if there is none
  * @no_superblock: whether that is so
+ * @parity: if there is any
  * @observer: hears of progress, and of warnings
  * @areas: from verity_lay_out(): the data, then each level of the tree upwards
  * @top: the index of the area that is one block
@@ -40,6 +62,7 @@ struct verity {
 	u64 data_blocks;
 	u64 hash_offset;
 	bool no_superblock;
+	struct parity parity;
 	const struct observer *observer;
 
 	struct area areas[1 + VERITY_MAX_LEVELS];
@@ -73,6 +96,11 @@ struct error *verity_make_salt(struct verity *v);
 struct error *verity_format(struct verity *v, const char *hash, const char *root_name,
 			    u8 root[DIGEST_SIZE]);
 
+/* parity.c.  These follow verity_load(), once the parity's file is open. */
+struct error *verity_measure_parity(struct verity *v);
+/* Fail unless all of it is there, apart from what it covers. */
+struct error *verity_require_parity(const struct verity *v);
+
 /* root_hash.c */
 struct error *verity_parse_root(const char *text, u8 root[DIGEST_SIZE]);
 struct error *verity_read_root(const char *name, u8 root[DIGEST_SIZE]);
@@ -81,5 +109,44 @@ struct error *verity_read_root(const char *name, u8 root[DIGEST_SIZE]);
 struct error *verity_open(const struct verity *v, const char *name, const u8 root[DIGEST_SIZE],
 			  const char *const *features, const char *signature_file);
 struct error *verity_close(const char *name, bool deferred);
+struct error *verity_cancel_close(const char *name);
+
+/* A device under an open volume, and the file behind it if it is a loop device */
+struct verity_device {
+	char node[PATH_MAX], loop_file[PATH_MAX];
+};
+
+/**
+ * struct verity_state - an open volume of any hash, as the kernel has it
+ * @mapped: the device.  Its table is cut into words.
+ * @corrupted: a block has failed its check
+ * @is_signed: the kernel checked a signature of the root hash
+ * @format: 1 or 0
+ * @data_block_size: in bytes
+ * @hash_block_size: in bytes
+ * @algorithm: a word of the table
+ * @root: another, in hex
+ * @salt: another, in hex or "-"
+ * @data: the data device
+ * @hash: the hash device
+ * @parity: the parity's device
+ * @tree_start: in bytes
+ * @parity_start: in bytes
+ * @parity_roots: 0 if there is no parity
+ * @features: the other optional arguments, with spaces between
+ */
+struct verity_state {
+	struct mapped_state mapped;
+	bool corrupted, is_signed;
+	u32 format, data_block_size, hash_block_size;
+	const char *algorithm, *root, *salt;
+	struct verity_device data, hash, parity;
+	u64 tree_start, parity_start;
+	u32 parity_roots;
+	char features[MAPPER_TEXT_SIZE];
+};
+
+/* state.c */
+struct error *verity_describe(const char *name, struct verity_state *state);
 
 #endif /* BLAKE3CTL_VERITY_H */
