@@ -11,6 +11,15 @@ endif
 subdir-ccflags-y := -I$(src)/include -I$(src)/lib
 subdir-asflags-y := -I$(src)/include -I$(src)/lib
 
+blake3_top := $(src)
+include $(src)/lib/probe.mk
+
+# kbuild reads this file several times, and sets need-modorder when it compiles.
+ifneq ($(and $(KBUILD_EXTMOD),$(need-modorder),$(CONFIG_CRYPTO_BLAKE3)),)
+$(if $(CONFIG_CRYPTO_HASH2),,$(info This kernel lacks CONFIG_CRYPTO_HASH, so BLAKE3 gets no drivers.))
+$(if $(CONFIG_DM_BUFIO),,$(info This kernel lacks CONFIG_DM_BUFIO, so dm-blake3.ko is left out.))
+endif
+
 obj-$(CONFIG_CRYPTO_BLAKE3) += blake3.o
 blake3-y := $(call objects_of,$(blake3_kernel) $(blake3_lib))
 blake3-$(if $(CONFIG_CRYPTO_HASH2),y) += $(call objects_of,$(blake3_shash))
@@ -22,7 +31,7 @@ endif
 obj-$(CONFIG_DM_BLAKE3) += dm/
 
 ifneq ($(KBUILD_EXTMOD),)
-obj-$(if $(CONFIG_X86_64),m) += blake2b/
+obj-$(if $(and $(CONFIG_X86_64),$(CONFIG_CRYPTO_HASH2)),m) += blake2b/
 endif
 
 # Not obj-$(BLAKE2B_TEST): "make clean" would look for the folder in trees that lack it.

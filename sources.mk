@@ -35,7 +35,8 @@ blake2b_kernel := blake2b/module.c
 blake2b_headers := include/crypto/blake2b_ext.h blake2b/compress.h blake2b/constants.h
 
 # What kbuild needs for BLAKE3, on any architecture, and what it needs for BLAKE2b as well
-blake3_files := Kbuild dm/Kbuild sources.mk $(blake3_lib) $(blake3_x86_64) $(blake3_arm64) \
+blake3_files := Kbuild dm/Kbuild sources.mk lib/probe.mk lib/probe.sh \
+		$(blake3_lib) $(blake3_x86_64) $(blake3_arm64) \
 		$(blake3_kernel) $(blake3_shash) $(blake3_dm) $(blake3_public) $(blake3_private)
 blake2b_files := blake2b/Kbuild $(blake2b_lib) $(blake2b_x86_64) $(blake2b_kernel) \
 		 $(blake2b_headers)

@@ -101,7 +101,7 @@ static bool small_enough(const struct image_read *read)
  */
 void image_expect_soon(struct image_read *read)
 {
-	if (small_enough(read) && !queue_is_mq(bdev_get_queue(read->bio->bi_bdev)) &&
+	if (small_enough(read) && !queue_is_mq(bdev_get_queue(read->image->data_dev->bdev)) &&
 	    !small_find_plug() && blk_check_plugged(small_unplug, NULL, sizeof(struct small_plug)))
 		__module_get(THIS_MODULE);
 }

@@ -201,11 +201,9 @@ static void image_status(struct dm_target *ti, status_type_t type, unsigned int 
 	char letter = READ_ONCE(image->corrupted) ? 'C' : 'V';
 	unsigned int sz = 0;
 
-	switch (type) {
-	case STATUSTYPE_INFO:
+	if (type == STATUSTYPE_INFO) {
 		DMEMIT("%c", letter);
-		break;
-	case STATUSTYPE_TABLE:
+	} else if (type == STATUSTYPE_TABLE) {
 		DMEMIT("1 %s %s %llu %32phN", image->data_dev->name, image->tree_dev->name,
 		       image->tree_start, image->digest);
 		if (policy || image->key_desc)
@@ -214,8 +212,7 @@ static void image_status(struct dm_target *ti, status_type_t type, unsigned int 
 			DMEMIT(" %s", policy);
 		if (image->key_desc)
 			DMEMIT(" " OPTION_KEY " %s", image->key_desc);
-		break;
-	case STATUSTYPE_IMA:
+	} else if (type == STATUSTYPE_IMA) {
 		DMEMIT_TARGET_NAME_VERSION(ti->type);
 		DMEMIT(",hash_failed=%c,blake3_version=1", letter);
 		DMEMIT(",data_device_name=%s,tree_device_name=%s", image->data_dev->name,
@@ -226,7 +223,6 @@ static void image_status(struct dm_target *ti, status_type_t type, unsigned int 
 		if (policy)
 			DMEMIT(",verity_mode=%s", policy);
 		DMEMIT(";");
-		break;
 	}
 }
 

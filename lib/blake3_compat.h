@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
 /*
  * Every difference between kernel versions, User-Mode Linux and userspace, so
- * that the other files read as mainline code.
+ * that the other files read as mainline code.  NO_name means that the kernel
+ * lacks it, and OLD_name that it has fewer arguments: probe.sh finds out.
  */
 #ifndef _BLAKE3_COMPAT_H
 #define _BLAKE3_COMPAT_H
@@ -10,6 +11,11 @@
 #include <blake3_userspace.h>
 #elif defined(__ASSEMBLY__) || defined(__ASSEMBLER__)
 #include <linux/linkage.h>
+
+/* It came with the mitigations that need it. */
+#if defined(CONFIG_X86_64) && !defined(RET)
+#define RET ret
+#endif
 #else
 
 #include <crypto/algapi.h>
@@ -30,13 +36,12 @@
 #include <linux/slab.h>
 #include <linux/string.h>
 #include <linux/types.h>
-#include <linux/version.h>
 #include <linux/workqueue.h>
 
-#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 12, 0)
-#include <asm/unaligned.h>
-#else
+#if __has_include(<linux/unaligned.h>)
 #include <linux/unaligned.h>
+#else
+#include <asm/unaligned.h>
 #endif
 
 /* Built in, the library starts before its users.  In a module, the entry point starts it. */
@@ -47,7 +52,7 @@
 #endif
 
 /* hex2bin() was in <linux/kernel.h>. */
-#if LINUX_VERSION_CODE >= KERNEL_VERSION(6, 4, 0)
+#if __has_include(<linux/hex.h>)
 #include <linux/hex.h>
 #endif
 
@@ -59,11 +64,137 @@
 #endif
 #endif
 
-#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 5, 0)
+#ifdef NO_kmap_local_page
+#include <linux/highmem.h>
+
+#ifdef CONFIG_HIGHMEM
+/* This keeps preemption off, and its slots are as few. */
+#define CONFIG_KMAP_LOCAL 1
+#define kmap_local_page(page) kmap_atomic(page)
+#define kunmap_local(address) kunmap_atomic((void *)(address))
+#else
+#define kmap_local_page(page) page_address(page)
+#define kunmap_local(address) ((void)(address))
+#endif
+#endif
+
+#ifdef NO_rb_add
+#include <linux/rbtree.h>
+
+static inline void rb_add(struct rb_node *node, struct rb_root *tree,
+			  bool (*less)(struct rb_node *, const struct rb_node *))
+{
+	struct rb_node **place, *above = NULL;
+
+	for (place = &tree->rb_node; *place;) {
+		above = *place;
+		place = less(node, above) ? &above->rb_left : &above->rb_right;
+	}
+	rb_link_node(node, above, place);
+	rb_insert_color(node, tree);
+}
+#endif
+
+#ifdef NO_rb_find
+#include <linux/rbtree.h>
+
+static inline struct rb_node *rb_find(const void *key, const struct rb_root *tree,
+				      int (*compare)(const void *, const struct rb_node *))
+{
+	struct rb_node *at = tree->rb_node;
+	int order;
+
+	while (at && (order = compare(key, at)) != 0)
+		at = order < 0 ? at->rb_left : at->rb_right;
+	return at;
+}
+#endif
+
+/* A module can then name a cgroup only for a task.  The user's quota still bounds the rest. */
+#if defined(NO_int_active_memcg) && defined(CONFIG_MEMCG)
+#include <linux/memcontrol.h>
+#include <linux/sched/mm.h>
+
+static inline struct mem_cgroup *set_task_memcg(struct mem_cgroup *memcg)
+{
+	if (!in_interrupt())
+		swap(current->active_memcg, memcg);
+	return memcg;
+}
+
+#define set_active_memcg set_task_memcg
+#endif
+
+#ifdef NO_BLK_OPEN_READ
 #define BLK_OPEN_READ FMODE_READ
 #endif
 
-#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 13, 0)
+#ifdef NO_bdev_nr_bytes
+#define bdev_nr_bytes(bdev) i_size_read((bdev)->bd_inode)
+#endif
+
+#ifdef NO_bdev_nr_sectors
+#define bdev_nr_sectors(bdev) ((sector_t)(bdev_nr_bytes(bdev) >> SECTOR_SHIFT))
+#endif
+
+#ifdef NO_bio_advance_iter_single
+#define bio_advance_iter_single bio_advance_iter
+#endif
+
+#ifdef NO_bvec_kmap_local
+#define bvec_kmap_local(vec) (kmap_local_page((vec)->bv_page) + (vec)->bv_offset)
+#endif
+
+#ifdef NO_memcpy_from_bvec
+#include <linux/bvec.h>
+#include <linux/highmem.h>
+
+static inline void memcpy_from_bvec(char *to, struct bio_vec *vec)
+{
+	char *mapped = bvec_kmap_local(vec);
+
+	memcpy(to, mapped, vec->bv_len);
+	kunmap_local(mapped);
+}
+
+static inline void memcpy_to_bvec(struct bio_vec *vec, const char *from)
+{
+	char *mapped = bvec_kmap_local(vec);
+
+	memcpy(mapped, from, vec->bv_len);
+	flush_dcache_page(vec->bv_page);
+	kunmap_local(mapped);
+}
+#endif
+
+#if defined(OLD_bio_init) && defined(CONFIG_BLOCK)
+#include <linux/blkdev.h>
+
+static inline void bio_init_on(struct bio *bio, struct block_device *bdev, struct bio_vec *vecs,
+			       unsigned short count, unsigned int op)
+{
+	bio_init(bio, vecs, count);
+	bio_set_dev(bio, bdev);
+	bio->bi_opf = op;
+}
+
+#define bio_init bio_init_on
+#endif
+
+#ifdef OLD_dm_bufio_client_create
+#include <linux/dm-bufio.h>
+
+#define dm_bufio_client_create(bdev, size, reserved, aux, on_alloc, on_write, flags) \
+	dm_bufio_client_create(bdev, size, reserved, aux, on_alloc, on_write)
+#endif
+
+/* The kernel never asks for this status. */
+#ifdef NO_STATUSTYPE_IMA
+#define STATUSTYPE_IMA (STATUSTYPE_TABLE + 1)
+#define DMEMIT_TARGET_NAME_VERSION(type) ((void)0)
+#endif
+
+#ifdef NO_hrtimer_setup
 #define hrtimer_setup(timer, callback, clock, mode) \
 	({ struct hrtimer *_t = timer; hrtimer_init(_t, clock, mode); _t->function = callback; })
 #endif
@@ -72,7 +203,7 @@
  * hmac() wants the core operations wherever struct shash_alg has them.  There,
  * its shash drivers also go by another name than its ahash ones.
  */
-#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 16, 0)
+#ifdef NO_export_core
 #define HMAC_SHASH_DRIVER "hmac"
 #define SHASH_CORE_OPS(export, import)
 #else
@@ -80,18 +211,23 @@
 #define SHASH_CORE_OPS(export, import) .export_core = export, .import_core = import,
 #endif
 
-#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 17, 0)
+#ifdef NO_system_dfl_wq
 #define system_dfl_wq system_unbound_wq
 #endif
 
 /* The kernel's BLAKE2b drivers have done so since they came to wrap its library. */
-#define BLAKE2B_TAKES_EMPTY_KEY (LINUX_VERSION_CODE >= KERNEL_VERSION(6, 19, 0))
+#define BLAKE2B_TAKES_EMPTY_KEY (!__is_defined(NO_blake2b_ctx))
 
 #ifdef CONFIG_X86_64
 #include <asm/cpufeature.h>
 #include <asm/fpu/api.h>
 #include <asm/simd.h>
 #include <crypto/internal/simd.h>
+
+/* The kernel keeps all of that word of CPUID, with a name for the bit or without. */
+#ifndef X86_FEATURE_AVX_VNNI
+#define X86_FEATURE_AVX_VNNI (X86_FEATURE_AVX512_BF16 - 1)
+#endif
 
 #ifdef CONFIG_UML
 /* It knows a CPU's features, but not its maker or model.  Only AMD has SSE4A. */

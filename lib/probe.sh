@@ -1,0 +1,68 @@
+# SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+# shellcheck shell=sh
+#
+# Usage: sh probe.sh SYMVERS COMPILER [FLAG...]
+#
+# Print a -D flag for each way in which a kernel is behind the newest, and then "done".
+# Vendors backport, so a version number would not tell.
+#
+# The headers are preprocessed once, and each probe searches that text. So a probe
+# can't fail by itself: if the compiler does, there is no answer at all.
+
+set -eu
+symvers=$1
+shift
+
+text=$("$@" -E -P -dD -x c - <<END
+#include <linux/blkdev.h>
+#include <linux/device-mapper.h>
+#include <linux/dm-bufio.h>
+#include <linux/highmem.h>
+#include <linux/hrtimer.h>
+#include <linux/rbtree.h>
+#include <linux/string.h>
+#include <linux/workqueue.h>
+#include <crypto/internal/hash.h>
+#if __has_include(<crypto/blake2b.h>)
+#include <crypto/blake2b.h>
+#endif
+END
+)
+
+printf '%s\n' "$text" | awk '
+BEGIN {
+	split("BLK_OPEN_READ STATUSTYPE_IMA bdev_nr_bytes bdev_nr_sectors bio_advance_iter_single " \
+	      "blake2b_ctx bvec_kmap_local export_core hrtimer_setup kmap_local_page " \
+	      "memcpy_from_bvec rb_add rb_find system_dfl_wq", names)
+	# The arguments that these used to have
+	old["bio_init"] = 3
+	old["dm_bufio_client_create"] = 6
+	RS = ";"
+}
+{
+	count = split($0, words, /[^A-Za-z0-9_]+/)
+	for (i = 1; i <= count; i++)
+		seen[words[i]] = 1
+	for (name in old) {
+		if (!(name in commas) && match($0, "[^A-Za-z0-9_]" name "[(]")) {
+			rest = substr($0, RSTART)
+			commas[name] = gsub(/,/, "", rest)
+		}
+	}
+}
+END {
+	for (name in old) {
+		if (commas[name] + 1 == old[name])
+			print "-DOLD_" name
+	}
+	for (i = 1; i in names; i++) {
+		if (!(names[i] in seen))
+			print "-DNO_" names[i]
+	}
+}'
+
+# A kernel that is only prepared lists no exports, which does not mean that it has none.
+if grep -qsw kfree "$symvers" && ! grep -qw int_active_memcg "$symvers"; then
+	echo -DNO_int_active_memcg
+fi
+echo "done"
