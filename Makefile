@@ -1,11 +1,19 @@
 # SPDX-License-Identifier: GPL-2.0-only
 #
-#   make [KDIR=DIR]        build the modules, for the running kernel or another
-#   make tools             build tools/blake3ctl
+#   make [KDIR=DIR]        build the modules, for the running kernel or another;
+#                          KERNEL_SRC is another name for KDIR
+#   make modules_install   install them with kbuild; takes INSTALL_MOD_PATH
+#   make tools             build tools/blake3ctl; with OFFLINE=1, on libc alone
+#   make library           build user/build/libblake3-linux.a
 #   make openssl           build the OpenSSL provider and the bridge, in openssl/build
-#   make install           install all that, the module through DKMS; takes PREFIX and DESTDIR
+#   make install           install all that, the modules through DKMS; takes PREFIX and DESTDIR
 #   make uninstall         undo that
-#   make deb               build Debian packages into dist/
+#   make install-tools     install one part, for a package or an image; there are also
+#                          install-library and install-openssl
+#   make deb, make rpm     build packages into dist/
+#   make modules-deb       package the modules for KDIR, signed with SIGN_KEY and SIGN_CERT;
+#                          there is also modules-rpm
+#   make dist              write the source archive into dist/
 #   make kernel-patch      add BLAKE3 to the Linux source tree in KSRC, for fs-verity and IMA
 #   make try [FILES=...]   hash files in a Debian kernel under QEMU
 #   make try IMAGE=FILE    mount an image there, verified, and read a damaged copy
@@ -24,7 +32,9 @@
 # in for that: on a CPU other than x86-64. Kbuild describes the module itself.
 
 KRELEASE := $(shell uname -r)
-KDIR ?= /lib/modules/$(KRELEASE)/build
+KDIR ?= $(or $(KERNEL_SRC),/lib/modules/$(KRELEASE)/build)
+# Where the configuration is: Yocto keeps it apart from the source.
+kernel_build = $(or $(O),$(KBUILD_OUTPUT),$(KDIR))
 
 # A suite is a program in tests/suites/ or a row of tests/short-suites; a kernel is
 # a file in scripts/kernels/.
@@ -46,20 +56,21 @@ SLOW_SUITES += $(addprefix build@,6.12 6.1-clang 7.3-clang) guest@6.12 \
 	       $(addsuffix @6.1,cpus registers registers-avx512) \
 	       $(addsuffix @debug,guest kunit stress) $(addsuffix @rt,guest kunit) \
 	       $(addsuffix @7.3,kunit af_alg af_alg-allowlist module stress)
+SLOW_SUITES += $(foreach suite,af_alg verity image,$(suite)@5.10 $(suite)@7.2)
 # Other CPUs
 SLOW_SUITES += $(addsuffix @i386,portable af_alg-huge) \
 	       $(foreach cpu,aarch64 s390x,edges@$(cpu) published@$(cpu)) \
 	       $(addprefix cross-build@,6.1-arm64 7.3-arm64 armhf) cross-deb@arm64 \
 	       $(addsuffix @arm64,kunit af_alg verity-mount)
 # dm-verity and the packages
-SLOW_SUITES += verity@6.1 $(addprefix install@,clone deb trixie forky)
+SLOW_SUITES += verity@6.1 $(addprefix install@,clone deb trixie forky) packages embedded
 # cryptsetup and systemd
 SLOW_SUITES += cryptsetup-patch systemd@6.12 systemd@7.3
 # The image target
 SLOW_SUITES += $(addprefix image@,6.1 6.12 7.3 debug rt i386 6.1-arm64)
 # Patched kernels
 SLOW_SUITES += kernel-patch kunit-py fsverity@uml-patched fsverity-upgrade \
-	       $(foreach suite,fsverity ima,$(suite)@6.12-patched $(suite)@7.3-patched)
+	       $(foreach suite,fsverity ima dm-init,$(suite)@6.12-patched $(suite)@7.3-patched)
 # BLAKE2b
 SLOW_SUITES += $(call on_stock,blake2b-module) blake2b-module@7.3 blake2b-refusals@6.12
 
@@ -73,9 +84,10 @@ override IMAGE := $(if $(filter command,$(origin IMAGE)),$(value IMAGE))
 export IMAGE
 
 .PHONY: all tools install uninstall deb try check check-all bench bench-modules bench-host lint clean
-.PHONY: kernel-patch bench-arm try-image openssl
+.PHONY: kernel-patch bench-arm try-image openssl library rpm dist modules modules_install
+.PHONY: install-tools install-library install-openssl modules-deb modules-rpm
 
-all:
+all modules:
 	@case "$$PWD" in *[[:space:]]*) \
 		printf "The path '%s' has a space in it, which kbuild can't take.\n" "$$PWD"; \
 		echo "Move this folder to a path with none."; \
@@ -85,10 +97,19 @@ all:
 		echo "Install linux-headers-$(KRELEASE) (Debian, Ubuntu) or kernel-devel (Fedora),"; \
 		echo "or name another kernel's with KDIR=. 'make try' needs neither."; \
 		exit 1; } >&2
+	@! grep -qsx '# CONFIG_MODULES is not set' "$(kernel_build)/.config" || { \
+		echo "This kernel lacks CONFIG_MODULES: build BLAKE3 into it, with make kernel-patch."; \
+		exit 1; } >&2
 	$(MAKE) -C "$(KDIR)" M="$$PWD" modules
+
+modules_install:
+	$(MAKE) -C "$(KDIR)" M="$$PWD" modules_install
 
 tools:
 	$(MAKE) -C tools
+
+library:
+	$(MAKE) -C user
 
 openssl:
 	$(MAKE) -C openssl
@@ -96,14 +117,24 @@ openssl:
 install:
 	@packaging/install check
 	$(MAKE) -C tools
-	@if $${PKG_CONFIG:-pkg-config} --atleast-version=3 libcrypto; then $(MAKE) -C openssl; fi
+	$(MAKE) -C user
+	@if test "$(OFFLINE)" != 1 && $${PKG_CONFIG:-pkg-config} --atleast-version=3 libcrypto; then \
+		$(MAKE) -C openssl; fi
 	@packaging/install all
 
 uninstall:
 	@packaging/install uninstall
 
-deb:
-	@packaging/deb
+install-tools install-library install-openssl: install-%: %
+	@packaging/install $*
+
+deb rpm dist:
+	@packaging/$@
+
+modules-deb modules-rpm: modules-%:
+	@packaging/modules check "$(kernel_build)"
+	$(MAKE) all
+	@packaging/modules $* "$(kernel_build)"
 
 kernel-patch:
 	@scripts/kernel-patch "$$KSRC"

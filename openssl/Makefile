@@ -1,11 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 #
 # Builds the OpenSSL 3 provider, $(BUILD)/blake3.so, and the bridge, $(BUILD)/legacy.so.
-# CC, CFLAGS, CPPFLAGS, LDFLAGS and PKG_CONFIG work as usual.
+# CC, CFLAGS, CPPFLAGS, LDFLAGS, CROSS_COMPILE and PKG_CONFIG work as usual.
 
 BUILD ?= build
-CFLAGS ?= -O2 -g
-PKG_CONFIG ?= pkg-config
 
 .PHONY: all libraries
 all: $(BUILD)/blake3.so $(BUILD)/legacy.so

@@ -83,6 +83,12 @@ prepare_client() {
 	"$top/scripts/venv" python "$top/tests/af_alg/cases.py" "$@" >"$tmp/cases"
 }
 
+# Make the source archive in $tmp, and go into its unpacked folder.
+unpack_archive() {
+	tar -xf "$(DIST=$tmp "$top/packaging/dist")" -C "$tmp"
+	cd "$tmp"/blake3-linux-*/ || exit
+}
+
 # make_in FOLDER DIR [MAKE-ARG...]: build one of ours, with DIR as /dev/fd/8, since make
 # can't take a space in a path.
 make_in() {

@@ -1,7 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0-only
 #
-# Builds blake3ctl, a client of the static library. CC, CFLAGS, CPPFLAGS, LDFLAGS
-# and PKG_CONFIG work as usual.
+# Builds blake3ctl, a client of the static library. CC, CFLAGS, CPPFLAGS, LDFLAGS,
+# CROSS_COMPILE and PKG_CONFIG work as usual. With OFFLINE=1 it needs only libc, and
+# lacks the commands that need the kernel.
 #
 # cmd/ parses and prints. Every other folder returns errors, and never prints or exits:
 #
@@ -19,9 +20,7 @@ PROGRAM ?= blake3ctl
 # The tests put SHA-256 here.
 BLOCK_HASH ?= tools/merkle/block_hash.c
 
-CFLAGS ?= -O2 -g
-PKG_CONFIG ?= pkg-config
-LIBRARIES := libkcapi devmapper uuid mount blkid
+LIBRARIES := libkcapi devmapper mount blkid
 
 .DEFAULT_GOAL := $(PROGRAM)
 top := ..
@@ -29,17 +28,28 @@ include $(top)/user/library.mk
 
 sources := $(filter-out tools/merkle/block_hash.c,$(addprefix tools/,$(wildcard */*.c))) \
 	   $(BLOCK_HASH)
+
+ifeq ($(OFFLINE),1)
+online := device/% kernel/% cmd/mount_helper.c sum/af_alg.c fsverity/ioctl.c \
+	  image/mount.c image/target.c verity/state.c verity/target.c
+sources := $(filter-out $(addprefix tools/,$(online)),$(sources))
+else
+override OFFLINE := 0
+includes := $(shell $(PKG_CONFIG) --silence-errors --cflags $(LIBRARIES))
+libraries = $$($(PKG_CONFIG) $(if $(filter -static,$(LDFLAGS)),--static) --libs $(LIBRARIES))
+endif
+
 objects := $(sources:%=$(BUILD)/%.o) \
 	   $(patsubst %,$(BUILD)/library/%.o,$(blake2b_lib) $(blake2b_$(machine)))
 
 flags := -std=gnu11 -pthread -fno-strict-aliasing -Wall -Wno-pointer-sign -MMD -MP \
 	 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DVERSION='"$(file <../VERSION)"' \
-	 -I. -I$(top)/include $(shell $(PKG_CONFIG) --silence-errors --cflags $(LIBRARIES))
+	 -DOFFLINE=$(OFFLINE) -I. -I$(top)/include $(includes)
 
 $(PROGRAM): $(objects) $(libblake3)
-	$(CC) -pthread $(CFLAGS) $(LDFLAGS) -o $@ $^ $$($(PKG_CONFIG) --libs $(LIBRARIES)) $(LDLIBS)
+	$(CC) -pthread $(CFLAGS) $(LDFLAGS) -o $@ $^ $(libraries) $(LDLIBS)
 
-$(BUILD)/%.o: ../% ../VERSION | libraries
+$(BUILD)/%.o: ../% ../VERSION $(settings) | $(if $(online),,libraries)
 	@mkdir -p $(@D)
 	$(CC) $(flags) $(CPPFLAGS) $(CFLAGS) -c -o $@ $<
 
@@ -47,7 +57,8 @@ $(BUILD)/%.o: ../% ../VERSION | libraries
 libraries:
 	@$(PKG_CONFIG) --exists $(LIBRARIES) || { \
 		echo "blake3ctl needs what Debian calls:" \
-		     "pkg-config libkcapi-dev libdevmapper-dev uuid-dev" \
-		     "libmount-dev libblkid-dev" >&2; exit 1; }
+		     "pkg-config libkcapi-dev libdevmapper-dev libmount-dev libblkid-dev"; \
+		echo "With OFFLINE=1 it needs only libc, for sums, trees and formatting."; \
+		exit 1; } >&2
 
 -include $(objects:.o=.d)

@@ -3,7 +3,6 @@
 # Builds $(BUILD)/libblake3-linux.a: the module's library, for a process.
 
 BUILD ?= build
-CFLAGS ?= -O2 -g
 
 top := ..
 include library.mk

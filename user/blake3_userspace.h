@@ -39,6 +39,9 @@ typedef uint16_t u16;
 
 #undef static_assert
 #define static_assert(expr)	_Static_assert(expr, #expr)
+#ifndef __always_inline
+#define __always_inline		inline __attribute__((__always_inline__))
+#endif
 #define asmlinkage
 #define noinline_for_stack	__attribute__((__noinline__))
 #define EXPORT_SYMBOL_GPL(name)

@@ -2,9 +2,17 @@
 #
 # Rules for the static library. Set "top" to the top of the sources and BUILD to a
 # folder for the results, include this, and link $(libblake3) with -pthread. A
-# client needs only -I$(top)/include. CC, AR, CPPFLAGS and CFLAGS work as usual.
+# client needs only -I$(top)/include. CC, AR, CPPFLAGS, CFLAGS and CROSS_COMPILE work
+# as usual.
 
 include $(top)/sources.mk
+
+ifneq ($(CROSS_COMPILE),)
+CC := $(if $(filter default,$(origin CC)),$(CROSS_COMPILE)gcc,$(CC))
+AR := $(if $(filter default,$(origin AR)),$(CROSS_COMPILE)ar,$(AR))
+endif
+CFLAGS ?= -O2 -g
+PKG_CONFIG ?= pkg-config
 
 machine := $(patsubst aarch64,arm64,$(firstword $(subst -, ,$(shell $(CC) -dumpmachine))))
 
@@ -20,11 +28,20 @@ $(libblake3): $(libblake3_objects)
 	$(RM) $@
 	$(AR) rcsD $@ $^
 
-$(BUILD)/library/%.c.o: $(top)/%.c $(top)/user/library.mk
+# This file changes when they do, so that a build for another target starts afresh.
+settings := $(BUILD)/settings
+$(settings): export now = $(CC) $(CPPFLAGS) $(CFLAGS) $(ASFLAGS) $(LDFLAGS) $(filter 1,$(OFFLINE))
+$(settings): FORCE
+	@mkdir -p $(@D)
+	@printenv now | cmp -s - $@ || printenv now >$@
+
+.PHONY: FORCE
+
+$(BUILD)/library/%.c.o: $(top)/%.c $(top)/user/library.mk $(settings)
 	@mkdir -p $(@D)
 	$(CC) $(libblake3_flags) $(CPPFLAGS) $(CFLAGS) -c -o $@ $<
 
-$(BUILD)/library/%.S.o: $(top)/%.S $(top)/user/library.mk
+$(BUILD)/library/%.S.o: $(top)/%.S $(top)/user/library.mk $(settings)
 	@mkdir -p $(@D)
 	$(CC) $(libblake3_flags) $(CPPFLAGS) $(ASFLAGS) -c -o $@ $<
 

@@ -7,9 +7,9 @@
 #ifndef _CRYPTO_BLAKE2B_EXT_H
 #define _CRYPTO_BLAKE2B_EXT_H
 
+#ifdef __KERNEL__
 #include <linux/types.h>
-
-#ifndef __KERNEL__
+#else
 #include <crypto/blake3_types.h>	/* for u8 and the like */
 
 /**

@@ -13,9 +13,9 @@
 
 #if !defined(__ASSEMBLY__) && !defined(__ASSEMBLER__)
 
+#ifdef __KERNEL__
 #include <linux/types.h>
-
-#ifndef __KERNEL__
+#else
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -23,6 +23,13 @@
 typedef uint8_t u8;
 typedef uint32_t u32;
 typedef uint64_t u64;
+
+/* A C library may come without the kernel's headers. */
+#if __has_include(<linux/types.h>)
+#include <linux/types.h>
+#else
+typedef uint32_t __le32;
+#endif
 #endif
 
 /* A key or a chaining value (CV).  Two in a row are a parent node's block. */

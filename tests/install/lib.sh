@@ -7,6 +7,7 @@
 . "$(dirname "${BASH_SOURCE[0]}")/../lib.sh"
 
 system=$tmp/system
+initrd=$system/srv/initrd
 namespaces=(unshare --mount --net --pid --fork --kill-child)
 ((EUID == 0)) || namespaces+=(--map-root-user)
 
@@ -23,8 +24,8 @@ inside() {
 
 # It has no kernel: the tests lend it the cached ones.
 packages=(
-	dkms openssl pahole libelf1 git debhelper dh-dkms lintian
-	build-essential pkgconf libkcapi-dev libdevmapper-dev uuid-dev libmount-dev libblkid-dev
+	dkms openssl pahole libelf1 git debhelper dh-dkms lintian rpm
+	build-essential pkgconf libkcapi-dev libdevmapper-dev libmount-dev libblkid-dev
 	libssl-dev cryptsetup-bin initramfs-tools dracut-core systemd udev dmsetup
 )
 
@@ -46,14 +47,14 @@ unpack_system() {
 	tar -xf "$dir/root.tar" -C "$system" --no-same-owner --exclude=./dev
 }
 
-# build_packages deb|rpm: build them on the host, and print their folder.
-build_packages() {
+# Build the Debian packages on the host, and print their folder.
+build_debs() {
 	local stamp
 
 	stamp=$(cd "$top" && git ls-files -zco --exclude-standard ':!tests' ':!bench' ':!*.md' |
 		xargs -0 sha256sum)
-	cached "$work/$1" "$stamp" env DIST="$work/$1" chronic "$top/packaging/$1"
-	echo "$work/$1"
+	cached "$work/debs" "$stamp" env DIST="$work/debs" chronic "$top/packaging/deb"
+	echo "$work/debs"
 }
 
 # The system has the checkout's files, committed or not, in the repository /srv/blake3.
@@ -102,7 +103,7 @@ move_to() {
 	local from=$system
 
 	cached "$cache/install-$1" "${dracut_packages[*]}" unpack_packages "$1" "${dracut_packages[@]}"
-	system=$tmp/$1
+	system=$tmp/$1 initrd=$tmp/$1/srv/initrd
 	cp -a "$cache/install-$1" "$system"
 	mkdir -p "$system"/{dev,proc,srv} "$system$cache/kernels"
 	(cd "$from" && cp -a --parents -t "$system" etc/{passwd,group} "usr/lib/modules/$2" \
@@ -158,7 +159,7 @@ make_initrd() {
 # QEMU translates a library again for each address that it is loaded at.
 quickly='norandmaps mitigations=off systemd.show_status=no'
 
-# boot KERNEL PARAMETERS [PATTERN]: boot /srv/initrd until the machine stops, or shows
+# boot KERNEL PARAMETERS [PATTERN]: boot $initrd, if any, until the machine stops, or shows
 # PATTERN; fill $tmp/console.
 boot() {
 	local pid
@@ -167,7 +168,7 @@ boot() {
 	timeout 1200 qemu-system-x86_64 -machine q35 -nodefaults -accel tcg -cpu max -m 512M \
 		-nic none -display none -serial stdio -no-reboot \
 		-drive "file=${tmp//,/,,}/disk,format=raw,if=virtio,readonly=on" \
-		-kernel "$cache/kernels/$1/vmlinuz" -initrd "$system/srv/initrd" \
+		-kernel "$cache/kernels/$1/vmlinuz" ${initrd:+-initrd "$initrd"} \
 		-append "console=ttyS0 no_timer_check cryptomgr.notests loglevel=4 ro panic=-1 \
 			 $quickly rd.shell=0 rd.emergency=reboot $2" </dev/null &>"$tmp/console" &
 	pid=$!

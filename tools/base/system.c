@@ -36,7 +36,9 @@ void make_threads_small(void)
 	pthread_attr_setstacksize(&small, 256 * 1024);
 	pthread_setattr_default_np(&small);
 	pthread_attr_destroy(&small);
+#ifdef M_ARENA_MAX
 	mallopt(M_ARENA_MAX, 1);
+#endif
 }
 
 unsigned int count_cpus(void)

@@ -67,7 +67,16 @@ struct command {
 extern const struct command b2sum_command, bao_command, fsverity_command, image_command,
 			    status_command, sum_command, verity_command;
 /* The program is this command alone when it is run by that name. */
+#define MOUNT_HELPER	"mount.blake3"
 extern const struct command mount_helper;
+
+/* An offline build ends here, and the compiler drops the calls that follow, which it lacks. */
+#define require_kernel() \
+	do { \
+		if (OFFLINE) \
+			errx(EXIT_INVALID, "this needs the kernel, and libraries that " \
+			     "a build with OFFLINE=1 leaves out"); \
+	} while (0)
 
 #define for_each_option(row, command) \
 	for (const struct option_row *row = (command)->options; \

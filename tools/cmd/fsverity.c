@@ -117,6 +117,7 @@ static void digest(char **names)
 
 static void enable(char **names)
 {
+	require_kernel();
 	must(fsverity_enable(&header, names[0], signature_name));
 }
 
@@ -125,6 +126,7 @@ static void measure(char **names)
 	struct fsverity_measurement result;
 	char hex[2 * sizeof(result.digest) + 1], unknown[16];
 
+	require_kernel();
 	for (; *names; names++) {
 		const char *algorithm = NULL;
 

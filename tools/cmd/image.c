@@ -86,6 +86,7 @@ static void verify(char **args)
 
 static void open_image(char **args)
 {
+	require_kernel();
 	load(args[0], args[2]);
 	if (!(given & SHARED))
 		must(require_unclaimed(&image.data));
@@ -94,6 +95,7 @@ static void open_image(char **args)
 
 static void close_image(char **args)
 {
+	require_kernel();
 	must(image_close(args[0], given & DEFERRED));
 }
 
@@ -102,6 +104,7 @@ static void status(char **args)
 	char data[PATH_MAX], tree_name[PATH_MAX];
 	struct image_status found;
 
+	require_kernel();
 	must(image_get_status(args[0], &found));
 	name_device(found.data, data, sizeof(data));
 	name_device(found.tree, tree_name, sizeof(tree_name));
@@ -113,6 +116,7 @@ static void status(char **args)
 
 static void mount_image(char **args)
 {
+	require_kernel();
 	load(args[0], args[1]);
 	request.dir = args[2];
 	must(image_mount(&image, &policy, &request));

@@ -42,8 +42,10 @@ int main(int argc, char **argv)
 	/* Past a limit on file size, fail with a message. */
 	signal(SIGXFSZ, SIG_IGN);
 
-	if (!strcmp(program_invocation_short_name, mount_helper.name))
+	if (!strcmp(program_invocation_short_name, MOUNT_HELPER)) {
+		require_kernel();
 		finish(mount_helper.run(&mount_helper, argc, argv));
+	}
 	if (!strcmp(program_invocation_short_name, bao_command.name))
 		finish(bao_command.run(&bao_command, argc, argv));
 	if (get_option(argc, argv, "+hV", options) == 'h' || optind == argc) {

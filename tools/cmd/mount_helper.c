@@ -124,7 +124,7 @@ static int run(const struct command *command, int argc, char **argv)
 }
 
 const struct command mount_helper = {
-	.name = "mount.blake3",
+	.name = MOUNT_HELPER,
 	.arguments = "IMAGE DIR -o digest=DIGEST[,OPTION...]",
 	.about = about,
 	.options = options,

@@ -25,6 +25,7 @@ static int run(const struct command *command, int argc, char **argv)
 	if (next_option(command, argc, argv) != -1 || optind != argc)
 		errx(EXIT_INVALID, "status takes no arguments");
 
+	require_kernel();
 	was_there = find_kernel_driver(&driver);
 	af_alg = af_alg_problem("blake3");
 	is_there = find_kernel_driver(&driver);

@@ -95,8 +95,12 @@ static int run(const struct command *command, int argc, char **argv)
 		read_key(key);
 		sums.stdin_taken = true;
 	}
-	must(in_kernel ? new_kernel_hasher(&sums.hasher, &given) :
-			 new_blake3_hasher(&sums.hasher, &given));
+	if (in_kernel) {
+		require_kernel();
+		must(new_kernel_hasher(&sums.hasher, &given));
+	} else {
+		must(new_blake3_hasher(&sums.hasher, &given));
+	}
 	sums.threads = given.threads;
 	sums.hasher->no_mmap = no_mmap;
 	return run_sums(&sums, argv + optind);

@@ -124,7 +124,7 @@ static void parse_option(int option)
 		volume.format = parse_number("--format", optarg, 1);
 		break;
 	case UUID:
-		if (uuid_parse(optarg, volume.uuid))
+		if (!parse_uuid(optarg, volume.uuid))
 			errx(EXIT_INVALID, "--uuid takes 8-4-4-4-12 hex digits, not '%s'",
 			     shown(optarg));
 		given.has_uuid = true;
@@ -224,7 +224,7 @@ static void format(char **args)
 
 	refuse_parity("format", "write");
 	if (!given.has_uuid)
-		uuid_generate(volume.uuid);
+		must(make_uuid(volume.uuid));
 	if (!given.has_salt)
 		must(verity_make_salt(&volume));
 	must(verity_open_file(&volume.data, args[0]) ?:
@@ -276,6 +276,7 @@ static void open_volume(char **args)
 	struct error *mismatch;
 	u8 root[DIGEST_SIZE];
 
+	require_kernel();
 	for (size_t i = 0; i < ARRAY_SIZE(feature_names); i++) {
 		if (given.features >> i & 1)
 			*next++ = feature_names[i];
@@ -303,6 +304,7 @@ static void create(char **args)
 
 static void close_volume(char **args)
 {
+	require_kernel();
 	must(given.cancel_deferred ? verity_cancel_close(args[0]) :
 				     verity_close(args[0], given.deferred));
 }
@@ -310,8 +312,10 @@ static void close_volume(char **args)
 static void status(char **args)
 {
 	struct verity_state state;
-	struct error *error = verity_describe(args[0], &state);
+	struct error *error;
 
+	require_kernel();
+	error = verity_describe(args[0], &state);
 	if (!state.mapped.absent)
 		must(error);
 	free_error(error);
@@ -386,7 +390,8 @@ static int run(const struct command *command, int argc, char **argv)
 	remark_fd = given.json ? STDERR_FILENO : report_fd;
 	if (given.debug) {
 		print_result(remark_fd, "# blake3ctl " VERSION ": verity %s\n", action->name);
-		mapper_trace(debug_line);
+		if (!OFFLINE)
+			mapper_trace(debug_line);
 	}
 	action->run(args);
 	if (given.verbose || given.debug)

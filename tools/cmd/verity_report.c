@@ -17,10 +17,10 @@ static u64 hash_device_size(const struct verity *v)
 void print_verity_header(int fd, const struct verity *v, const u8 *root)
 {
 	const struct parity *parity = &v->parity;
-	char uuid[37] = "", hex[2 * MAX_SALT_SIZE + 1];
+	char uuid[UUID_TEXT_SIZE] = "", hex[2 * MAX_SALT_SIZE + 1];
 
 	if (!v->no_superblock)
-		uuid_unparse_lower(v->uuid, uuid);
+		format_uuid(uuid, v->uuid);
 	print_result(fd, "VERITY header information for %s\n", shown(v->hash.name));
 	print_result(fd, "UUID:            \t%s\n", uuid);
 	print_result(fd, "Hash type:       \t%u\n", v->format);
@@ -46,10 +46,10 @@ void print_verity_header(int fd, const struct verity *v, const u8 *root)
 void print_verity_json(int fd, const struct verity *v, const u8 *root)
 {
 	const struct parity *parity = &v->parity;
-	char uuid[37], hex[2 * MAX_SALT_SIZE + 1];
+	char uuid[UUID_TEXT_SIZE], hex[2 * MAX_SALT_SIZE + 1];
 	struct json json;
 
-	uuid_unparse_lower(v->uuid, uuid);
+	format_uuid(uuid, v->uuid);
 	json_start(&json);
 	json_text(&json, "data_device", v->data.name);
 	json_text(&json, "hash_device", v->hash.name);

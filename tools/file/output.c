@@ -2,7 +2,6 @@
 /* Outputs that appear whole or not at all */
 
 #include <limits.h>
-#include <linux/limits.h>
 #include <sys/stat.h>
 #include <sys/xattr.h>
 #include <unistd.h>
@@ -135,7 +134,7 @@ static struct error *share_descriptor(struct output *output, const char *name, i
 static void copy_access_and_acl(const struct file *file, const char *path, const struct stat *old)
 {
 	static const char key[] = "system.posix_acl_access";
-	char acl[XATTR_SIZE_MAX];
+	char acl[64 * 1024];	/* the most that an attribute holds */
 	ssize_t len = getxattr(path, key, acl, sizeof(acl));
 	struct stat st;
 

@@ -22,6 +22,24 @@ struct layer {
 	struct file file;
 };
 
+/* Not by statx(), which musl has had in full only lately */
+static int mount_id_of(const char *dir)
+{
+	__autoclose struct file folder = { dir, open(dir, O_PATH | O_CLOEXEC) };
+	char line[64];
+	int id = -1;
+	FILE *info;
+
+	snprintf(line, sizeof(line), "/proc/self/fdinfo/%d", folder.fd);
+	info = fopen(line, "re");
+	if (!info)
+		return -1;
+	while (fgets(line, sizeof(line), info) && sscanf(line, "mnt_id: %d", &id) != 1)
+		;
+	fclose(info);
+	return id;
+}
+
 bool image_is_mounted(const struct image *image, const struct image_mount *mount)
 {
 	__autofree char *dir = realpath(mount->dir, NULL);
@@ -29,15 +47,13 @@ bool image_is_mounted(const struct image *image, const struct image_mount *mount
 	char wanted[IMAGE_UUID_SIZE], uuid[IMAGE_UUID_SIZE];
 	size_t len = image_make_uuid(wanted, image, mount->partition);
 	struct libmnt_fs *top = NULL;
-	struct statx seen;
 	struct stat st;
 	bool found;
 
 	if (table && dir)
 		top = mnt_table_find_target(table, dir, MNT_ITER_BACKWARD);
 	/* A mount on a folder above hides it, but leaves it in the table. */
-	if (top && !statx(AT_FDCWD, dir, 0, STATX_MNT_ID, &seen) && seen.stx_mask & STATX_MNT_ID &&
-	    seen.stx_mnt_id != (u64)mnt_fs_get_id(top))
+	if (top && mount_id_of(dir) != mnt_fs_get_id(top))
 		top = NULL;
 	/* By its source, as btrfs gives a mount a device number of its own. */
 	found = top && mnt_fs_get_srcpath(top) && !stat(mnt_fs_get_srcpath(top), &st) &&

@@ -135,30 +135,35 @@ const char *image_target_problem(void)
 	       "blake3-dkms builds it where there is CONFIG_DM_BUFIO";
 }
 
-/*
- * Only our patches build BLAKE3 in, and they add it to both tables.  A kernel
- * that has the subsystem has a file that matches @signs; which, varies.
- */
-static const char *table_problem(bool built_in, const char *signs, const char *missing)
+static bool exists(const char *pattern)
 {
 	glob_t found;
 
-	if (!built_in)
-		return "it takes its hash from a fixed table; build a kernel with make kernel-patch";
-	if (glob(signs, GLOB_BRACE, NULL, &found))
-		return missing;
+	if (glob(pattern, 0, NULL, &found))
+		return false;
 	globfree(&found);
-	return NULL;
+	return true;
 }
 
+/* Only our patches build BLAKE3 in, and they add it to both tables. */
+static const char *table_problem(bool built_in, bool has_subsystem, const char *missing)
+{
+	if (!built_in)
+		return "it takes its hash from a fixed table; build a kernel with make kernel-patch";
+	return has_subsystem ? NULL : missing;
+}
+
+/* Which file shows a subsystem varies with the kernel. */
 const char *fs_verity_problem(const struct kernel_driver *driver)
 {
-	return table_problem(driver->built_in, "{/proc/sys/fs,/sys/fs/*/features}/verity",
+	return table_problem(driver->built_in,
+			     exists("/proc/sys/fs/verity") || exists("/sys/fs/*/features/verity"),
 			     "this kernel needs CONFIG_FS_VERITY");
 }
 
 const char *ima_problem(const struct kernel_driver *driver)
 {
-	return table_problem(driver->built_in, "/sys/{module,kernel/security}/ima",
+	return table_problem(driver->built_in,
+			     exists("/sys/module/ima") || exists("/sys/kernel/security/ima"),
 			     "this kernel needs CONFIG_IMA, and securityfs mounted");
 }

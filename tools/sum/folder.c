@@ -11,6 +11,13 @@
 #include "sum/hasher.h"
 #include "sum/walk.h"
 
+/* The lock is mostly held for less time than a sleep would take.  musl's all spin first. */
+#ifdef PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP
+#define SPINNING_MUTEX	PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP
+#else
+#define SPINNING_MUTEX	PTHREAD_MUTEX_INITIALIZER
+#endif
+
 /* How many files the other threads can get ahead of a slow one */
 #define RING_SIZE	1024
 /* A large file gets threads of its own as well. */
@@ -128,8 +135,7 @@ struct error *hash_folder(struct hasher *hasher, const char *folder, unsigned in
 	job->sink = sink;
 	job->arg = arg;
 	job->digest_size = hasher->size;
-	/* It is mostly held for less time than a sleep would take. */
-	job->lock = (pthread_mutex_t)PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP;
+	job->lock = (pthread_mutex_t)SPINNING_MUTEX;
 	pthread_cond_init(&job->room, NULL);
 
 	/* Fewer threads are only slower. */

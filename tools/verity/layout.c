@@ -13,7 +13,7 @@ struct superblock {
 	char magic[8];
 	u32 version;
 	u32 format;
-	uuid_t uuid;
+	u8 uuid[UUID_SIZE];
 	char algorithm[32];
 	u32 data_block_size;
 	u32 hash_block_size;
@@ -95,7 +95,7 @@ const char *verity_parse_superblock(struct verity *v, const u8 sector[VERITY_SUP
 		return "the hash algorithm's name is not text";
 
 	memcpy(v->algorithm, sb.algorithm, sizeof(v->algorithm));
-	uuid_copy(v->uuid, sb.uuid);
+	memcpy(v->uuid, sb.uuid, UUID_SIZE);
 	v->format = le32toh(sb.format);
 	v->data_block_size = le32toh(sb.data_block_size);
 	v->hash_block_size = le32toh(sb.hash_block_size);
@@ -117,7 +117,7 @@ void verity_make_superblock(const struct verity *v, u8 sector[VERITY_SUPERBLOCK_
 	};
 
 	memcpy(sb.magic, magic, sizeof(magic));
-	uuid_copy(sb.uuid, v->uuid);
+	memcpy(sb.uuid, v->uuid, UUID_SIZE);
 	memcpy(sb.algorithm, v->algorithm, sizeof(sb.algorithm));
 	memcpy(sb.salt, v->salt.bytes, v->salt.size);
 	memcpy(sector, &sb, sizeof(sb));

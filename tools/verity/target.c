@@ -97,7 +97,7 @@ struct error *verity_open(const struct verity *v, const char *name, const u8 roo
 
 	/* In veritysetup's form, so that it and udev know the volume for what it is */
 	if (!v->no_superblock)
-		strcat(format_hex(strchr(uuid, 0), v->uuid, sizeof(uuid_t)), "-");
+		strcat(format_hex(strchr(uuid, 0), v->uuid, UUID_SIZE), "-");
 	strncat(uuid, name, sizeof(uuid) - 1 - strlen(uuid));
 
 	error = mapper_require_unused(name) ?: as_block_device(&v->data, &data_loop, &data);

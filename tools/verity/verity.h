@@ -4,11 +4,11 @@
 #define BLAKE3CTL_VERITY_H
 
 #include <limits.h>
-#include <uuid/uuid.h>
-
 #include "device/mapper.h"
 #include "merkle/merkle.h"
 
+#define UUID_SIZE		16
+#define UUID_TEXT_SIZE		37
 #define VERITY_SUPERBLOCK_SIZE	512
 /* Each level has at most a sixteenth of the blocks below it. */
 #define VERITY_MAX_LEVELS	16
@@ -55,7 +55,7 @@ struct parity {
 struct verity {
 	struct file data, hash;
 	char algorithm[32];
-	uuid_t uuid;
+	u8 uuid[UUID_SIZE];
 	struct salt salt;
 	u32 format;
 	u32 data_block_size, hash_block_size;
@@ -100,6 +100,11 @@ struct error *verity_format(struct verity *v, const char *hash, const char *root
 struct error *verity_measure_parity(struct verity *v);
 /* Fail unless all of it is there, apart from what it covers. */
 struct error *verity_require_parity(const struct verity *v);
+
+/* uuid.c */
+struct error *make_uuid(u8 uuid[UUID_SIZE]);
+bool parse_uuid(const char *text, u8 uuid[UUID_SIZE]);
+void format_uuid(char text[UUID_TEXT_SIZE], const u8 uuid[UUID_SIZE]);
 
 /* root_hash.c */
 struct error *verity_parse_root(const char *text, u8 root[DIGEST_SIZE]);
