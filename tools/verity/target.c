@@ -51,6 +51,8 @@ static struct error *make_table(char **table, const struct verity *v, dev_t data
 /* The kernel gives the same errno for an argument that it lacks as for any other mistake. */
 static const char *explain_table(const char *table)
 {
+	if (strstr(table, "in_tasklet"))
+		return "dmesg says why; --use-tasklets needs Linux 6.0, or a backport";
 	if (strstr(table, "_on_error"))
 		return "dmesg says why; Linux 6.12 has --error-as-corruption, and older ones may not";
 	if (strstr(table, "use_fec_from_device"))
