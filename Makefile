@@ -43,7 +43,7 @@ on_stock = $(foreach suite,$(1),$(addprefix $(suite)@,$(STOCK_KERNELS)))
 
 # User-Mode Linux goes last, so that CI can build it while the others run.
 SUITES := runner vectors edges fuzz constant-time \
-	  $(call on_stock,af_alg module) cpus@6.12 registers@6.12 try \
+	  af_alg@6.12 $(call on_stock,module) registers@6.12 try \
 	  tool tool-files tool-memory \
 	  verity-format verity-errors verity@6.12 fsverity-digest bao blake2b b2sum \
 	  image-tool image-mount@6.12 openssl \
@@ -52,8 +52,8 @@ SUITES := runner vectors edges fuzz constant-time \
 SLOW_SUITES := $(call on_stock,af_alg-huge stress) try-huge huge fuzz@long mutants bao-tool
 SLOW_SUITES += tool-memory@10
 # Other kernels and compilers
-SLOW_SUITES += $(addprefix build@,6.12 6.1-clang 7.3-clang) guest@6.12 \
-	       $(addsuffix @6.1,cpus registers registers-avx512) \
+SLOW_SUITES += $(addprefix build@,6.12 6.1-clang 7.3-clang) guest@6.12 $(call on_stock,cpus) \
+	       $(addsuffix @6.1,af_alg registers registers-avx512) \
 	       $(addsuffix @debug,guest kunit stress) $(addsuffix @rt,guest kunit) \
 	       $(addsuffix @7.3,kunit af_alg af_alg-allowlist module stress)
 SLOW_SUITES += $(foreach suite,af_alg verity image,$(suite)@5.10 $(suite)@7.2)
