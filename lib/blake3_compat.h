@@ -38,10 +38,10 @@
 #include <linux/types.h>
 #include <linux/workqueue.h>
 
-#if __has_include(<linux/unaligned.h>)
-#include <linux/unaligned.h>
-#else
+#ifdef NO_linux_unaligned_h
 #include <asm/unaligned.h>
+#else
+#include <linux/unaligned.h>
 #endif
 
 /* Built in, the library starts before its users.  In a module, the entry point starts it. */
@@ -52,7 +52,7 @@
 #endif
 
 /* hex2bin() was in <linux/kernel.h>. */
-#if __has_include(<linux/hex.h>)
+#ifndef NO_linux_hex_h
 #include <linux/hex.h>
 #endif
 

@@ -26,6 +26,12 @@ text=$("$@" -E -P -dD -x c - <<END
 #if __has_include(<crypto/blake2b.h>)
 #include <crypto/blake2b.h>
 #endif
+#if __has_include(<linux/hex.h>)
+linux_hex_h
+#endif
+#if __has_include(<linux/unaligned.h>)
+linux_unaligned_h
+#endif
 END
 )
 
@@ -33,7 +39,7 @@ printf '%s\n' "$text" | awk '
 BEGIN {
 	split("BLK_OPEN_READ STATUSTYPE_IMA bdev_nr_bytes bdev_nr_sectors bio_advance_iter_single " \
 	      "blake2b_ctx bvec_kmap_local export_core hrtimer_setup kmap_local_page " \
-	      "memcpy_from_bvec rb_add rb_find system_dfl_wq", names)
+	      "linux_hex_h linux_unaligned_h memcpy_from_bvec rb_add rb_find system_dfl_wq", names)
 	# The arguments that these used to have
 	old["bio_init"] = 3
 	old["dm_bufio_client_create"] = 6

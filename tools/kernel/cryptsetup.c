@@ -22,9 +22,8 @@ static int try_veritysetup(const char *setup)
 	if (volume.fd < 0 || ftruncate(volume.fd, 4096))
 		return -1;
 	snprintf(command, sizeof(command),
-		 "%s; f=/proc/self/fd/%d; PATH=$PATH:/usr/sbin:/sbin; veritysetup format "
-		 "--hash=blake3 --salt=- --hash-offset=4096 $f $f </dev/null >/dev/null 2>&1",
-		 setup, volume.fd);
+		 "%s; f=/proc/self/fd/%d; PATH=$PATH:/usr/sbin:/sbin; %s </dev/null >/dev/null 2>&1",
+		 setup, volume.fd, "veritysetup format --hash=blake3 --salt=- --hash-offset=4096 $f $f");
 	status = system(command);
 	return WIFEXITED(status) ? WEXITSTATUS(status) : -1;
 }
