@@ -45,7 +45,7 @@ on_stock = $(foreach suite,$(1),$(addprefix $(suite)@,$(STOCK_KERNELS)))
 SUITES := runner vectors edges fuzz constant-time \
 	  af_alg@6.12 $(call on_stock,module) registers@6.12 try \
 	  tool tool-files tool-memory \
-	  verity-format verity-errors verity@6.12 fsverity-digest bao blake2b b2sum \
+	  verity-format verity-errors verity@6.12 fsverity-digest ima-sign bao blake2b b2sum \
 	  image-tool image-mount@6.12 openssl \
 	  $(addsuffix @uml,guest kunit load-cost stress image example blake2b-module)
 
@@ -69,8 +69,10 @@ SLOW_SUITES += cryptsetup-patch systemd@6.12 systemd@7.3
 # The image target
 SLOW_SUITES += $(addprefix image@,6.1 6.12 7.3 debug rt i386 6.1-arm64)
 # Patched kernels
-SLOW_SUITES += kernel-patch kunit-py fsverity@uml-patched fsverity-upgrade \
-	       $(foreach suite,fsverity ima dm-init,$(suite)@6.12-patched $(suite)@7.3-patched)
+SLOW_SUITES += kernel-patch kunit-py fsverity@uml-patched fsverity-upgrade series \
+	       dm-init@6.12-patched dm-init@7.3-patched \
+	       $(foreach kernel,6.12 7.3 debug i386, \
+			 $(addsuffix @$(kernel)-patched,fsverity ima verity-batch))
 # BLAKE2b
 SLOW_SUITES += $(call on_stock,blake2b-module) blake2b-module@7.3 blake2b-refusals@6.12
 

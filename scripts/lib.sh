@@ -118,7 +118,7 @@ make_tmp() {
 # List what goes into a kernel tree, from the top of the checkout.
 kernel_sources() {
 	scripts/sources blake3_files
-	printf '%s\n' tests/kunit/{.kunitconfig,Kbuild,*_test.c,common.c,*.h}
+	printf '%s\n' tests/kunit/{.kunitconfig,Kbuild,*_test.c,common.c,tfm.c,*.h}
 }
 
 # differing_files FROM TO: list the files under FROM that TO lacks, or has otherwise.

@@ -2,11 +2,11 @@
 #
 # Builds blake3ctl, a client of the static library. CC, CFLAGS, CPPFLAGS, LDFLAGS,
 # CROSS_COMPILE and PKG_CONFIG work as usual. With OFFLINE=1 it needs only libc, and
-# lacks the commands that need the kernel.
+# lacks the commands that need the kernel. Without OpenSSL 3, it lacks "ima sign".
 #
 # cmd/ parses and prints. Every other folder returns errors, and never prints or exits:
 #
-#   image/ sum/ verity/ fsverity/ bao/
+#   image/ sum/ verity/ fsverity/ ima/ bao/
 #                                 the jobs
 #   merkle/                       trees of block hashes, on every CPU
 #   device/                       loop devices, the device mapper, and what is on a disk
@@ -35,16 +35,19 @@ online := device/% kernel/% cmd/mount_helper.c sum/af_alg.c fsverity/ioctl.c \
 sources := $(filter-out $(addprefix tools/,$(online)),$(sources))
 else
 override OFFLINE := 0
+libcrypto := $(shell $(PKG_CONFIG) --atleast-version=3 libcrypto && echo libcrypto)
+LIBRARIES += $(libcrypto)
 includes := $(shell $(PKG_CONFIG) --silence-errors --cflags $(LIBRARIES))
 libraries = $$($(PKG_CONFIG) $(if $(filter -static,$(LDFLAGS)),--static) --libs $(LIBRARIES))
 endif
 
+sources := $(filter-out $(if $(libcrypto),,tools/ima/%),$(sources))
 objects := $(sources:%=$(BUILD)/%.o) \
 	   $(patsubst %,$(BUILD)/library/%.o,$(blake2b_lib) $(blake2b_$(machine)))
 
 flags := -std=gnu11 -pthread -fno-strict-aliasing -Wall -Wno-pointer-sign -MMD -MP \
 	 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DVERSION='"$(file <../VERSION)"' \
-	 -DOFFLINE=$(OFFLINE) -I. -I$(top)/include $(includes)
+	 -DOFFLINE=$(OFFLINE) -DHAVE_LIBCRYPTO=$(if $(libcrypto),1,0) -I. -I$(top)/include $(includes)
 
 $(PROGRAM): $(objects) $(libblake3)
 	$(CC) -pthread $(CFLAGS) $(LDFLAGS) -o $@ $^ $(libraries) $(LDLIBS)

@@ -1,6 +1,6 @@
 # shellcheck shell=bash disable=SC2034
 #
-# What the tests of fs-verity and IMA share in a guest. It mounts the host's image,
+# What the tests of the patches share in a guest. It mounts the host's image,
 # and enters it.
 
 . tests/guest/lib.sh
@@ -29,4 +29,34 @@ on_disk() {
 best_driver() {
 	awk '$1 == "name" { ours = $3 == "blake3" } $1 == "driver" { driver = $3 }
 	     ours && $1 == "priority" { print $3, driver }' /proc/crypto | sort -n | sed -n '$s/.* //p'
+}
+
+# can_fail_allocations NAME: succeed if the kernel can, or else skip NAME.
+can_fail_allocations() {
+	mountpoint -q /sys/kernel/debug || mount -t debugfs none /sys/kernel/debug 2>/dev/null || :
+	[[ ! -e /sys/kernel/debug/failslab/require-start ]] || return 0
+	skip "$1" "this kernel can't fail the allocations of one function"
+	return 1
+}
+
+# failing FUNCTION PERCENT COMMAND...: succeed if COMMAND does, while that share of the
+# allocations below the kernel's FUNCTION fail, and some did.
+failing() {
+	local allocators=(/sys/kernel/debug/{failslab,fail_page_alloc}) plenty=1000000
+	local start end dir setting status=0 failures=0
+
+	read -r start end < <(grep -i ' t ' /proc/kallsyms | grep -A1 " $1$" | cut -d' ' -f1 | xargs)
+	for dir in "${allocators[@]}"; do
+		for setting in verbose=0 ignore-gfp-wait=0 require-{start=0x"$start",end=0x"$end"} \
+			times=$plenty probability="$2"; do
+			echo "${setting#*=}" >"$dir/${setting%=*}"
+		done
+	done
+	"${@:3}" || status=$?
+	for dir in "${allocators[@]}"; do
+		echo 0 >"$dir/probability"
+		failures=$((failures + plenty - $(<"$dir/times")))
+	done
+	echo "status $status, after $failures failed allocations"
+	((!status && failures))
 }

@@ -1,6 +1,6 @@
 # shellcheck shell=bash source-path=SCRIPTDIR/..
 #
-# What the tests of fs-verity and IMA share on the host.
+# What the tests of the patches share on the host.
 
 . "$(dirname "${BASH_SOURCE[0]}")/../lib.sh"
 

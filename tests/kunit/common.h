@@ -3,12 +3,11 @@
 #ifndef _BLAKE3_KUNIT_COMMON_H
 #define _BLAKE3_KUNIT_COMMON_H
 
-#include <crypto/hash.h>
+#include <blake3_backend.h>
 #include <kunit/test.h>
 #include <linux/prandom.h>
 #include <linux/sizes.h>
 
-#include "../../crypto/shash.h"
 #include "vectors.h"
 
 enum mode { PLAIN, KEYED, KDF, MODES };
@@ -29,13 +28,10 @@ static inline void describe_backend(const char *const *name, char *description)
 
 __maybe_unused KUNIT_ARRAY_PARAM(backend, backend_names, describe_backend);
 
-/* A case that runs once on each back end; alloc_tfm() picks the driver. */
+/* A case that runs once on each back end: see backend_of(). */
 #define BACKEND_CASE(name)	KUNIT_CASE_PARAM(name, backend_gen_params)
 
 #define MESSAGE_SIZE	(SZ_8M + 1)
-
-/* Just past what a descriptor holds */
-#define LONG_LEN	(BLAKE3_SHORT_MAX + 1)
 
 /* The message that the vectors are for */
 extern u8 *test_message;
@@ -73,20 +69,7 @@ static inline void skip_unless_failed(struct kunit *test, const char *reason)
 }
 
 void *alloc_bytes(struct kunit *test, size_t size);
-struct crypto_shash *alloc_named_tfm(struct kunit *test, const char *name);
-struct crypto_shash *alloc_tfm(struct kunit *test, enum mode mode);
-void free_tfm(struct kunit *test, struct crypto_shash *tfm);
-struct shash_desc *alloc_desc(struct kunit *test, struct crypto_shash *tfm);
-struct shash_desc *start_hash(struct kunit *test, struct crypto_shash *tfm, unsigned int len);
-void *export_hash(struct kunit *test, struct shash_desc *desc);
-void abandon_streams(struct kunit *test, struct crypto_shash *tfm, unsigned int count);
-
-int update_by_pages(struct shash_desc *desc, unsigned int from, unsigned int to);
-int finish_hash(struct shash_desc *desc, enum mode mode, unsigned int from, unsigned int to);
-
-static inline struct blake3_pool *pool_of(struct crypto_shash *tfm)
-{
-	return &((struct blake3_tfm *)crypto_shash_ctx(tfm))->pool;
-}
+/* The name of the case's back end.  If the CPU lacks that, the case is skipped. */
+const char *backend_of(struct kunit *test);
 
 #endif /* _BLAKE3_KUNIT_COMMON_H */

@@ -4,7 +4,7 @@
 #include <linux/hrtimer.h>
 #include <linux/kthread.h>
 
-#include "common.h"
+#include "tfm.h"
 
 #define STEP		5000U
 #define STREAM_LEN	(144U * SZ_1K)

@@ -4,7 +4,7 @@
 #include <crypto/blake3.h>
 #include <linux/vmalloc.h>
 
-#include "common.h"
+#include "tfm.h"
 
 /* One sum covers the digests of a KiB of lengths, to keep the vectors small. */
 static void test_every_length_to_33k(struct kunit *test)

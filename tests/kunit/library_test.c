@@ -120,7 +120,7 @@ static void test_scattered_pages(struct kunit *test)
 
 static void test_extended_output(struct kunit *test)
 {
-	struct blake3_tfm *driver = crypto_shash_ctx(alloc_tfm(test, PLAIN));
+	const char *backend = backend_of(test);
 	u8 *out = alloc_bytes(test, SZ_128K) + 1;
 	const struct xof_vector *v;
 	struct blake3_xof xof;
@@ -129,7 +129,7 @@ static void test_extended_output(struct kunit *test)
 	for (mode = 0; mode < MODES; mode++) {
 		for_each_entry(v, xof_vectors) {
 			start(mode);
-			ctx.params.backend = driver->params.backend;
+			KUNIT_ASSERT_EQ(test, blake3_use_backend(&ctx, backend), 0);
 			blake3_update(&ctx, test_message, v->len);
 			blake3_xof_init(&xof, &ctx);
 			out[v->size] = 0xa5;

@@ -4,7 +4,7 @@
 #include <linux/cred.h>
 #include <linux/mm.h>
 
-#include "common.h"
+#include "tfm.h"
 
 #define PAST_THE_CAP	(BLAKE3_POOL_SLOTS + 1000)
 

@@ -7,7 +7,7 @@
 #include <linux/scatterlist.h>
 #include <linux/vmalloc.h>
 
-#include "common.h"
+#include "tfm.h"
 
 #define STACK_LIMIT	(SZ_4K + SZ_1K / 2)
 /* Long enough for the library to hash it in pieces */

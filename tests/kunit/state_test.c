@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* A state can be exported, imported and wiped, and a bad one gives an error. */
 
-#include "common.h"
+#include "tfm.h"
 
 /* A state of each depth, on a chunk's edge and off it, goes on in three copies. */
 static void test_export_at_each_depth(struct kunit *test)

@@ -65,7 +65,7 @@ struct command {
 };
 
 extern const struct command b2sum_command, bao_command, fsverity_command, image_command,
-			    status_command, sum_command, verity_command;
+			    ima_command, status_command, sum_command, verity_command;
 /* The program is this command alone when it is run by that name. */
 #define MOUNT_HELPER	"mount.blake3"
 extern const struct command mount_helper;

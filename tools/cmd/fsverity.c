@@ -26,7 +26,9 @@ static const struct option_row options[] = {
 	{}
 };
 
-static const char *const algorithms[] = { [1] = "sha256", [2] = "sha512", [179] = "blake3" };
+static const char *const algorithms[] = {
+	[1] = "sha256", [2] = "sha512", [FSVERITY_BLAKE3] = "blake3"
+};
 
 static struct fsverity_header header = { .version = 1, .log_block_size = 12 };
 static const char *tree_name, *header_name, *signature_name;

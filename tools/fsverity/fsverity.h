@@ -5,6 +5,7 @@
 
 #include "merkle/merkle.h"
 
+#define FSVERITY_BLAKE3		179
 #define FSVERITY_MAX_SALT_SIZE	32
 
 /* The digest is the hash of this.  Numbers are little-endian. */
@@ -38,5 +39,6 @@ struct fsverity_measurement {
 struct error *fsverity_enable(const struct fsverity_header *header, const char *name,
 			      const char *signature_name);
 struct error *fsverity_measure(const char *name, struct fsverity_measurement *result);
+bool fsverity_is_enabled(const struct file *file);
 
 #endif /* BLAKE3CTL_FSVERITY_H */

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Having the kernel enable and measure fs-verity */
 
+#include <linux/fs.h>
 #include <linux/fsverity.h>
 #include <sys/ioctl.h>
 
@@ -79,4 +80,11 @@ struct error *fsverity_measure(const char *name, struct fsverity_measurement *re
 	result->size = answer->digest_size;
 	memcpy(result->digest, answer->digest, result->size);
 	return NULL;
+}
+
+bool fsverity_is_enabled(const struct file *file)
+{
+	int flags;
+
+	return !ioctl(file->fd, FS_IOC_GETFLAGS, &flags) && flags & FS_VERITY_FL;
 }
