@@ -15,6 +15,7 @@
 #                          there is also modules-rpm
 #   make dist              write the source archive into dist/
 #   make kernel-patch      add BLAKE3 to the Linux source tree in KSRC, for fs-verity and IMA
+#   make kernel-series     write it for the kernel's lists instead, into dist/series/
 #   make try [FILES=...]   hash files in a Debian kernel under QEMU
 #   make try IMAGE=FILE    mount an image there, verified, and read a damaged copy
 #   make try-image         the same, with a small image that it makes
@@ -72,7 +73,8 @@ SLOW_SUITES += $(addprefix image@,6.1 6.12 7.3 debug rt i386 6.1-arm64)
 SLOW_SUITES += kernel-patch kunit-py fsverity@uml-patched fsverity-upgrade series \
 	       dm-init@6.12-patched dm-init@7.3-patched \
 	       $(foreach kernel,6.12 7.3 debug i386, \
-			 $(addsuffix @$(kernel)-patched,fsverity ima verity-batch))
+			 $(addsuffix @$(kernel)-patched,fsverity ima verity-batch)) \
+	       $(addsuffix @series,fsverity ima verity-batch dm-init)
 # BLAKE2b
 SLOW_SUITES += $(call on_stock,blake2b-module) blake2b-module@7.3 blake2b-refusals@6.12
 
@@ -86,7 +88,7 @@ override IMAGE := $(if $(filter command,$(origin IMAGE)),$(value IMAGE))
 export IMAGE
 
 .PHONY: all tools install uninstall deb try check check-all bench bench-modules bench-host lint clean
-.PHONY: kernel-patch bench-arm try-image openssl library rpm dist modules modules_install
+.PHONY: kernel-patch kernel-series bench-arm try-image openssl library rpm dist modules modules_install
 .PHONY: install-tools install-library install-openssl modules-deb modules-rpm
 
 all modules:
@@ -140,6 +142,9 @@ modules-deb modules-rpm: modules-%:
 
 kernel-patch:
 	@scripts/kernel-patch "$$KSRC"
+
+kernel-series:
+	@python3 -B series/write.py
 
 try:
 	@test -z "$$IMAGE" || scripts/try-image

@@ -68,7 +68,8 @@ static __always_inline void blake3_compress_block(u32 h[8], const u8 *block,
 	if (rest) {
 #pragma GCC unroll 8
 		for (int i = 0; i < 8; i++)
-			put_unaligned_le32(v[8 + i] ^ le32_to_cpu(lane->cv->words[i]), rest + 4 * i);
+			put_unaligned_le32(v[8 + i] ^ le32_to_cpu(lane->cv->words[i]),
+					   rest + 4 * i);
 	}
 	h[0] = v[0] ^ v[8];
 	h[1] = v[1] ^ v[9];

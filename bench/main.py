@@ -11,6 +11,7 @@ from blake2 import Blake2b
 from folder import Folder
 from fpu import Fpu
 from fsverity import Batches, ColdRead
+from ima import ImaMeasure
 from image import ImageRead, ImageTree
 from library import Bao, Parallel
 from provider import OpensslSpeed
@@ -33,6 +34,7 @@ SECTIONS: dict[str, type[Section]] = {
     "folder": Folder,
     "batch": Batches,
     "file": ColdRead,
+    "ima": ImaMeasure,
     "parallel": Parallel,
     "bao": Bao,
     "blake2b": Blake2b,

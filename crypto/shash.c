@@ -242,7 +242,8 @@ int crypto_blake3_finup_many(const struct shash_desc *desc, const u8 *const data
 		return 0;
 	}
 	while (count--)
-		blake3_tree_finup_copy(&tfm->params, &ctx->state, ctx->stack, *data++, len, *outs++);
+		blake3_tree_finup_copy(&tfm->params, &ctx->state, ctx->stack, *data++, len,
+				       *outs++);
 	return 0;
 }
 EXPORT_SYMBOL_GPL(crypto_blake3_finup_many);

@@ -16,12 +16,12 @@
 
 /* A block here is 4 KiB of the image or of its tree, not one of BLAKE3's own. */
 #define IMAGE_BLOCK_SHIFT	12
-#define IMAGE_BLOCK_SIZE	(1U << IMAGE_BLOCK_SHIFT)
+#define IMAGE_BLOCK_SIZE	4096U
 #define IMAGE_BLOCK_SECTORS	(IMAGE_BLOCK_SIZE / SECTOR_SIZE)
 
 /* A tree block holds 2^7 CVs, and an image has fewer than 2^52 blocks. */
 #define TREE_FANOUT_SHIFT	7
-#define TREE_FANOUT		(1U << TREE_FANOUT_SHIFT)
+#define TREE_FANOUT		128U
 #define TREE_MAX_LEVELS		8
 
 /*

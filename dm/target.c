@@ -104,7 +104,8 @@ static int image_open_devices(struct dm_target *ti, const char *data, const char
 	if (max(sector, bdev_logical_block_size(image->tree_dev->bdev)) > IMAGE_BLOCK_SIZE)
 		return image_refuse(ti, "A device's sectors are larger than 4096 bytes", -EINVAL);
 	if (image->size & (sector - 1))
-		return image_refuse(ti, "Data device's sectors are too large for this size", -EINVAL);
+		return image_refuse(ti, "Data device's sectors are too large for this size",
+				    -EINVAL);
 	return 0;
 }
 
@@ -142,7 +143,8 @@ static int image_check_last_block(struct dm_target *ti)
 	if (err)
 		ti->error = "Cannot read the last block";
 	else if (!image_block_is_true(image, block, page_address(page), &cv))
-		err = image_refuse(ti, "Wrong digest or size, or the last block is damaged", -EBADMSG);
+		err = image_refuse(ti, "Wrong digest or size, or the last block is damaged",
+				   -EBADMSG);
 	mempool_free(page, &image->data_pages);
 	return err;
 }

@@ -110,7 +110,8 @@ void image_tree_prefetch(struct image *image, u64 block)
 
 	for (level = image->levels - 1; level; level--)
 		dm_bufio_prefetch(image->bufio, tree_block_of(image, block, level), 1);
-	dm_bufio_prefetch(image->bufio, first, min_t(u64, image->tree_end - first, TREE_READ_AHEAD));
+	dm_bufio_prefetch(image->bufio, first,
+			  min_t(u64, image->tree_end - first, TREE_READ_AHEAD));
 }
 
 /* Whether the tree block at @level of @block's path merges to @cv */

@@ -40,8 +40,8 @@ static noinline_for_stack void blake3_lane_leaves(const struct blake3_backend *b
 	for (i = 0; i < count; i++) {
 		struct blake3_quad chunk = blake3_find_chunk(r, first + i);
 
-		blake3_chunk_lane(&lanes[i], r->params, chunk.counter, chunk.in, BLAKE3_CHUNK_BLOCKS,
-				  &out[i]);
+		blake3_chunk_lane(&lanes[i], r->params, chunk.counter, chunk.in,
+				  BLAKE3_CHUNK_BLOCKS, &out[i]);
 	}
 	blake3_run_even(backend, lanes, count, BLAKE3_CHUNK_BLOCKS);
 }

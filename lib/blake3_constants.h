@@ -27,13 +27,14 @@
 #define BLAKE3_IV7	0x5be0cd19
 
 /* The order in which each of the seven rounds reads the message words */
-#define BLAKE3_ROUND0	0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15
-#define BLAKE3_ROUND1	2, 6, 3, 10, 7, 0, 4, 13, 1, 11, 12, 5, 9, 14, 15, 8
-#define BLAKE3_ROUND2	3, 4, 10, 12, 13, 2, 7, 14, 6, 5, 9, 0, 11, 15, 8, 1
-#define BLAKE3_ROUND3	10, 7, 12, 9, 14, 3, 13, 15, 4, 0, 11, 2, 5, 8, 1, 6
-#define BLAKE3_ROUND4	12, 13, 9, 11, 15, 10, 14, 8, 7, 2, 5, 3, 0, 1, 6, 4
-#define BLAKE3_ROUND5	9, 14, 11, 5, 8, 12, 15, 1, 13, 3, 0, 10, 2, 6, 4, 7
-#define BLAKE3_ROUND6	11, 15, 5, 0, 1, 9, 8, 6, 14, 10, 2, 12, 3, 4, 7, 13
+#define BLAKE3_ORDER(...) __VA_ARGS__
+#define BLAKE3_ROUND0	BLAKE3_ORDER(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15)
+#define BLAKE3_ROUND1	BLAKE3_ORDER(2, 6, 3, 10, 7, 0, 4, 13, 1, 11, 12, 5, 9, 14, 15, 8)
+#define BLAKE3_ROUND2	BLAKE3_ORDER(3, 4, 10, 12, 13, 2, 7, 14, 6, 5, 9, 0, 11, 15, 8, 1)
+#define BLAKE3_ROUND3	BLAKE3_ORDER(10, 7, 12, 9, 14, 3, 13, 15, 4, 0, 11, 2, 5, 8, 1, 6)
+#define BLAKE3_ROUND4	BLAKE3_ORDER(12, 13, 9, 11, 15, 10, 14, 8, 7, 2, 5, 3, 0, 1, 6, 4)
+#define BLAKE3_ROUND5	BLAKE3_ORDER(9, 14, 11, 5, 8, 12, 15, 1, 13, 3, 0, 10, 2, 6, 4, 7)
+#define BLAKE3_ROUND6	BLAKE3_ORDER(11, 15, 5, 0, 1, 9, 8, 6, 14, 10, 2, 12, 3, 4, 7, 13)
 
 /* The layout of struct blake3_lane on 64-bit machines */
 #define BLAKE3_LANE_IN		0

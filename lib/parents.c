@@ -18,8 +18,8 @@
 #include "parents.h"
 
 /* Sets of nodes, as in the member "ready".  A pair goes by its left node. */
-#define CARRY		(1U << 1)
-#define TOP_PAIR	(1U << 2)
+#define CARRY		0x2U
+#define TOP_PAIR	0x4U
 #define LEFT_NODES	0x55555554
 
 static struct blake3_cv *blake3_heap_node(struct blake3_parents *p, unsigned int node)
@@ -166,7 +166,8 @@ unsigned int blake3_parents_pass(struct blake3_parents *p, struct blake3_lane *l
 			continue;
 		/* The pair leaves, and its parent arrives. */
 		ready ^= 3U << left | 1U << left / 2;
-		blake3_parent_lane(lane++, params, blake3_heap_node(p, left), 0, &p->nodes[left / 2]);
+		blake3_parent_lane(lane++, params, blake3_heap_node(p, left), 0,
+				   &p->nodes[left / 2]);
 	}
 	p->ready = ready;
 	return lane - lanes;

@@ -96,8 +96,8 @@ static noinline_for_stack void blake3_lane_batch(const struct blake3_backend *ba
 				  &leaves[(index + i) % BLAKE3_HEAP_LEAVES]);
 
 	if (tail > BLAKE3_BLOCK_SIZE) {
-		blake3_chunk_lane(&lanes[count], params, index + count, in, blake3_blocks_done(tail),
-				  &p->state->cv);
+		blake3_chunk_lane(&lanes[count], params, index + count, in,
+				  blake3_blocks_done(tail), &p->state->cv);
 		/* If it fits in the time that a resumed chunk leaves over, it needs no lane. */
 		spare = count > 1 && lanes[0].blocks + lanes[count].blocks <= BLAKE3_CHUNK_BLOCKS;
 		blake3_run_lanes(backend, lanes, count + 1, count + !spare);
@@ -163,7 +163,8 @@ blake3_run_batches(const struct blake3_backend *backend, const struct blake3_par
 		if (index + count == parents.chunks)
 			tail = blake3_open_len(state->count + len);
 		if (backend->has_quads && count == BLAKE3_MAX_LANES && !open &&
-		    !((index | params->first_chunk) % BLAKE3_MAX_LANES) && tail <= BLAKE3_BLOCK_SIZE)
+		    !((index | params->first_chunk) % BLAKE3_MAX_LANES) &&
+		    tail <= BLAKE3_BLOCK_SIZE)
 			blake3_direct_batch(backend, &parents, index, in);
 		else
 			blake3_lane_batch(backend, &parents, index, count, in, open, tail);
@@ -339,7 +340,8 @@ blake3_feed_parents(const struct blake3_params *params, struct blake3_state *sta
 	unsigned int index, count;
 
 	state->count = 0;
-	blake3_parents_start(&parents, params, state, stack, leaves, (u64)total * BLAKE3_CHUNK_SIZE);
+	blake3_parents_start(&parents, params, state, stack, leaves,
+			     (u64)total * BLAKE3_CHUNK_SIZE);
 	for (index = 0; index < total; index += count) {
 		const struct blake3_backend *backend = blake3_begin(params->backend);
 

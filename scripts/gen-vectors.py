@@ -1,16 +1,18 @@
 #!/usr/bin/env python3
 # SPDX-License-Identifier: GPL-2.0-only
-"""Write the digests that the self-test and KUnit expect, from the `blake3` package.
+"""Write the digests that the self-test, KUnit and testmgr expect, from the `blake3` package.
 
 Byte i of every message is i % 251. The key, and the context string, are its
 first 32 bytes. Bao's come from the reference implementation in the `bao` crate.
 KUnit's tables hold a checksum of each value, so that a case fits on one line.
+testmgr takes strings, so its message is a text, repeated.
 """
 
 import argparse
 import hmac
 import importlib
 import io
+import json
 import subprocess
 import sys
 import textwrap
@@ -53,6 +55,10 @@ SHO_STEPS = ((0, 32), (3, 0), (5000, 3000), (64, 1))
 BAO_LENGTHS = (0, 1, 1024, 1025, 2048, 3272, 7168, 16384, 16385, 31744, 100_000)
 # A slice's start and count
 BAO_RANGES = ((0, 0), (1023, 2), (2048, 20_000), (1 << 40, 1))
+# Its length is prime, so that no two blocks in a chunk are alike.
+TESTMGR_TEXT = "A chunk is sixteen blocks, and a parent is two halves of one\n"
+TESTMGR_LINES = 68
+TESTMGR_LENGTHS = (0, 3, 1024, 1025, 4096 + 32)
 
 
 def digest(mode: str, length: int) -> bytes:
@@ -166,6 +172,36 @@ def kunit_header() -> str:
     )
 
 
+def testmgr_vector(mode: str, length: int) -> str:
+    message = (TESTMGR_LINES * TESTMGR_TEXT).encode()
+    key = message[:32]
+    options = {"keyed": {"key": key}, "kdf": {"derive_key_context": key.decode()}}.get(mode, {})
+    result = blake3(message[:length], **options).digest()  # type: ignore[arg-type]
+    rows = ("".join(f"\\x{byte:02x}" for byte in result[at : at + 16]) for at in (0, 16))
+    fields = [] if mode == "plain" else [".key = blake3_tv_text", ".ksize = 32"]
+    fields += [".plaintext = blake3_tv_text", f".psize = {length}"]
+    fields += ['.digest = "{}"\n\t\t\t  "{}"'.format(*rows)]
+    return "".join(f"\t\t{field},\n" for field in fields)
+
+
+def testmgr_fragment() -> str:
+    def template(name: str, *modes: str) -> str:
+        vectors = (testmgr_vector(mode, n) for mode in modes for n in TESTMGR_LENGTHS)
+        body = "\t}, {\n".join(vectors)
+        return (
+            f"static const struct hash_testvec {name}_tv_template[] = {{\n\t{{\n{body}\t}},\n}};\n"
+        )
+
+    lines = "\n".join([f"\t{json.dumps(TESTMGR_TEXT)}"] * TESTMGR_LINES)
+    text = (
+        "/* BLAKE3 test vectors, from the BLAKE3 team's Python package */\n"
+        f"static const char blake3_tv_text[] =\n{lines};\n"
+    )
+    return "\n".join(
+        (text, template("blake3", "plain", "keyed"), template("blake3_kdf", "kdf"), "")
+    )
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--check", action="store_true", help="compare, and write nothing")
@@ -175,6 +211,7 @@ def main() -> None:
     for name, text in (
         ("lib/selftest_vectors.h", selftest_header()),
         ("tests/kunit/vectors.h", kunit_header()),
+        ("series/testmgr-vectors", testmgr_fragment()),
     ):
         if not check:
             (TOP / name).write_text(text)

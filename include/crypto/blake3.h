@@ -288,7 +288,7 @@ int blake3_subtree_many(const struct blake3_ctx *mode, const u8 *const data[], c
 			unsigned int len, struct blake3_cv cvs[], unsigned int count);
 
 #define BLAKE3_MERGE_LEVELS	20
-#define BLAKE3_MERGE_MAX	(1U << BLAKE3_MERGE_LEVELS)
+#define BLAKE3_MERGE_MAX	0x100000U	/* 2^BLAKE3_MERGE_LEVELS */
 
 /**
  * blake3_merge() - join a run of subtrees that is itself a subtree, but not the whole input

@@ -83,7 +83,8 @@ void blake3_bao_hash_chunks(u64 size, u64 first, const u8 *in, unsigned int coun
 	last_len = min_t(u64, size - offsets[count - 1], BLAKE3_CHUNK_SIZE);
 	if (last_len < BLAKE3_CHUNK_SIZE) {
 		count--;
-		blake3_subtree_many(NULL, &chunks[count], &offsets[count], last_len, &cvs[count], 1);
+		blake3_subtree_many(NULL, &chunks[count], &offsets[count], last_len,
+				    &cvs[count], 1);
 	}
 	blake3_subtree_many(NULL, chunks, offsets, BLAKE3_CHUNK_SIZE, cvs, count);
 }

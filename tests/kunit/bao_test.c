@@ -222,8 +222,8 @@ static void expect_overwrite(struct kunit *test, unsigned int i, unsigned int at
 	KUNIT_ASSERT_EQ(test, blake3_bao_encode(tree, scratch, sample.size, root), 0);
 	if (sample.size > SZ_1K) {
 		memcpy(scratch, encoding, tree->len);
-		KUNIT_EXPECT_EQ(test, blake3_bao_overwrite(tree, at, chunks, len, sample.root, root),
-				-EBADMSG);
+		KUNIT_EXPECT_EQ(test, -EBADMSG,
+				blake3_bao_overwrite(tree, at, chunks, len, sample.root, root));
 		KUNIT_EXPECT_EQ(test, memcmp(scratch, encoding, tree->len), 0);
 	}
 	KUNIT_EXPECT_EQ(test, blake3_bao_overwrite(tree, at, chunks, len, root, root), 0);

@@ -58,8 +58,12 @@ u64 checksum(const void *bytes, size_t len);
 /* Is it the digest of the first @len bytes of the message?  vectors.h must have that. */
 bool is_digest(const u8 *digest, enum mode mode, unsigned int len);
 
-#define EXPECT_DIGEST(test, digest, mode, len) \
-	KUNIT_EXPECT_TRUE_MSG(test, is_digest(digest, mode, len), "mode %d, %u bytes", mode, len)
+#define EXPECT_DIGEST(test, digest, mode, len) do {					\
+	unsigned int _mode = (mode), _len = (len);					\
+											\
+	KUNIT_EXPECT_TRUE_MSG(test, is_digest(digest, _mode, _len), "mode %u, %u bytes",	\
+			      _mode, _len);						\
+} while (0)
 
 /* The case could not show what it is named for.  Unless it failed anyway, it is skipped. */
 static inline void skip_unless_failed(struct kunit *test, const char *reason)

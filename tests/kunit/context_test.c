@@ -106,7 +106,8 @@ static int hasher_thread(void *data)
 		hasher_run(data);
 		if (i % 8 == 0)
 			set_cpus_allowed_ptr(current, i % 16 ? cpu_online_mask :
-					     cpumask_of(cpumask_local_spread(i / 16, NUMA_NO_NODE)));
+					     cpumask_of(cpumask_local_spread(i / 16,
+									     NUMA_NO_NODE)));
 		cond_resched();
 	}
 	return 0;

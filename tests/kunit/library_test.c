@@ -108,8 +108,8 @@ static void test_scattered_pages(struct kunit *test)
 		sg_init_table(sg, most);
 		for (at = 0, n = 0; at < total; at += len, n++) {
 			len = min(n == 37 ? odd[i] : SZ_4K, total - at);
-			sg_set_buf(&sg[n], memcpy(alloc_bytes(test, len + 1), test_message + at, len),
-				   len);
+			sg_set_buf(&sg[n],
+				   memcpy(alloc_bytes(test, len + 1), test_message + at, len), len);
 		}
 		start(KEYED);
 		KUNIT_EXPECT_EQ(test, blake3_update_sg(&ctx, sg, 0, total), 0);
@@ -169,7 +169,8 @@ static void test_parallel_from_any_count(struct kunit *test)
 		for (j = 0; j < (test_lightly ? 1 : ARRAY_SIZE(ends)); j++) {
 			start(i % MODES);
 			blake3_update_parallel(&ctx, test_message, starts[i], 0);
-			blake3_update_parallel(&ctx, test_message + starts[i], ends[j] - starts[i], j);
+			blake3_update_parallel(&ctx, test_message + starts[i],
+					       ends[j] - starts[i], j);
 			blake3_final(&ctx, digest);
 			EXPECT_DIGEST(test, digest, i % MODES, ends[j]);
 		}
@@ -202,8 +203,9 @@ static void expect_parts(struct kunit *test, enum mode mode, unsigned int len, u
 	for (; count > 2; count = DIV_ROUND_UP(count, 2)) {
 		for (i = 0; i < count; i += 2) {
 			if (i + 1 < count)
-				KUNIT_ASSERT_EQ(test, blake3_subtree_merge(&ctx, &parts[i],
-									   &parts[i + 1], &parts[i]), 0);
+				KUNIT_ASSERT_EQ(test, 0,
+						blake3_subtree_merge(&ctx, &parts[i], &parts[i + 1],
+								     &parts[i]));
 			parts[i / 2] = parts[i];
 		}
 	}

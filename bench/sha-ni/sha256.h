@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
  * Linux 7.3's SHA-256 library includes this as its architecture's code.  Linked
- * into a copy of dm-verity, that gives User-Mode Linux two-way SHA-NI.
+ * into a copy of one of its users, that gives User-Mode Linux two-way SHA-NI.
  */
 
 asmlinkage void sha256_ni_transform(struct sha256_block_state *state, const u8 *data,
