@@ -14,7 +14,7 @@ $(error BLAKE3 needs a kernel with CONFIG_CRYPTO, which $(KERNELRELEASE) lacks)
 endif
 
 blake3_probed := $(shell sh $(blake3_top)/lib/probe.sh \
-	$(if $(KBUILD_EXTMOD),$(objtree)/Module.symvers,/dev/null) $(CC) $(NOSTDINC_FLAGS) \
+	$(if $(KBUILD_EXTMOD),$(objtree)/Module.symvers,in-tree) $(CC) $(NOSTDINC_FLAGS) \
 	$(LINUXINCLUDE) -include linux/compiler_types.h $(KBUILD_CPPFLAGS) $(KBUILD_CFLAGS))
 ifneq ($(lastword $(blake3_probed)),done)
 $(error BLAKE3 can't probe the headers of $(KERNELRELEASE): the compiler says why, above)

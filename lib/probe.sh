@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 # shellcheck shell=sh
 #
-# Usage: sh probe.sh SYMVERS COMPILER [FLAG...]
+# Usage: sh probe.sh SYMVERS|in-tree COMPILER [FLAG...]
 #
 # Print a -D flag for each way in which a kernel is behind the newest, and then "done".
 # Vendors backport, so a version number would not tell.
@@ -67,8 +67,8 @@ END {
 	}
 }'
 
-# A kernel that is only prepared lists no exports, which does not mean that it has none.
-if grep -qsw kfree "$symvers" && ! grep -qw int_active_memcg "$symvers"; then
+# A kernel that is only prepared lists no exports, so do without this one there too.
+if [ "$symvers" != in-tree ] && ! grep -qsw int_active_memcg "$symvers"; then
 	echo -DNO_int_active_memcg
 fi
 echo "done"

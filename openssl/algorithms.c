@@ -20,6 +20,7 @@
  * @is_keyed: @key is set
  * @is_long: @ctx has input.  Until then it is not even initialized.
  * @held: the bytes in @batch
+ * @size: of the output
  * @key: of a MAC.  It stays for the next message.
  * @ctx: the input before @batch
  * @batch: input that waits for more.  OpenSSL's callers write a few KiB at a
@@ -27,7 +28,7 @@
  */
 struct hash {
 	bool is_open, is_keyed, is_long;
-	size_t held;
+	size_t held, size;
 	u8 key[BLAKE3_KEY_SIZE];
 	struct blake3_ctx ctx;
 	u8 batch[BATCH_SIZE];
@@ -81,13 +82,33 @@ static void hash_free(void *context)
 	OPENSSL_free(hash);
 }
 
+/* EVP_DigestFinalXOF() asks for its length so, and some versions ignore a refusal. */
+static int digest_set(void *context, const OSSL_PARAM params[])
+{
+	const OSSL_PARAM *size = OSSL_PARAM_locate_const(params, OSSL_DIGEST_PARAM_XOFLEN);
+	struct hash *hash = context;
+
+	return !size || OSSL_PARAM_get_size_t(size, &hash->size);
+}
+
+static const OSSL_PARAM *digest_settable(void *context, void *provider)
+{
+	static const OSSL_PARAM params[] = {
+		OSSL_PARAM_size_t(OSSL_DIGEST_PARAM_XOFLEN, NULL),
+		OSSL_PARAM_END
+	};
+
+	return params;
+}
+
 static int hash_init(void *context, const OSSL_PARAM params[])
 {
 	struct hash *hash = context;
 
 	drop_input(hash);
 	hash->is_open = true;
-	return 1;
+	hash->size = BLAKE3_DIGEST_SIZE;
+	return digest_set(hash, params);
 }
 
 static void absorb(struct hash *hash, const u8 *in, size_t len)
@@ -132,10 +153,17 @@ static int hash_final(void *context, u8 *out, size_t *written, size_t room)
 
 	if (!hash->is_open)
 		return refuse(PROV_R_INVALID_STATE);
-	if (room < BLAKE3_DIGEST_SIZE)
+	if (room < hash->size)
 		return refuse(PROV_R_OUTPUT_BUFFER_TOO_SMALL);
 
-	if (hash->is_long) {
+	if (hash->size != BLAKE3_DIGEST_SIZE) {
+		struct blake3_xof xof;
+
+		absorb(hash, hash->batch, hash->held);
+		blake3_xof_init(&xof, &hash->ctx);
+		blake3_xof_read(&xof, 0, out, hash->size);
+		explicit_bzero(&xof, sizeof(xof));
+	} else if (hash->is_long) {
 		blake3_update(&hash->ctx, hash->batch, hash->held);
 		blake3_peek(&hash->ctx, out);
 	} else if (hash->is_keyed) {
@@ -145,7 +173,7 @@ static int hash_final(void *context, u8 *out, size_t *written, size_t room)
 	}
 	drop_input(hash);
 	hash->is_open = false;
-	*written = BLAKE3_DIGEST_SIZE;
+	*written = hash->size;
 	return 1;
 }
 
@@ -173,14 +201,20 @@ static const OSSL_PARAM *digest_gettable(void *provider)
 	return params;
 }
 
+/* After a call with a key is refused, the old key must not pass for the new. */
+static void forget_key(struct hash *hash)
+{
+	hash->is_keyed = false;
+	hash->is_open = false;
+}
+
 /* As with OpenSSL's HMAC, a new key starts a new message. */
 static int set_key(struct hash *hash, const void *key, size_t len)
 {
-	/* After a key that is refused, the old one must not pass for it. */
-	hash->is_keyed = key && len == BLAKE3_KEY_SIZE;
-	hash->is_open = false;
-	if (!hash->is_keyed)
+	forget_key(hash);
+	if (!key || len != BLAKE3_KEY_SIZE)
 		return refuse(PROV_R_INVALID_KEY_LENGTH);
+	hash->is_keyed = true;
 	memcpy(hash->key, key, len);
 	return hash_init(hash, NULL);
 }
@@ -189,8 +223,14 @@ static int mac_set(void *context, const OSSL_PARAM params[])
 {
 	const OSSL_PARAM *key = OSSL_PARAM_locate_const(params, OSSL_MAC_PARAM_KEY);
 	const OSSL_PARAM *size = OSSL_PARAM_locate_const(params, OSSL_MAC_PARAM_SIZE);
+	const OSSL_PARAM *xof = OSSL_PARAM_locate_const(params, OSSL_MAC_PARAM_XOF);
 	size_t wanted;
+	int is_xof;
 
+	if (key)
+		forget_key(context);
+	if (xof && (!OSSL_PARAM_get_int(xof, &is_xof) || is_xof))
+		return refuse(PROV_R_NOT_XOF_OR_INVALID_LENGTH);
 	if (size && (!OSSL_PARAM_get_size_t(size, &wanted) || wanted != BLAKE3_DIGEST_SIZE))
 		return refuse(PROV_R_INVALID_DIGEST_LENGTH);
 	if (key && key->data_type != OSSL_PARAM_OCTET_STRING)
@@ -214,6 +254,8 @@ static int mac_init(void *context, const u8 *key, size_t len, const OSSL_PARAM p
 	struct hash *hash = context;
 
 	hash->is_open = false;
+	if (key)
+		forget_key(hash);
 	if (!mac_set(hash, params) || (key && !set_key(hash, key, len)))
 		return 0;
 	return hash->is_keyed ? hash_init(hash, NULL) : refuse(PROV_R_NO_KEY_SET);
@@ -245,6 +287,8 @@ static const OSSL_DISPATCH digest[] = {
 	FUNCTION(DIGEST_FINAL, hash_final),
 	FUNCTION(DIGEST_GET_PARAMS, digest_get),
 	FUNCTION(DIGEST_GETTABLE_PARAMS, digest_gettable),
+	FUNCTION(DIGEST_SET_CTX_PARAMS, digest_set),
+	FUNCTION(DIGEST_SETTABLE_CTX_PARAMS, digest_settable),
 	{}
 };
 

@@ -7,7 +7,9 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import textwrap
 from email import message_from_string
+from itertools import zip_longest
 from pathlib import Path
 
 import mainline
@@ -27,8 +29,8 @@ COMMITS = [
     r"series/arm64.patch blake3_neon.*",
     r"series/shash.patch crypto/(?!drivers\.h).*",
     r"series/shash-kunit.patch tests/kunit/.*\.[ch]",
-    f"patches/{VERSION}/0002-hash_info-add-blake3.patch",
-    f"patches/{VERSION}/0003-ima-ignore-reserved-ids.patch",
+    f"patches/{VERSION}/0002-hash_info-add-blake3.patch"
+    f" patches/{VERSION}/0003-ima-ignore-reserved-ids.patch",
     "patches/0010-ima-read-larger-pieces.patch",
     "patches/0011-ima-use-blake3-library.patch",
     "patches/0012-keys-ecdsa-over-blake3.patch",
@@ -89,7 +91,26 @@ def add_commit(line: str, sources: list[str]) -> None:
         head, end, tail = Path("crypto/testmgr.h").read_text().rpartition("#endif")
         put("crypto/testmgr.h", head + (TOP / "series/testmgr-vectors").read_text() + end + tail)
     mail = message_from_string((TOP / patches[0]).read_text().partition("\n---\n")[0])
-    commit(f"{mail['Subject'].removeprefix('[PATCH] ')}\n\n{mail.get_payload()}")
+    body = str(mail.get_payload()).strip()
+    commit(f"{mail['Subject'].removeprefix('[PATCH] ')}\n\n{body}\n\nAssisted-by: LLM")
+
+
+def plain(paragraph: str) -> str:
+    """A paragraph or a table of Markdown, as it should stand in a mail."""
+    if not paragraph.startswith("|"):
+        return textwrap.fill(paragraph, 72)
+    head, _, *body = (line.strip("|").split("|") for line in paragraph.splitlines())
+    first = max(len(row[0].strip()) for row in body)
+    widths = [first] + [(72 - first) // (len(head) - 1) - 1] * (len(head) - 1)
+    wrapped = (
+        textwrap.wrap(cell.strip(), width, break_long_words=False)
+        for cell, width in zip(head, widths, strict=True)
+    )
+    lines = (
+        " ".join(cell.strip().ljust(width) for cell, width in zip(row, widths, strict=True))
+        for row in [*zip_longest(*wrapped, fillvalue=""), *body]
+    )
+    return "\n".join(line.rstrip() for line in lines)
 
 
 def cover_letter() -> str:
@@ -98,7 +119,8 @@ def cover_letter() -> str:
     page = re.sub(r"\[([^]]*)\]\([^)]*\)", r"\1", page).replace("`", "").replace("*", "")
 
     def section(heading: re.Match[str]) -> str:
-        return str(re.findall(rf"(?ms)^#+ {heading[1]}\n\n(.*?)\n+^#", page)[0])
+        text = re.findall(rf"(?ms)^#+ {heading[1]}\n\n(.*?)\n+^#", page)[0]
+        return "\n\n".join(map(plain, text.split("\n\n")))
 
     return re.sub(r"(?m)^@@ (.*)", section, (TOP / "series/cover-letter").read_text())
 

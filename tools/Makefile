@@ -38,6 +38,7 @@ override OFFLINE := 0
 libcrypto := $(shell $(PKG_CONFIG) --atleast-version=3 libcrypto && echo libcrypto)
 LIBRARIES += $(libcrypto)
 includes := $(shell $(PKG_CONFIG) --silence-errors --cflags $(LIBRARIES))
+includes += $(shell $(PKG_CONFIG) --atleast-version=1.3 libkcapi || echo -DOLD_LIBKCAPI)
 libraries = $$($(PKG_CONFIG) $(if $(filter -static,$(LDFLAGS)),--static) --libs $(LIBRARIES))
 endif
 

@@ -12,10 +12,13 @@
  * struct signer - a private key
  * @key: libcrypto's
  * @id: the end of its certificate's subject key identifier, by which the kernel finds it
+ * @key_file: stays open, so that no output replaces it
+ * @certificate_file: the same, if there is one
  */
 struct signer {
 	void *key;
 	u8 id[4];
+	struct file key_file, certificate_file;
 };
 
 /* signer.c.  With no @certificate_name, the id is what OpenSSL would put in one. */

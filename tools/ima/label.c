@@ -70,15 +70,17 @@ static struct error *file_id_digest(const struct file *file, u8 digest[BLAKE3_DI
 	return error;
 }
 
-static struct error *write_beside(const struct file *file, const void *label, size_t size)
+static struct error *write_beside(const struct signer *signer, const struct file *file,
+				  const void *label, size_t size)
 {
+	const struct file *inputs[] = { file, &signer->key_file, &signer->certificate_file, NULL };
 	__autofree char *name = format_text("%s.sig", file->name);
 
 	__autodiscard struct output out = NO_OUTPUT;
 
 	if (!name)
 		return no_memory(strlen(file->name));
-	return create_ordered_output(&out, name, 0666, (const struct file *[]){ file, NULL }) ?:
+	return create_ordered_output(&out, name, 0666, inputs) ?:
 	       write_fully(&out.file, label, size) ?: commit_output(&out);
 }
 
@@ -107,9 +109,10 @@ struct error *ima_sign(const struct signer *signer, const char *name, bool fsver
 	label.size[1] = size;
 	size += offsetof(struct label, signature);
 	if (beside)
-		return write_beside(&file, &label, size);
-	if (fsetxattr(file.fd, "security.ima", &label, size, 0))
-		return with_advice(fail_errno(EXIT_INVALID, "can't set security.ima on %s", name),
-				   "That takes root. With --sigfile, the signature goes in a file.");
-	return NULL;
+		return write_beside(signer, &file, &label, size);
+	if (!fsetxattr(file.fd, "security.ima", &label, size, 0))
+		return NULL;
+	error = fail_errno(EXIT_INVALID, "can't set security.ima on %s", name);
+	return error->number != EPERM ? error :
+	       with_advice(error, "That takes root. With --sigfile, the signature goes in a file.");
 }

@@ -1,25 +1,33 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Keys and signatures, through libcrypto */
 
+#include <openssl/core_names.h>
 #include <openssl/store.h>
 #include <openssl/ui.h>
 #include <openssl/x509v3.h>
 
 #include "ima/ima.h"
 
+#define MAX_ITEMS	16
+
 /* The first item of @type in a file, in PEM or DER.  A passphrase is asked for on the terminal. */
-static struct error *load(const char *name, int type, const char *what, OSSL_STORE_INFO **item)
+static struct error *load(struct file *file, const char *name, int type, const char *what,
+			  OSSL_STORE_INFO **item)
 {
-	__autoclose struct file file = NO_FILE;
-	struct error *error = open_file(&file, name, O_RDONLY, EXIT_INVALID);
+	struct error *error = open_file(file, name, O_RDONLY, EXIT_INVALID);
 	OSSL_STORE_CTX *store;
 	BIO *bio;
 
 	if (error)
 		return error;
-	bio = BIO_new_fd(file.fd, BIO_NOCLOSE);
+	bio = BIO_new_fd(file->fd, BIO_NOCLOSE);
 	store = OSSL_STORE_attach(bio, "file", NULL, NULL, UI_OpenSSL(), NULL, NULL, NULL, NULL);
-	*item = store && OSSL_STORE_expect(store, type) ? OSSL_STORE_load(store) : NULL;
+	*item = NULL;
+	/* An item of another type gives NULL, or an error.  A file has only a few. */
+	if (store && OSSL_STORE_expect(store, type)) {
+		for (int i = 0; i < MAX_ITEMS && !*item && !OSSL_STORE_eof(store); i++)
+			*item = OSSL_STORE_load(store);
+	}
 	OSSL_STORE_close(store);
 	BIO_free(bio);
 	return *item ? NULL : fail(EXIT_INVALID, "%s has no %s", name, what);
@@ -48,7 +56,7 @@ static struct error *id_from_certificate(struct signer *signer, const char *name
 	struct error *error;
 	X509 *certificate;
 
-	error = load(name, OSSL_STORE_INFO_CERT, "certificate", &item);
+	error = load(&signer->certificate_file, name, OSSL_STORE_INFO_CERT, "certificate", &item);
 	if (error)
 		return error;
 	certificate = OSSL_STORE_INFO_get0_CERT(item);
@@ -69,9 +77,13 @@ static struct error *id_from_key(struct signer *signer, const char *name)
 {
 	X509 *blank = X509_new();
 	u8 id[SHA_DIGEST_LENGTH];
-	bool done = blank && X509_set_pubkey(blank, signer->key) &&
-		    X509_pubkey_digest(blank, EVP_sha1(), id, NULL);
+	bool done;
 
+	/* The kernel takes a certificate only with the point in this form. */
+	EVP_PKEY_set_utf8_string_param(signer->key, OSSL_PKEY_PARAM_EC_POINT_CONVERSION_FORMAT,
+				       "uncompressed");
+	done = blank && X509_set_pubkey(blank, signer->key) &&
+	       X509_pubkey_digest(blank, EVP_sha1(), id, NULL);
 	X509_free(blank);
 	if (!done)
 		return fail(EXIT_INVALID, "can't work out the id of %s; give its certificate", name);
@@ -85,7 +97,9 @@ struct error *load_signer(struct signer *signer, const char *key_name,
 	OSSL_STORE_INFO *item;
 	struct error *error;
 
-	error = load(key_name, OSSL_STORE_INFO_PKEY, "private key, or its passphrase is wrong", &item);
+	*signer = (struct signer){ .key_file = NO_FILE, .certificate_file = NO_FILE };
+	error = load(&signer->key_file, key_name, OSSL_STORE_INFO_PKEY,
+		     "private key, or its passphrase is wrong", &item);
 	if (error)
 		return error;
 	signer->key = OSSL_STORE_INFO_get1_PKEY(item);
@@ -111,4 +125,6 @@ struct error *sign_digest(const struct signer *signer, const u8 digest[BLAKE3_DI
 void free_signer(struct signer *signer)
 {
 	EVP_PKEY_free(signer->key);
+	close_file(&signer->key_file);
+	close_file(&signer->certificate_file);
 }

@@ -8,7 +8,7 @@
 #include "file/file.h"
 #include "kernel/cryptsetup.h"
 
-#define DROP_IN		"/usr/lib/systemd/system/systemd-veritysetup@.service.d/blake3.conf"
+#define DROP_IN		"/systemd/system/systemd-veritysetup@.service.d/blake3.conf"
 #define NOT_FOUND	127
 
 /* Have veritysetup format one block in memory, after @setup in the shell.  Return its status. */
@@ -43,12 +43,16 @@ void ask_cryptsetup(const char **veritysetup, const char **systemd)
 		*systemd = *veritysetup;
 	} else if (try_veritysetup("export OPENSSL_MODULES=" BRIDGE_DIR)) {
 		*veritysetup = "no: libcryptsetup does not load the bridge; "
-			       "it must be built on OpenSSL 3, and not be in FIPS mode";
+			       "it needs OpenSSL 3 with a legacy.so, and no FIPS mode";
 		*systemd = *veritysetup;
 	} else {
 		*veritysetup = "yes, with OPENSSL_MODULES=" BRIDGE_DIR;
-		*systemd = access(DROP_IN, F_OK) ?
-			   "no: its drop-ins are missing; install blake3-openssl again" :
-			   "yes, but RootImage= and mount -o verity.* need blake3-openssl-divert";
+		if (access("/usr/lib" DROP_IN, F_OK))
+			*systemd = "no: its drop-ins are missing; install blake3-openssl again";
+		else if (!access("/etc" DROP_IN, F_OK))
+			*systemd = "unknown: /etc" DROP_IN " overrides our drop-in";
+		else
+			*systemd = "yes, but RootImage= and mount -o verity.* need "
+				   "Debian's blake3-openssl-divert";
 	}
 }

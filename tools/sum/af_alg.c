@@ -6,6 +6,12 @@
 #include "kernel/kernel.h"
 #include "sum/hasher.h"
 
+/* Before 1.3, the pipe keeps its first size. */
+#ifdef OLD_LIBKCAPI
+#define kcapi_set_maxsplicesize(handle, size)	((void)(handle), (void)(size))
+#define kcapi_get_maxsplicesize(handle)		((void)(handle), 16 * 4096)
+#endif
+
 struct kernel_hasher {
 	struct hasher base;
 	const struct blake3_choice *choice;
