@@ -66,7 +66,7 @@ verified streaming.
 
 %install
 for part in module tools openssl library; do
-	DESTDIR=%{buildroot} PREFIX=%{_prefix} LIBDIR=%{_libdir} packaging/install $part
+    DESTDIR=%{buildroot} PREFIX=%{_prefix} LIBDIR=%{_libdir} packaging/install $part
 done
 rm -r %{buildroot}%{_datadir}/initramfs-tools
 # Executable, so that rpm finds what they link, and strips them
@@ -74,20 +74,20 @@ find %{buildroot} -type f -name '*.so' -exec chmod 755 {} +
 
 %check
 test "$(printf abc | tools/blake3ctl sum --no-names)" = \
-	6437b3ac38465133ffb63b75273a8db548c558465d79db03fd359c6cd5bd9d85
+    6437b3ac38465133ffb63b75273a8db548c558465d79db03fd359c6cd5bd9d85
 
 %post -n blake3-dkms
 # DKMS refuses a kernel that dkms.conf excludes, which is no reason to fail.
 dkms add blake3/%{version} || :
 for headers in /lib/modules/*/build/Makefile; do
-	release=${headers#/lib/modules/}
-	[ ! -f "$headers" ] || dkms install blake3/%{version} -k "${release%/build/Makefile}" || :
+    release=${headers#/lib/modules/}
+    [ ! -f "$headers" ] || dkms install blake3/%{version} -k "${release%/build/Makefile}" || :
 done
 
 # After an upgrade to another release of this version, the new package needs what is there.
 %preun -n blake3-dkms
 if [ "$1" = 0 ] || [ "$(ls -d /usr/src/blake3-*/dkms.conf | wc -l)" != 1 ]; then
-	dkms remove blake3/%{version} --all || :
+    dkms remove blake3/%{version} --all || :
 fi
 
 %files -n blake3-dkms
