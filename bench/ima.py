@@ -14,7 +14,7 @@ TARGETS = 2.0, 1.7
 
 
 class ImaMeasure(Section):
-    NAMES = ["ima"]
+    NAMES = ["ima-measure"]
 
     # It needs a patched kernel, so it boots its own, afterwards.
     def report(self, results: Results) -> Iterator[str]:

@@ -63,6 +63,8 @@ class ImageRead(Section):
             " which flatters a check that needs no worker."
         )
         for rig, (title, arguments) in enumerate(RIGS.items()):
+            if "image-read" not in self.rows and (rig, "1 MiB") not in BATCHED:
+                continue
             lines = output(TOP / "bench/image/run", self.dir, *arguments).splitlines()
             times = {(reads, name): int(ns) / 1000 for reads, name, ns in map(str.split, lines)}
             body = []
