@@ -9,7 +9,10 @@ console='console=ttyS0 no_timer_check'
 case $machine in
 # The default board routes interrupts with a loop in AML, which can time out.
 qemu-x86) qemu=(qemu-system-x86_64 -machine q35) ;;
-qemu-i386) qemu=(qemu-system-i386) ;;
+# As AMD's, its "max" CPU is an Athlon, of which the kernel warns if there are two.
+qemu-i386)
+	qemu=(qemu-system-i386)
+	[[ $cpu != max ]] || cpu=max,vendor=GenuineIntel ;;
 # Its "max" CPU enforces BTI and pointer authentication, here with a cheap stand-in
 # for the cipher.
 qemu-arm64)

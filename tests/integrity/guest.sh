@@ -25,11 +25,10 @@ on_disk() {
 	echo $(($(debugfs -R "bmap $1 $(($2 / 4096))" /tmp/image 2>/dev/null) * 4096 + $2 % 4096))
 }
 
-# The driver that the kernel should prefer
-best_driver() {
-	awk '$1 == "name" { ours = $3 == "blake3" } $1 == "driver" { driver = $3 }
-	     ours && $1 == "priority" { print $3, driver }' /proc/crypto | sort -n | sed -n '$s/.* //p'
-}
+# The driver that the kernel should prefer, of those that QEMU and UML can run
+best_driver=blake3-generic
+[[ $HOSTTYPE != x86_64 ]] || best_driver=blake3-avx2
+! grep -q blake3-avx512 /proc/crypto || best_driver=blake3-avx512
 
 # can_fail_allocations NAME: succeed if the kernel can, or else skip NAME.
 can_fail_allocations() {
