@@ -20,7 +20,8 @@ VOLUMES = {name: rest for name, *rest in map(str.split, Path("volumes").read_tex
 FEC = f"use_fec_from_device {os.environ['PARITY']} fec_roots 2 fec_blocks 304 fec_start 0"
 LOG = os.open("/dev/kmsg", os.O_RDONLY | os.O_NONBLOCK)
 BUFFER = memoryview(mmap.mmap(-1, len(DATA)))
-# When each block was named. The kernel names at most ten in five seconds.
+# When each block was named. The kernel names at most ten in five seconds of jiffies, which
+# fall behind the clock on a busy host. os.times() counts them too.
 NAMED = [0.0] * 9
 
 
@@ -67,7 +68,8 @@ def damaged(blocks, path=DISK):
 def read(device, first=0, count=64):
     """How one direct read of blocks of 4 KiB ends, and the blocks that the log then names."""
     start, size = first * 4096, count * 4096
-    time.sleep(max(0, NAMED[-9] + 5.5 - time.monotonic()))
+    while os.times().elapsed < NAMED[-9] + 5.5:
+        time.sleep(0.2)
     os.lseek(LOG, 0, os.SEEK_END)
     BUFFER[:size] = b"\xa5" * size
     try:
@@ -78,7 +80,7 @@ def read(device, first=0, count=64):
     with suppress(BlockingIOError):
         while True:
             words += re.findall(r"(\w+ block \d+) is corrupted", os.read(LOG, 8192).decode())
-    NAMED.extend(time.monotonic() for _ in words[1:])
+    NAMED.extend(os.times().elapsed for _ in words[1:])
     return ", ".join(words)
 
 
