@@ -59,8 +59,8 @@ class ImageRead(Section):
 
         yield (
             "The microseconds that a target adds to a direct read, beyond dm-linear's, and"
-            " SHA-256 dm-verity's over ours. `brd` completes a read inside the call that submits it,"
-            " which flatters a check that needs no worker."
+            " SHA-256 dm-verity's over ours. `brd` completes a read inside the call that"
+            " submits it, which flatters a check that needs no worker."
         )
         for rig, (title, arguments) in enumerate(RIGS.items()):
             if "image-read" not in self.rows and (rig, "1 MiB") not in BATCHED:

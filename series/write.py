@@ -22,7 +22,8 @@ AUTHOR = {"NAME": "BLAKE3 for Linux project", "EMAIL": "maintainers@blake3-linux
 # A commit on each line: a patch that gives its message, further patches, and then patterns
 # for the sources that it adds. A source goes with the first commit that names it.
 COMMITS = [
-    r"series/library.patch (lib/(?!bao/|probe|blake3_compat).*|blake3_generic.c|include/(?!.*bao).*)",
+    r"series/library.patch lib/(?!bao/|probe|blake3_compat).*"
+    r" blake3_generic.c include/(?!.*bao).*",
     r"series/bao.patch (lib/bao/.*|include/.*)",
     r"series/library-kunit.patch tests/kunit/(common|vectors|library_test|bao_test)\.[ch]",
     r"series/x86.patch (x86/.*|blake3_(sse|avx).*)",
@@ -152,8 +153,8 @@ def main() -> None:
         if mainline.unused:
             sys.exit(f"kernel-series: mainline.py has rules that fit nothing: {mainline.unused}")
         git("config", "branch.series.description", cover_letter())
-        git("format-patch", "--quiet", "--cover-letter", "--cover-from-description=subject",
-            "--zero-commit", "--no-signature", "--output-directory=mail", "base..series")  # fmt: skip
+        cover = "--cover-letter", "--cover-from-description=subject"
+        git("format-patch", "-q", *cover, "--zero-commit", "--no-signature", "-omail", "base")
         for old in out.glob("[0-9][0-9][0-9][0-9]-*.patch"):
             old.unlink()
         shutil.copytree("mail", out, dirs_exist_ok=True)

@@ -19,7 +19,7 @@ static const char *key_name, *certificate_name;
 static bool fsverity, beside;
 static int status;
 
-static void sign(char **names)
+static void sign_files(char **names)
 {
 	struct signer signer;
 
@@ -43,7 +43,7 @@ static void sign(char **names)
 }
 
 static const struct action actions[] = {
-	{ "sign", "--key=FILE FILE...", sign },
+	{ "sign", "--key=FILE FILE...", sign_files },
 	{}
 };
 

@@ -73,8 +73,8 @@ static struct error *file_id_digest(const struct file *file, u8 digest[BLAKE3_DI
 static struct error *write_beside(const struct signer *signer, const struct file *file,
 				  const void *label, size_t size)
 {
-	const struct file *inputs[] = { file, &signer->key_file, &signer->certificate_file, NULL };
 	__autofree char *name = format_text("%s.sig", file->name);
+	const struct file *inputs[] = { file, &signer->key_file, &signer->certificate_file, NULL };
 
 	__autodiscard struct output out = NO_OUTPUT;
 

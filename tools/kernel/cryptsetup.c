@@ -9,6 +9,7 @@
 #include "kernel/cryptsetup.h"
 
 #define DROP_IN		"/systemd/system/systemd-veritysetup@.service.d/blake3.conf"
+#define DIVERSION	"blake3-openssl-divert, a Debian package"
 #define NOT_FOUND	127
 
 /* Have veritysetup format one block in memory, after @setup in the shell.  Return its status. */
@@ -52,7 +53,6 @@ void ask_cryptsetup(const char **veritysetup, const char **systemd)
 		else if (!access("/etc" DROP_IN, F_OK))
 			*systemd = "unknown: /etc" DROP_IN " overrides our drop-in";
 		else
-			*systemd = "yes, but RootImage= and mount -o verity.* need "
-				   "Debian's blake3-openssl-divert";
+			*systemd = "yes, but RootImage= and mount -o verity.* need " DIVERSION;
 	}
 }
