@@ -52,7 +52,10 @@ void make_threads_small(void);
 /* A string that the caller frees, or NULL if there is no memory */
 __printf(1, 2) char *format_text(const char *format, ...);
 
-/* Return how many bytes @len characters of @text hold, or -1 if that is over @most or not hex. */
+/*
+ * Return how many bytes @len characters of @text hold, or -1 if that is over @most or not hex.
+ * The digits may have white space around them, and a byte order mark before.
+ */
 ssize_t parse_hex(const char *text, size_t len, u8 *out, size_t most);
 /* Write 2 * @len digits and a NUL.  Return @text. */
 char *format_hex(char *text, const u8 *bytes, size_t len);

@@ -8,9 +8,27 @@
 
 #include "base/base.h"
 
+/* Drop what a text file, or a copy from one, leaves around a value.  Return the new length. */
+static size_t trim(const char **text, size_t len)
+{
+	const char *start = *text, *end = start + len;
+
+	if (len >= strlen(UTF8_BOM) && !memcmp(start, UTF8_BOM, strlen(UTF8_BOM)))
+		start += strlen(UTF8_BOM);
+	while (start < end && isspace((u8)*start))
+		start++;
+	while (start < end && isspace((u8)end[-1]))
+		end--;
+	*text = start;
+	return end - start;
+}
+
 ssize_t parse_hex(const char *text, size_t len, u8 *out, size_t most)
 {
-	if (len % 2 || len / 2 > most)
+	if (!len)
+		return 0;
+	len = trim(&text, len);
+	if (!len || len % 2 || len / 2 > most)
 		return -1;
 	for (size_t i = 0; i < len; i += 2) {
 		char pair[] = { text[i], text[i + 1], 0 };

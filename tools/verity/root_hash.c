@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Root hashes as text, and the files that hold them */
 
-#include <ctype.h>
-
 #include "verity/verity.h"
 
 static struct error *parse(const char *source, const char *text, size_t len, u8 root[DIGEST_SIZE])
@@ -10,14 +8,6 @@ static struct error *parse(const char *source, const char *text, size_t len, u8 
 	if (strlen(text) != len)
 		return fail(EXIT_INVALID,
 			    "%s has a NUL byte; it must be hex in ASCII, not raw or UTF-16", source);
-	if (!strncmp(text, UTF8_BOM, strlen(UTF8_BOM))) {
-		text += strlen(UTF8_BOM);
-		len -= strlen(UTF8_BOM);
-	}
-	for (; len && isspace((u8)*text); len--)
-		text++;
-	while (len && isspace((u8)text[len - 1]))
-		len--;
 	if (parse_hex(text, len, root, DIGEST_SIZE) != DIGEST_SIZE)
 		return fail(EXIT_INVALID, "%s is not 64 hex digits", source);
 	return NULL;

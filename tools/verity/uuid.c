@@ -23,7 +23,8 @@ bool parse_uuid(const char *text, u8 uuid[UUID_SIZE])
 	if (strlen(text) != UUID_TEXT_SIZE - 1)
 		return false;
 	for (size_t i = 0; i < ARRAY_SIZE(groups); uuid += groups[i++]) {
-		if ((i && *text++ != '-') || parse_hex(text, 2 * groups[i], uuid, groups[i]) < 0)
+		if ((i && *text++ != '-') ||
+		    parse_hex(text, 2 * groups[i], uuid, groups[i]) != groups[i])
 			return false;
 		text += 2 * groups[i];
 	}
