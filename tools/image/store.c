@@ -46,23 +46,29 @@ static struct error *open_in_place(struct image *image, const char *place)
 }
 
 /* Whoever can change a tree that is in use can fail reads, or by a policy stop the machine. */
-static struct error *require_known_owner(const struct image *image)
+static bool has_known_owner(const struct image *image, const struct file *file)
 {
 	struct stat tree, data;
 
-	if (fstat(image->tree.fd, &tree) || fstat(image->data.fd, &data))
-		return fail_errno(EXIT_INVALID, "%s", image->tree_name);
-	if (tree.st_uid && tree.st_uid != geteuid() && tree.st_uid != data.st_uid)
+	return !fstat(file->fd, &tree) && !fstat(image->data.fd, &data) &&
+	       (!tree.st_uid || tree.st_uid == geteuid() || tree.st_uid == data.st_uid);
+}
+
+/* Open the tree in @place, and fail unless it would pass a load. */
+static struct error *open_checked(struct image *image, const char *place, struct blake3_cv *last)
+{
+	struct error *error = open_in_place(image, place);
+
+	if (!error && !has_known_owner(image, &image->tree))
 		return fail(EXIT_INVALID, "%s belongs to another user", image->tree_name);
-	return NULL;
+	return error ?: image_check_tree(image, last);
 }
 
 /* Open the first tree that would pass a load. */
 static bool open_fresh(struct image *image, struct blake3_cv *last)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(places); i++) {
-		struct error *stale = open_in_place(image, places[i]) ?:
-				      require_known_owner(image) ?: image_check_tree(image, last);
+		struct error *stale = open_checked(image, places[i], last);
 
 		if (!stale)
 			return true;
@@ -76,7 +82,7 @@ static bool open_fresh(struct image *image, struct blake3_cv *last)
 
 struct writer {
 	const struct image_layout *layout;
-	struct output output;
+	const struct file *file;
 	struct tree_block run[RUN_BLOCKS];
 };
 
@@ -84,7 +90,7 @@ static struct error *write_block(void *arg, unsigned int level, u64 index,
 				 const struct tree_block *block)
 {
 	struct writer *writer = arg;
-	const struct file *file = &writer->output.file;
+	const struct file *file = writer->file;
 	u64 end = (writer->layout->start[level] + index + 1) * sizeof(*block);
 	size_t len = (index % RUN_BLOCKS + 1) * sizeof(*block);
 	struct error *error;
@@ -125,49 +131,97 @@ static struct error *create_tree(struct image *image, const char *place, struct 
 }
 
 /* If the digest @is_known, the tree is kept only for an image that has it. */
-static struct error *build(struct image *image, const char *place, bool is_known)
+static struct error *build(struct image *image, struct output *output, bool is_known)
 {
-	struct writer writer = { &image->layout, NO_OUTPUT };
+	__autofree struct writer *writer = malloc(sizeof(*writer));
 	u8 header[IMAGE_BLOCK_SIZE], digest[BLAKE3_DIGEST_SIZE];
-	struct output *output = &writer.output;
 	struct error *error;
 
-	error = create_tree(image, place, output) ?:
-		reserve_output(output, image->layout.tree_size) ?:
-		image_hash(image, "Hashing", write_block, &writer, digest) ?:
+	if (!writer)
+		return no_memory(sizeof(*writer));
+	writer->layout = &image->layout;
+	writer->file = &output->file;
+	error = reserve_output(output, image->layout.tree_size) ?:
+		image_hash(image, "Hashing", write_block, writer, digest) ?:
 		(is_known ? image_require_digest(image, digest) : NULL);
-	if (!error) {
-		memcpy(image->digest, digest, sizeof(digest));
-		tree_make_header(header, &image->layout, digest);
-		error = write_at(&output->file, header, sizeof(header), 0) ?: commit_output(output);
-	}
-	close_output(output);
-	return error;
+	if (error)
+		return error;
+	memcpy(image->digest, digest, sizeof(digest));
+	tree_make_header(header, &image->layout, digest);
+	return write_at(&output->file, header, sizeof(header), 0) ?: commit_output(output);
 }
 
 struct error *image_write_tree(struct image *image)
 {
-	return build(image, NULL, false);
+	__autodiscard struct output output = NO_OUTPUT;
+	struct error *error = create_tree(image, NULL, &output) ?: build(image, &output, false);
+
+	if (!error && !image->named_tree && !has_known_owner(image, &output.file))
+		image->observer->notice(fail(0, "%s was given to another user, so %s",
+					     image->tree_name,
+					     "open and mount will use it only if it is named"));
+	return error;
 }
 
-/* Whether a place takes no tree at all, as opposed to being full or broken */
-static bool is_closed(const struct error *error)
+/* What keeps a tree out of one place, though it may go to the next */
+enum obstacle {
+	NO_OBSTACLE,
+	CLOSED,		/* The place takes no new file, as is usual for an image's folder. */
+	UNFIT,		/* It is full, or gives files away.  The user should hear of that. */
+};
+
+static enum obstacle obstacle_of(const struct error *error)
 {
-	return error->number == EROFS || error->number == EACCES || error->number == EPERM ||
-	       error->number == ENOENT || error->number == EISDIR || error->number == ENAMETOOLONG;
+	switch (error ? error->number : 0) {
+	case EROFS:
+	case EACCES:
+	case EPERM:
+	case ENOENT:
+	case EISDIR:
+	case ENAMETOOLONG:
+		return CLOSED;
+	case ENOSPC:
+	case EDQUOT:
+		return UNFIT;
+	}
+	return NO_OBSTACLE;
 }
 
+/* A failure leaves nothing in @place. */
+static struct error *build_in_place(struct image *image, const char *place, enum obstacle *obstacle)
+{
+	__autodiscard struct output output = NO_OUTPUT;
+	struct error *error = create_tree(image, place, &output);
+
+	/* A share may map root to nobody.  The empty file shows that, before any hashing. */
+	if (!error && !has_known_owner(image, &output.file)) {
+		*obstacle = UNFIT;
+		return fail(EXIT_INVALID, "%s would belong to another user", image->tree_name);
+	}
+	error = error ?: build(image, &output, true);
+	*obstacle = obstacle_of(error);
+	return error;
+}
+
+/* Build the tree in the first place that takes it, and open it. */
 static struct error *rebuild(struct image *image, struct blake3_cv *last)
 {
-	for (size_t i = 0; ; i++) {
-		struct error *error = build(image, places[i], true);
+	bool told = false;
 
-		if (!error)
-			return open_in_place(image, places[i]) ?: require_known_owner(image) ?:
-			       image_check_tree(image, last);
-		if (!is_closed(error) || i == ARRAY_SIZE(places) - 1)
-			return error;
-		free_error(error);
+	for (size_t i = 0; ; i++) {
+		enum obstacle obstacle;
+		struct error *error = build_in_place(image, places[i], &obstacle);
+
+		if (!error && told)
+			image->observer->notice(fail(0, "the tree is %s instead", image->tree_name));
+		if (obstacle == NO_OBSTACLE || i == ARRAY_SIZE(places) - 1)
+			return error ?: open_checked(image, places[i], last);
+		if (obstacle == UNFIT) {
+			image->observer->notice(error);
+			told = true;
+		} else {
+			free_error(error);
+		}
 	}
 }
 
