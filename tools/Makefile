@@ -49,6 +49,8 @@ objects := $(sources:%=$(BUILD)/%.o) \
 flags := -std=gnu11 -pthread -fno-strict-aliasing -Wall -Wno-pointer-sign -MMD -MP \
 	 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DVERSION='"$(file <../VERSION)"' \
 	 -DOFFLINE=$(OFFLINE) -DHAVE_LIBCRYPTO=$(if $(libcrypto),1,0) -I. -I$(top)/include $(includes)
+# Every command must run under "ulimit -s 256", and its threads have no more stack than that.
+flags += -Wframe-larger-than=40960 -Wvla -Walloca
 
 $(PROGRAM): $(objects) $(libblake3)
 	$(CC) -pthread $(CFLAGS) $(LDFLAGS) -o $@ $^ $(libraries) $(LDLIBS)

@@ -149,12 +149,14 @@ static bool has_true_size(const struct file *file)
 static struct error *spool(struct file *file)
 {
 	__autoclose struct file from = *file;
+	__autofree u8 *piece = allocate(COPY_SIZE);
 	struct error *error = open_temporary(file);
-	u8 piece[64 * 1024];
 	ssize_t got;
 
+	if (!piece)
+		return error ?: no_memory(COPY_SIZE);
 	for (u64 size = 0; !error; size += got) {
-		got = read_fully(from.fd, piece, sizeof(piece));
+		got = read_fully(from.fd, piece, COPY_SIZE);
 		if (got <= 0)
 			return got ? fail_errno(EXIT_INVALID, "%s", from.name) : NULL;
 		error = write_at(file, piece, got, size);

@@ -18,6 +18,9 @@ struct file {
 /* On a struct file variable: close it at the end of its scope. */
 #define __autoclose	__cleanup(close_file)
 
+/* How much to copy from one file to another at once.  It is too much for a stack. */
+#define COPY_SIZE	(64 * 1024)
+
 /* Call this first, so that no file can become descriptor 0, 1 or 2. */
 struct error *reserve_standard_descriptors(void);
 

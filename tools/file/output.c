@@ -10,6 +10,8 @@
 
 /* As many as the kernel follows */
 #define MAX_LINKS	40
+/* The most that an attribute holds */
+#define MAX_ACL_SIZE	(64 * 1024)
 
 static struct error *cannot_write(const char *name)
 {
@@ -131,18 +133,23 @@ static struct error *share_descriptor(struct output *output, const char *name, i
 }
 
 /* With an ACL, a mode's group bits are its mask.  Without it, they would be the group's rights. */
-static void copy_access_and_acl(const struct file *file, const char *path, const struct stat *old)
+static struct error *copy_access_and_acl(const struct file *file, const char *path,
+					 const struct stat *old)
 {
 	static const char key[] = "system.posix_acl_access";
-	char acl[64 * 1024];	/* the most that an attribute holds */
-	ssize_t len = getxattr(path, key, acl, sizeof(acl));
+	__autofree char *acl = malloc(MAX_ACL_SIZE);
 	struct stat st;
+	ssize_t len;
 
+	if (!acl)
+		return no_memory(MAX_ACL_SIZE);
+	len = getxattr(path, key, acl, MAX_ACL_SIZE);
 	/* It may have got one from its folder. */
 	fremovexattr(file->fd, key);
 	copy_access(file, old, len > 0 ? 0707 : 0777);
 	if (len > 0 && !fstat(file->fd, &st) && st.st_gid == old->st_gid)
 		fsetxattr(file->fd, key, acl, len, 0);
+	return NULL;
 }
 
 static struct error *create_file(struct output *output, const char *name, mode_t mode,
@@ -171,9 +178,7 @@ static struct error *create_file(struct output *output, const char *name, mode_t
 				  name);
 	if (fd < 0)
 		return cannot_write(name);
-	if (old->st_mode)
-		copy_access_and_acl(&output->file, path, old);
-	return NULL;
+	return old->st_mode ? copy_access_and_acl(&output->file, path, old) : NULL;
 }
 
 struct error *create_ordered_output(struct output *output, const char *name, mode_t mode,
@@ -241,12 +246,12 @@ struct error *reserve_output(const struct output *output, u64 size)
 
 static struct error *copy_to_stream(const struct file *from, const struct file *stream)
 {
-	u8 piece[64 * 1024];
+	__autofree u8 *piece = allocate(COPY_SIZE);
 	u64 size = 0;
-	struct error *error = file_size(from, &size, EXIT_INVALID);
+	struct error *error = piece ? file_size(from, &size, EXIT_INVALID) : no_memory(COPY_SIZE);
 
-	for (u64 done = 0; !error && done < size; done += sizeof(piece)) {
-		size_t len = min_t(u64, size - done, sizeof(piece));
+	for (u64 done = 0; !error && done < size; done += COPY_SIZE) {
+		size_t len = min_t(u64, size - done, COPY_SIZE);
 
 		error = read_at(from, piece, len, done) ?: write_fully(stream, piece, len);
 	}

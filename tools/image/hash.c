@@ -21,6 +21,7 @@
 #define RING_SIZE	512
 /* The blocks that go to the library at once, and that are read at once where mapping fails */
 #define BATCH		32
+#define PIECE_SIZE	(BATCH * IMAGE_BLOCK_SIZE)
 
 struct hashing {
 	const struct image *image;
@@ -67,9 +68,9 @@ static struct error *hash_bytes(void *arg, const u8 *bytes, size_t len)
 static struct error *hash_range(struct hashing *hashing, u64 offset, u64 end)
 {
 	__autounmap struct mapping mapping = {};
+	__autofree u8 *piece = NULL;
 	const struct image *image = hashing->image;
 	struct job job = { hashing, offset };
-	u8 piece[BATCH * IMAGE_BLOCK_SIZE];
 	struct error *error = NULL;
 
 	/* Mapping saves a copy.  After a fault, reading finds out what is wrong, and where. */
@@ -80,8 +81,11 @@ static struct error *hash_range(struct hashing *hashing, u64 offset, u64 end)
 		free_error(error);
 		error = NULL;
 	}
-	for (; !error && job.offset < end; job.offset += sizeof(piece)) {
-		size_t len = min_t(u64, end - job.offset, sizeof(piece));
+	piece = allocate(PIECE_SIZE);
+	if (!piece)
+		return no_memory(PIECE_SIZE);
+	for (; !error && job.offset < end; job.offset += PIECE_SIZE) {
+		size_t len = min_t(u64, end - job.offset, PIECE_SIZE);
 
 		error = read_at(&image->data, piece, len, job.offset) ?: hash_bytes(&job, piece, len);
 	}

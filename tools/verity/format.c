@@ -40,14 +40,16 @@ static struct error *reserve_room(const struct verity *v)
 /* Like veritysetup, keep what the old file has after the tree.  Holes stay holes. */
 static struct error *keep_rest(const struct file *old, const struct file *new, u64 at)
 {
-	u8 piece[64 * 1024];
+	__autofree u8 *piece = allocate(COPY_SIZE);
 	u64 size = 0;
 	struct error *error = old->fd < 0 ? NULL : file_size(old, &size, EXIT_DEVICE);
 
+	if (!piece)
+		return error ?: no_memory(COPY_SIZE);
 	if (!error && ftruncate(new->fd, max(size, at)))
 		return fail_errno(EXIT_INVALID, "can't write %s", new->name);
-	for (; !error && at < size; at += sizeof(piece)) {
-		size_t len = min_t(u64, size - at, sizeof(piece));
+	for (; !error && at < size; at += COPY_SIZE) {
+		size_t len = min_t(u64, size - at, COPY_SIZE);
 
 		error = read_at(old, piece, len, at);
 		if (!error && !is_zero(piece, len))
