@@ -64,6 +64,8 @@ RULES = [
     (r"_test\.c", r'HMAC_SHASH_DRIVER "', '"hmac-shash'),
     (r"types\.h", r"(?s)#ifdef __KERNEL__\n(.*?)#else\n.*?#endif\n#endif\n", r"\1"),
     (r"types\.h", r"!defined\(__ASSEMBLY__\) && ", ""),
+    # The kernel has no C++.
+    (r"crypto/blake3(_bao)?\.h", r"#ifdef __cplusplus\n.*\n#endif\n\n", ""),
     # An architecture's glue is a header, which the library's first file includes.
     (r"/blake3\.h", r"\A// (.*)", r"/* \1 */"),
     (r"x86/blake3\.h", BACKEND, includes("asm/fpu/api crypto/internal/simd linux/cpufeature")),

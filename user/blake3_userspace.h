@@ -5,18 +5,29 @@
 
 #ifdef __ASSEMBLER__
 
-#ifdef __aarch64__
-#define LANDING_PAD		hint 34	/* bti c */
+/*
+ * A program keeps its protection of branches and returns only if every object in it has
+ * a note that says it is fit for that.  Ours is: each function starts with a landing pad,
+ * makes no call or indirect jump, and returns to its caller.  A CPU without the protection
+ * takes the pad for a no-op, so pads and notes don't depend on the compiler's flags.
+ */
+#if defined(__aarch64__)
+#define LANDING_PAD		hint 34		/* bti c */
+#define FEATURE_PROPERTY	0xc0000000	/* GNU_PROPERTY_AARCH64_FEATURE_1_AND */
+#define FEATURES		7		/* BTI, PAC and GCS */
+#elif defined(__x86_64__)
+#define LANDING_PAD		endbr64
+#define FEATURE_PROPERTY	0xc0000002	/* GNU_PROPERTY_X86_FEATURE_1_AND */
+#define FEATURES		3		/* IBT and SHSTK */
+#else
+#error "This CPU family needs its landing pad and its note."
+#endif
 
-/* Tell the linker that this code suits BTI and pointer authentication. */
 .section .note.gnu.property, "a"
 .p2align 3
-.long 4, 16, 5
+.long 4, 16, 5			/* the name's size, the property's, NT_GNU_PROPERTY_TYPE_0 */
 .asciz "GNU"
-.long 0xc0000000, 4, 3, 0
-#else
-#define LANDING_PAD
-#endif
+.long FEATURE_PROPERTY, 4, FEATURES, 0
 
 #define SYM_FUNC_START(name)	.globl name; .hidden name; .type name, %function; \
 				.p2align 4; name: LANDING_PAD

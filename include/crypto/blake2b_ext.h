@@ -11,7 +11,13 @@
 #include <linux/types.h>
 #else
 #include <crypto/blake3_types.h>	/* for u8 and the like */
+#endif
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#ifndef __KERNEL__
 /**
  * blake2b_detect_avx2() - in a process, use AVX2 from now on if the CPU has it
  *
@@ -146,5 +152,9 @@ void blake2bp_update(struct blake2bp_ctx *ctx, const u8 *in, size_t len);
  * @out: receives the digest
  */
 void blake2bp_final(struct blake2bp_ctx *ctx, u8 *out);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif /* _CRYPTO_BLAKE2B_EXT_H */

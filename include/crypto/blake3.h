@@ -12,6 +12,10 @@
 
 #include <crypto/blake3_types.h>
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 struct scatterlist;
 struct shash_desc;
 
@@ -388,5 +392,9 @@ int blake3_use_backend(struct blake3_ctx *ctx, const char *name);
  */
 int crypto_blake3_finup_many(const struct shash_desc *desc, const u8 *const data[],
 			     unsigned int len, u8 *const outs[], unsigned int count);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif /* _CRYPTO_BLAKE3_H */

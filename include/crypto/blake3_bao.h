@@ -14,6 +14,10 @@
 
 #include <crypto/blake3_types.h>
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 #define BLAKE3_BAO_HEADER_SIZE	8
 #define BLAKE3_BAO_PARENT_SIZE	64
 /* As a count: to the end.  As a length: not known. */
@@ -197,5 +201,9 @@ int blake3_bao_encode(const struct blake3_bao_tree *tree, const u8 *content, siz
  */
 int blake3_bao_overwrite(const struct blake3_bao_tree *tree, u64 offset, const u8 *chunks,
 			 size_t len, const u8 *old_root, u8 root[BLAKE3_DIGEST_SIZE]);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif /* _CRYPTO_BLAKE3_BAO_H */
