@@ -200,6 +200,19 @@ static bool image_trim(struct dm_target *ti, struct bio *bio)
 	return whole;
 }
 
+/*
+ * When device-mapper splits a polled bio, the later clones inherit its private mark,
+ * REQ_DRV, which means something else to the driver below and crashes it.  So clear
+ * that mark, and let no stacked device below, which may split the bio again, be polled.
+ * The reader's own poll still ends when the read does.
+ */
+static void image_guard_polling(const struct image *image, struct bio *bio)
+{
+	bio->bi_opf &= ~REQ_DRV;
+	if (!queue_is_mq(bdev_get_queue(image->data_dev->bdev)))
+		bio_clear_polled(bio);
+}
+
 int image_map(struct dm_target *ti, struct bio *bio)
 {
 	struct image_read *read = dm_per_bio_data(bio, sizeof(*read));
@@ -212,6 +225,7 @@ int image_map(struct dm_target *ti, struct bio *bio)
 	/* The target is alone in its table, so its sectors are the data device's. */
 	whole = image_trim(ti, bio);
 	bio_set_dev(bio, image->data_dev->bdev);
+	image_guard_polling(image, bio);
 	read->image = image;
 	read->bio = bio;
 	read->end_io = bio->bi_end_io;

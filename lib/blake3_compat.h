@@ -141,6 +141,11 @@ static inline struct mem_cgroup *set_task_memcg(struct mem_cgroup *memcg)
 #define bio_advance_iter_single bio_advance_iter
 #endif
 
+/* Device-mapper could not be polled then. */
+#ifdef NO_bio_clear_polled
+#define bio_clear_polled(bio) ((void)(bio))
+#endif
+
 #ifdef NO_bvec_kmap_local
 #define bvec_kmap_local(vec) (kmap_local_page((vec)->bv_page) + (vec)->bv_offset)
 #endif

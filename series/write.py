@@ -22,6 +22,7 @@ AUTHOR = {"NAME": "BLAKE3 for Linux project", "EMAIL": "maintainers@blake3-linux
 # A commit on each line: a patch that gives its message, further patches, and then patterns
 # for the sources that it adds. A source goes with the first commit that names it.
 COMMITS = [
+    "patches/0013-dm-clear-poll-mark-in-clone.patch",
     r"series/library.patch lib/(?!bao/|probe|blake3_compat).*"
     r" blake3_generic.c include/(?!.*bao).*",
     r"series/bao.patch (lib/bao/.*|include/.*)",

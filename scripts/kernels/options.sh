@@ -29,8 +29,11 @@ lock_debug_options=(DEBUG_KERNEL PROVE_LOCKING DEBUG_ATOMIC_SLEEP DEBUG_PREEMPT 
 # Devices in memory, which complete a read at once or in an interrupt, and dm-bufio
 dm_options=(
 	BLOCK BLK_DEV BLK_DEV_LOOP BLK_DEV_RAM BLK_DEV_NULL_BLK CONFIGFS_FS AIO
-	MD BLK_DEV_DM DM_VERITY
+	MD BLK_DEV_DM DM_VERITY IO_URING CGROUPS BLK_CGROUP BLK_DEV_THROTTLING
 )
+
+# A disk with poll queues
+nvme_options=(PCI_MSI BLK_DEV_NVME NVME_MULTIPATH)
 
 # A root on a disk with a GPT
 disk_options=(BLOCK BLK_DEV VIRTIO_BLK EFI_PARTITION MISC_FILESYSTEMS EROFS_FS)

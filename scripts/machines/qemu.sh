@@ -40,6 +40,9 @@ prepare_machine() {
 		-kernel "$kernel/vmlinuz" -initrd "$tmp/initrd"
 		-append "$console $cmdline"
 	)
+	[[ ! $nvme ]] || machine_command+=(
+		-drive "if=none,id=nvme,format=raw,file=${nvme//,/,,}" -device "nvme,drive=nvme,serial=1"
+	)
 	[[ ! $tpm ]] || machine_command+=(
 		-chardev "socket,id=swtpm,path=${tpm//,/,,}"
 		-tpmdev "emulator,id=tpm,chardev=swtpm" -device "tpm-tis,tpmdev=tpm"

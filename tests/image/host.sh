@@ -1,0 +1,40 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash disable=SC2034
+#
+# What the suites of dm-blake3.ko share on the host. Trees come from the blake3 crate's C,
+# and digests from b3sum. This makes "image" in $tmp, for lib.sh, and goes there.
+
+. "$(dirname "${BASH_SOURCE[0]}")/../lib.sh"
+. "$top/tests/userspace/lib.sh"
+
+name=$1
+kernel=$("$top/scripts/kernel" "$name")
+image_tree=$(build_program native image_tree)
+target "$name"
+cd "$tmp" || exit
+"${guest_cc[@]}" -O2 -Wall -Wextra -Werror -o reads "$top/tests/image/reads.c"
+
+# make_image FILE SIZE: beyond 64 MiB, only the end is not a hole.
+make_image() {
+	local hole=$(($2 > 65 << 20 ? $2 - (1 << 20) : 0))
+
+	truncate -s $hole "$1"
+	noise $(($2 - hole)) >>"$1"
+	"$image_tree" "$1" >"$1.tree"
+	b3sum --no-names "$1" >"$1.digest"
+}
+
+# boot [GUEST-OPTION...] KERNEL COMMAND...: with the modules, after the FILE:SED-SCRIPT in
+# $edit if that is set. With 2 GiB, most of a 32-bit guest's pages are high memory.
+boot() {
+	local module ours=()
+
+	if [[ ${recipe:?} != patched ]]; then
+		module=$("$top/scripts/module" ${edit:+-s "$edit"} "$name") || return
+		ours=(-m "$module/blake3.ko" -m "$module/dm/dm-blake3.ko")
+	fi
+	in_bare_guest "${ours[@]}" -m dm-bufio -m loop -m brd -m null_blk \
+		-a 'null_blk.memory_backed=1 null_blk.irqmode=2 null_blk.gb=1' -t 1800 -M 2G "$@"
+}
+
+make_image image $((258 * 4096 + 1536))
