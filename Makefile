@@ -47,7 +47,7 @@ SUITES := runner vectors edges fuzz constant-time \
 	  af_alg@6.12 $(call on_stock,module) registers@6.12 try \
 	  tool tool-files tool-memory \
 	  verity-format verity-errors verity@6.12 fsverity-digest ima-sign bao blake2b b2sum \
-	  image-tool image-mount@6.12 image-polled@6.12 openssl \
+	  image-tool image-mount@6.12 image-nvme@6.12 openssl \
 	  $(addsuffix @uml,guest kunit load-cost stress image example blake2b-module)
 
 SLOW_SUITES := $(call on_stock,af_alg-huge stress) try-huge huge fuzz@long mutants bao-tool

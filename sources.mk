@@ -17,7 +17,8 @@ blake3_shash := crypto/drivers.c crypto/shash.c crypto/pool.c crypto/stages.c cr
 		crypto/marks.c
 
 # dm-blake3.ko
-blake3_dm := dm/target.c dm/read.c dm/small.c dm/block.c dm/tree.c dm/signature.c
+blake3_dm := dm/target.c dm/read.c dm/small.c dm/recheck.c dm/order.c dm/block.c dm/tree.c \
+	     dm/signature.c
 
 # What those include
 blake3_public := include/crypto/blake3.h include/crypto/blake3_bao.h \

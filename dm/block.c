@@ -6,7 +6,7 @@
 
 #include "image.h"
 
-/* Hash the blocks in a batch, and note in each read which have passed. */
+/* Hash the blocks in a batch, and mark each read that has a block which fails. */
 void image_batch_flush(struct image_batch *batch)
 {
 	struct blake3_cv cvs[BATCH_MAX_BLOCKS] __uninitialized;
@@ -16,36 +16,55 @@ void image_batch_flush(struct image_batch *batch)
 	/* Backwards, as kunmap_local() wants. */
 	while (batch->count) {
 		unsigned int i = --batch->count;
-		struct image_read *read = batch->reads[i];
-		unsigned int index = (batch->offsets[i] >> IMAGE_BLOCK_SHIFT) - read->block;
 
 		kunmap_local(batch->data[i]);
-		if (!err && !memcmp(&cvs[i], &read->cvs[index], sizeof(cvs[i])))
-			read->unchecked &= ~BIT_ULL(index);
+		if (err || memcmp(&cvs[i], batch->cvs[i], sizeof(cvs[i])))
+			WRITE_ONCE(batch->reads[i]->suspect, true);
 	}
 }
 
-/* Add each block of a read that can be hashed where it lies. */
-void image_batch_add(struct image_batch *batch, struct image_read *read)
+/* How many bytes of the block at @iter the reader wants */
+static unsigned int image_part_len(const struct bvec_iter *iter)
 {
-	struct bvec_iter iter = read->iter;
-	u64 offset = read->block << IMAGE_BLOCK_SHIFT;
+	unsigned int skipped = (iter->bi_sector & (IMAGE_BLOCK_SECTORS - 1)) << SECTOR_SHIFT;
 
-	/* The only block of an image is no subtree. */
-	if (!read->image->levels)
-		return;
+	return min(iter->bi_size, IMAGE_BLOCK_SIZE - skipped);
+}
 
-	for (; iter.bi_size >= IMAGE_BLOCK_SIZE; offset += IMAGE_BLOCK_SIZE) {
-		struct bio_vec vec = bio_iter_iovec(read->bio, iter);
+/*
+ * Add @count blocks of a read, from @block on, and move @iter past them.  @cvs
+ * must last until the batch is flushed.
+ */
+void image_batch_add(struct image_batch *batch, struct image_read *read, struct bvec_iter *iter,
+		     u64 block, unsigned int count, const struct blake3_cv *cvs)
+{
+	const struct image *image = read->image;
 
-		if (vec.bv_len < IMAGE_BLOCK_SIZE) {
-			bio_advance_iter(read->bio, &iter, IMAGE_BLOCK_SIZE);
+	for (; count--; block++, cvs++) {
+		struct image_edge *edge = image_edge_of(read, block);
+		struct bio_vec vec = bio_iter_iovec(read->bio, *iter);
+		unsigned int len = image_block_len(image, block);
+		const u8 *data;
+
+		bio_advance_iter(read->bio, iter, image_part_len(iter));
+		if (edge)
+			vec = (struct bio_vec){ edge->page, edge->page ? len : 0 };
+		if (vec.bv_len < len) {
+			WRITE_ONCE(read->suspect, true);
 			continue;
 		}
-		bio_advance_iter_single(read->bio, &iter, IMAGE_BLOCK_SIZE);
+		data = bvec_kmap_local(&vec);
+		/* The only block of an image is no subtree. */
+		if (len < IMAGE_BLOCK_SIZE || !image->levels) {
+			if (!image_block_is_true(image, block, data, cvs))
+				WRITE_ONCE(read->suspect, true);
+			kunmap_local(data);
+			continue;
+		}
 		batch->reads[batch->count] = read;
-		batch->data[batch->count] = bvec_kmap_local(&vec);
-		batch->offsets[batch->count] = offset;
+		batch->data[batch->count] = data;
+		batch->offsets[batch->count] = block << IMAGE_BLOCK_SHIFT;
+		batch->cvs[batch->count] = cvs;
 		if (++batch->count == BATCH_MAX_BLOCKS)
 			image_batch_flush(batch);
 	}
@@ -66,16 +85,59 @@ bool image_block_is_true(const struct image *image, u64 block, const u8 *data,
 	return !memcmp(&real, cv, sizeof(real));
 }
 
-/* Read from the start of a block, and wait.  This must not be called from ->map(). */
+/* The place in the reader's buffer where the wanted part of @block begins */
+struct bvec_iter image_iter_at(const struct image_read *read, u64 block)
+{
+	struct bvec_iter iter = read->iter;
+
+	if (block != read->block)
+		bio_advance_iter(read->bio, &iter,
+				 (block * IMAGE_BLOCK_SECTORS - iter.bi_sector) << SECTOR_SHIFT);
+	return iter;
+}
+
+/* Copy between a whole block at @bytes and its part of the reader's buffer, and pass that. */
+void image_copy(struct image_read *read, struct bvec_iter *iter, u8 *bytes, bool to_reader)
+{
+	struct bvec_iter part = *iter, at;
+	struct bio_vec vec;
+
+	part.bi_size = image_part_len(iter);
+	bytes += (iter->bi_sector & (IMAGE_BLOCK_SECTORS - 1)) << SECTOR_SHIFT;
+	__bio_for_each_segment(vec, read->bio, at, part) {
+		if (to_reader)
+			memcpy_to_bvec(&vec, bytes);
+		else
+			memcpy_from_bvec(bytes, &vec);
+		bytes += vec.bv_len;
+	}
+	bio_advance_iter(read->bio, iter, part.bi_size);
+}
+
+/* Prepare to read from the start of a block into a page. */
+void image_init_bio(struct bio *bio, struct bio_vec *vec, struct dm_dev *dev, u64 block,
+		    unsigned int len, struct page *page)
+{
+	bio_init(bio, dev->bdev, vec, 1, REQ_OP_READ);
+	bio->bi_iter.bi_sector = block * IMAGE_BLOCK_SECTORS;
+	__bio_add_page(bio, page, len, 0);
+}
+
+/* Submit a bio of our own with a reader's I/O priority, and charge it to that reader's cgroup. */
+void image_submit_for(struct image_read *read, struct bio *bio)
+{
+	bio->bi_ioprio = read->bio->bi_ioprio;
+	dm_submit_bio_remap(read->bio, bio);
+}
+
+/* Read a block for no reader in particular, and wait.  This must not be called from ->map(). */
 int image_read_page(struct dm_dev *dev, u64 block, unsigned int len, struct page *page)
 {
 	struct bio_vec vec;
 	struct bio bio;
 	int err;
 
-	bio_init(&bio, dev->bdev, &vec, 1, REQ_OP_READ);
-	bio.bi_iter.bi_sector = block * IMAGE_BLOCK_SECTORS;
-	__bio_add_page(&bio, page, len, 0);
+	image_init_bio(&bio, &vec, dev, block, len, page);
 	err = submit_bio_wait(&bio);
 	bio_uninit(&bio);
 	return err;

@@ -24,11 +24,12 @@
 #define TREE_FANOUT		128U
 #define TREE_MAX_LEVELS		8
 
-/*
- * A read is cut at each multiple of this many blocks.  So one tree block has all
- * of a piece's CVs, and the pieces of a long read can be checked on several CPUs.
- */
-#define READ_MAX_BLOCKS		64
+/* A read of up to this many blocks is checked where it completes, or in a softirq. */
+#define SMALL_MAX_BLOCKS	4
+
+/* A longer read is shared among up to this many CPUs, if each gets this many blocks. */
+#define READ_MAX_SHARES		8U
+#define SHARE_MIN_BLOCKS	64U
 
 /* Where pages need mapping, the slots are few, and there is no SIMD to gain from more. */
 #define BATCH_MAX_BLOCKS	(IS_ENABLED(CONFIG_KMAP_LOCAL) ? 1 : 16)
@@ -40,9 +41,14 @@ enum image_policy { IMAGE_FAIL, IMAGE_RESTART, IMAGE_PANIC };
  * @data_dev: holds the image, from its start
  * @tree_dev: holds the tree
  * @bufio: caches the tree
- * @wq: for whatever may sleep or takes long
+ * @wq: fetches the tree, and checks long reads
+ * @recheck_wq: reads blocks again.  A workqueue of its own, because a cgroup may
+ *	throttle those reads, which must not hold up other readers.
  * @data_pages: bounce pages for the image's blocks
- * @tree_pages: and for the tree's, which may be needed while one of those is held
+ * @tree_pages: bounce pages for tree blocks.  A pool of its own, because a read may
+ *	need one while it holds a data page.
+ * @order_lock: protects @leaders
+ * @leaders: the reads that a later read may have to wait for; see order.c
  * @size: the image's length in bytes
  * @blocks: and in blocks, of which the last may be short
  * @tree_start: the block of @tree_dev where the top level begins
@@ -50,6 +56,7 @@ enum image_policy { IMAGE_FAIL, IMAGE_RESTART, IMAGE_PANIC };
  * @levels: how many the tree has, which is 0 for an image of one block
  * @level_start: where each begins
  * @digest: the image's
+ * @digest_cv: the same, where it stands in for the CV above the top level
  * @key_desc: names the key that held its signature, or is NULL
  * @policy: what corruption leads to
  * @loaded: the table has loaded, so a failed check is corruption and not a wrong table
@@ -58,16 +65,45 @@ enum image_policy { IMAGE_FAIL, IMAGE_RESTART, IMAGE_PANIC };
 struct image {
 	struct dm_dev *data_dev, *tree_dev;
 	struct dm_bufio_client *bufio;
-	struct workqueue_struct *wq;
+	struct workqueue_struct *wq, *recheck_wq;
 	mempool_t data_pages, tree_pages;
+	spinlock_t order_lock;	/* taken in any context */
+	struct list_head leaders;
 	u64 size, blocks;
 	u64 tree_start, tree_end;
 	unsigned int levels;
 	u64 level_start[TREE_MAX_LEVELS];
-	u8 digest[BLAKE3_DIGEST_SIZE];
+	union {
+		u8 digest[BLAKE3_DIGEST_SIZE];
+		struct blake3_cv digest_cv;
+	};
 	char *key_desc;
 	enum image_policy policy;
 	bool loaded, corrupted;
+};
+
+/**
+ * struct image_edge - the first or last block of a read, if the reader wants only a part
+ * @page: receives the whole block, or is NULL if there was no memory
+ * @vec: @page, for @bio
+ * @bio: reads it
+ * @is_used: the read has such a block at this end
+ */
+struct image_edge {
+	struct page *page;
+	struct bio_vec vec;
+	struct bio bio;
+	bool is_used;
+};
+
+/**
+ * struct image_share - one worker's part of a read
+ * @work: runs it
+ * @read: the read
+ */
+struct image_share {
+	struct work_struct work;
+	struct image_read *read;
 };
 
 /**
@@ -75,15 +111,21 @@ struct image {
  * @image: its target
  * @bio: the bio
  * @end_io: what device-mapper had put in the bio
- * @iter: where the bytes go, as it was before the data device advanced it
+ * @iter: where the bytes go, as it was before anything advanced it
  * @block: the first block
- * @count: the number of blocks
- * @pending: counts what has yet to arrive: the data, and perhaps @cvs
- * @tree_error: why @cvs did not
- * @unchecked: a bit for each block that has not passed
- * @work: runs the steps that are for the workqueue, one at a time
+ * @count: the number of blocks, with those that are wanted only in part
+ * @pending: counts what has yet to arrive, and later the shares that are not done
+ * @status: a device's error
+ * @has_cvs: @cvs is filled in
+ * @suspect: a block has not passed, so the read must be checked again
+ * @share_count: how many of @shares check the blocks
  * @node: in a list of small reads
- * @cvs: what the blocks must hash to
+ * @leader_node: in the image's list of leaders
+ * @task: who submitted a leader, and otherwise NULL.  It is only compared.
+ * @follower: the read that waits for this one to end, or NULL
+ * @cvs: what the blocks of a small read must hash to
+ * @shares: work items.  The first also runs the steps before and after the check.
+ * @edges: for the first and the last block
  */
 struct image_read {
 	struct image *image;
@@ -93,11 +135,16 @@ struct image_read {
 	u64 block;
 	unsigned int count;
 	atomic_t pending;
-	int tree_error;
-	u64 unchecked;
-	struct work_struct work;
+	blk_status_t status;
+	bool has_cvs, suspect;
+	unsigned int share_count;
 	struct llist_node node;
-	struct blake3_cv cvs[READ_MAX_BLOCKS];
+	struct list_head leader_node;
+	const struct task_struct *task;
+	struct image_read *follower;
+	struct blake3_cv cvs[SMALL_MAX_BLOCKS];
+	struct image_share shares[READ_MAX_SHARES];
+	struct image_edge edges[2];
 };
 
 /**
@@ -106,12 +153,26 @@ struct image_read {
  * @reads: whose each is
  * @data: where it is mapped
  * @offsets: where it is in its image
+ * @cvs: what it must hash to
  */
 struct image_batch {
 	unsigned int count;
 	struct image_read *reads[BATCH_MAX_BLOCKS];
 	const u8 *data[BATCH_MAX_BLOCKS];
 	u64 offsets[BATCH_MAX_BLOCKS];
+	const struct blake3_cv *cvs[BATCH_MAX_BLOCKS];
+};
+
+/**
+ * struct image_cvs - a checked tree block, which stays in memory until it is put
+ * @cvs: its CVs, from the one that was asked for
+ * @buffer: holds it in the cache, or is NULL
+ * @page: holds it otherwise, or is NULL
+ */
+struct image_cvs {
+	const struct blake3_cv *cvs;
+	struct dm_buffer *buffer;
+	struct page *page;
 };
 
 static inline unsigned int image_block_len(const struct image *image, u64 block)
@@ -119,29 +180,75 @@ static inline unsigned int image_block_len(const struct image *image, u64 block)
 	return min_t(u64, image->size - (block << IMAGE_BLOCK_SHIFT), IMAGE_BLOCK_SIZE);
 }
 
+/* How many of the blocks from @block up to @end have their CVs in one tree block */
+static inline unsigned int image_run_len(u64 block, u64 end)
+{
+	return min(end, (block | (TREE_FANOUT - 1)) + 1) - block;
+}
+
+/* The edge that has a block of a read, or NULL if the reader's buffer has the whole block */
+static inline struct image_edge *image_edge_of(struct image_read *read, u64 block)
+{
+	if (block == read->block && read->edges[0].is_used)
+		return &read->edges[0];
+	if (block == read->block + read->count - 1 && read->edges[1].is_used)
+		return &read->edges[1];
+	return NULL;
+}
+
+static inline struct image_read *image_read_of(struct work_struct *work)
+{
+	return container_of(work, struct image_share, work)->read;
+}
+
+static inline void image_queue(struct workqueue_struct *wq, struct image_read *read,
+			       unsigned int share, work_func_t step)
+{
+	read->shares[share].read = read;
+	INIT_WORK(&read->shares[share].work, step);
+	queue_work(wq, &read->shares[share].work);
+}
+
 /* read.c */
 int image_map(struct dm_target *ti, struct bio *bio);
-void image_end_quick_check(struct image_read *read);
+void image_copy_edges(struct image_read *read);
+void image_end_check(struct image_read *read);
+void image_finish(struct image_read *read, blk_status_t status);
 
 /* small.c */
 void image_expect_soon(struct image_read *read);
-bool image_check_soon(struct image_read *read);
+void image_check_soon(struct image_read *read);
 void image_small_init(void);
 void image_small_exit(void);
 
+/* recheck.c */
+void image_recheck_work(struct work_struct *work);
+
+/* order.c */
+void image_order_begin(struct image_read *read);
+struct image_read *image_order_end(struct image_read *read);
+
 /* block.c */
-void image_batch_add(struct image_batch *batch, struct image_read *read);
+void image_batch_add(struct image_batch *batch, struct image_read *read, struct bvec_iter *iter,
+		     u64 block, unsigned int count, const struct blake3_cv *cvs);
 void image_batch_flush(struct image_batch *batch);
 bool image_block_is_true(const struct image *image, u64 block, const u8 *data,
 			 const struct blake3_cv *cv);
+struct bvec_iter image_iter_at(const struct image_read *read, u64 block);
+void image_copy(struct image_read *read, struct bvec_iter *iter, u8 *bytes, bool to_reader);
+void image_init_bio(struct bio *bio, struct bio_vec *vec, struct dm_dev *dev, u64 block,
+		    unsigned int len, struct page *page);
+void image_submit_for(struct image_read *read, struct bio *bio);
 int image_read_page(struct dm_dev *dev, u64 block, unsigned int len, struct page *page);
 void image_corrupted(struct image *image, const char *kind, u64 block);
 
 /* tree.c */
 int image_tree_init(struct dm_target *ti);
 bool image_tree_peek(struct image *image, u64 block, unsigned int count, struct blake3_cv *cvs);
-void image_tree_prefetch(struct image *image, u64 block);
-int image_tree_get(struct image *image, u64 block, unsigned int count, struct blake3_cv *cvs);
+void image_tree_prefetch(struct image *image, u64 block, unsigned int count);
+int image_tree_get(struct image *image, u64 block, struct image_cvs *held);
+void image_tree_put(struct image *image, struct image_cvs *held);
+int image_tree_copy_cv(struct image *image, u64 block, struct blake3_cv *cv);
 void image_tree_forget(struct image *image);
 
 /* signature.c */

@@ -2,208 +2,188 @@
 /*
  * The way of a read
  *
- * The data goes straight to the reader's buffer.  Its CVs are copied from the
- * cached tree, or else fetched by a worker while the data is on its way.  When
- * both have arrived, the blocks are hashed where they lie: a few in a softirq
- * (small.c), more in a worker.  Any that this leaves unchecked go through a
- * bounce page.
+ *	     first block                              last block
+ *	  |......#########|###############| ... |######.........|
+ *	   \-- an edge --/ \--- whole blocks --/ \-- an edge --/
+ *
+ * Whole blocks go straight to the reader's buffer.  An edge is a block of which the
+ * reader wants less than 4 KiB; it goes to a page of our own.  Meanwhile a worker starts
+ * to fetch any tree blocks that are not cached.  When everything has arrived, the blocks
+ * are hashed where they lie: a few at once (small.c), more by workers on several CPUs.
+ * A read that does not pass there is checked again, a block at a time (recheck.c).
+ *
+ * A bio is never cut in two, so that its blocks can be mended in order.
  */
-
-#include <linux/highmem.h>
 
 #include "image.h"
 
-static void image_finish(struct image_read *read, blk_status_t status)
-{
-	struct bio *bio = read->bio;
+static void image_check_work(struct work_struct *work);
 
+/* Note that one thing which the read waits for has arrived.  Return whether it was the last. */
+static bool image_arrived(struct image_read *read)
+{
+	return atomic_dec_and_test(&read->pending);
+}
+
+void image_finish(struct image_read *read, blk_status_t status)
+{
+	struct image_read *follower = image_order_end(read);
+	struct bio *bio = read->bio;
+	unsigned int i;
+
+	for (i = 0; i < ARRAY_SIZE(read->edges); i++) {
+		if (read->edges[i].page)
+			__free_page(read->edges[i].page);
+	}
 	bio->bi_end_io = read->end_io;
 	bio->bi_status = status;
 	bio_endio(bio);
-}
 
-static void image_queue(struct image_read *read, work_func_t step)
-{
-	INIT_WORK(&read->work, step);
-	queue_work(read->image->wq, &read->work);
-}
-
-/* Copy between @bytes and the part of the reader's buffer that @part covers. */
-static void image_copy(struct bio *bio, struct bvec_iter part, u8 *bytes, bool to_reader)
-{
-	struct bvec_iter iter;
-	struct bio_vec vec;
-
-	__bio_for_each_segment(vec, bio, iter, part) {
-		if (to_reader)
-			memcpy_to_bvec(&vec, bytes);
-		else
-			memcpy_from_bvec(bytes, &vec);
-		bytes += vec.bv_len;
-	}
-}
-
-/*
- * Check a block that is short, is split across pages, or has failed.  A reader
- * may change or share its buffer during a direct read, so only a block that fails
- * in a page of our own is corrupt.
- */
-static int image_bounce(struct image_read *read, unsigned int index, struct page *page)
-{
-	struct image *image = read->image;
-	struct bvec_iter part = read->iter;
-	u64 block = read->block + index;
-	unsigned int len = image_block_len(image, block);
-	u8 *bytes = page_address(page);
-	int err;
-
-	bio_advance_iter(read->bio, &part, index * IMAGE_BLOCK_SIZE);
-	part.bi_size = len;
-	image_copy(read->bio, part, bytes, false);
-	if (image_block_is_true(image, block, bytes, &read->cvs[index]))
-		return 0;
-
-	err = image_read_page(image->data_dev, block, len, page);
-	if (err)
-		return err;
-	if (!image_block_is_true(image, block, bytes, &read->cvs[index])) {
-		image_corrupted(image, "data", block);
-		return -EIO;
-	}
-	image_copy(read->bio, part, bytes, true);
-	return 0;
-}
-
-static void image_bounce_work(struct work_struct *work)
-{
-	struct image_read *read = container_of(work, struct image_read, work);
-	struct page *page = mempool_alloc(&read->image->data_pages, GFP_NOIO);
-	int err = 0;
-
-	for (; read->unchecked && !err; read->unchecked &= read->unchecked - 1)
-		err = image_bounce(read, __ffs64(read->unchecked), page);
-	mempool_free(page, &read->image->data_pages);
-	image_finish(read, errno_to_blk_status(err));
+	/* By a worker, as a long line of followers could otherwise end by recursion. */
+	if (follower && image_arrived(follower))
+		image_queue(follower->image->wq, follower, 0, image_check_work);
 }
 
 /* Go on with a read whose blocks have all been through a batch. */
-void image_end_quick_check(struct image_read *read)
+void image_end_check(struct image_read *read)
 {
-	if (read->unchecked)
-		image_queue(read, image_bounce_work);
+	if (read->suspect && !read->status)
+		image_queue(read->image->recheck_wq, read, 0, image_recheck_work);
 	else
-		image_finish(read, BLK_STS_OK);
+		image_finish(read, read->status);
+}
+
+/*
+ * Give the reader its part of each edge.  That comes before any block is checked, so
+ * that a whole block which shares its place in the buffer is seen to be overwritten.
+ */
+void image_copy_edges(struct image_read *read)
+{
+	unsigned int i;
+
+	for (i = 0; i < ARRAY_SIZE(read->edges); i++) {
+		struct bvec_iter iter;
+
+		if (!read->edges[i].page)
+			continue;
+		iter = image_iter_at(read, read->block + i * (read->count - 1));
+		image_copy(read, &iter, page_address(read->edges[i].page), true);
+	}
+}
+
+/* The first block of a share, or the end of the read for the share after the last */
+static u64 image_share_start(const struct image_read *read, unsigned int share)
+{
+	return read->block + read->count * share / read->share_count;
+}
+
+static noinline_for_stack int image_check_blocks(struct image_read *read, u64 block, u64 end)
+{
+	struct bvec_iter iter = image_iter_at(read, block);
+	struct image_batch batch __uninitialized;
+	struct image_cvs held;
+	unsigned int count;
+	int err;
+
+	for (batch.count = 0; block < end; block += count) {
+		err = image_tree_get(read->image, block, &held);
+		if (err)
+			return err;
+		count = image_run_len(block, end);
+		image_batch_add(&batch, read, &iter, block, count, held.cvs);
+		image_batch_flush(&batch);
+		image_tree_put(read->image, &held);
+		cond_resched();
+	}
+	return 0;
+}
+
+static void image_share_work(struct work_struct *work)
+{
+	struct image_read *read = image_read_of(work);
+	unsigned int share = container_of(work, struct image_share, work) - read->shares;
+	int err = image_check_blocks(read, image_share_start(read, share),
+				     image_share_start(read, share + 1));
+
+	if (err)
+		WRITE_ONCE(read->status, errno_to_blk_status(err));
+	if (atomic_dec_and_test(&read->pending))
+		image_end_check(read);
 }
 
 static void image_check_work(struct work_struct *work)
 {
-	struct image_read *read = container_of(work, struct image_read, work);
-	struct image_batch batch __uninitialized;
+	struct image_read *read = image_read_of(work);
+	unsigned int most = min(num_online_cpus(), READ_MAX_SHARES), share;
 
-	batch.count = 0;
-	image_batch_add(&batch, read);
-	image_batch_flush(&batch);
-	image_end_quick_check(read);
+	if (read->status) {
+		image_finish(read, read->status);
+		return;
+	}
+	image_copy_edges(read);
+	read->share_count = clamp(read->count / SHARE_MIN_BLOCKS, 1U, most);
+	atomic_set(&read->pending, read->share_count);
+	for (share = read->share_count - 1; share; share--)
+		image_queue(read->image->wq, read, share, image_share_work);
+	image_share_work(work);
 }
 
-/* Note that the data or the CVs have arrived.  Return whether both are now here to check. */
-static bool image_arrived(struct image_read *read)
+static void image_part_done(struct image_read *read, blk_status_t status)
 {
-	blk_status_t status;
-
-	if (!atomic_dec_and_test(&read->pending))
-		return false;
+	if (status)
+		WRITE_ONCE(read->status, status);
+	if (!image_arrived(read))
+		return;
 
 	/* A device's error, such as a refused read-ahead, is not corruption. */
-	status = read->bio->bi_status ?: errno_to_blk_status(read->tree_error);
-	if (status)
-		image_finish(read, status);
-	return !status;
+	if (read->status)
+		image_finish(read, read->status);
+	else if (read->has_cvs)
+		image_check_soon(read);
+	else
+		image_queue(read->image->wq, read, 0, image_check_work);
 }
 
 static void image_data_done(struct bio *bio)
 {
-	struct image_read *read = dm_per_bio_data(bio, sizeof(*read));
+	image_part_done(dm_per_bio_data(bio, sizeof(struct image_read)), bio->bi_status);
+}
 
-	if (image_arrived(read) && !image_check_soon(read))
-		image_queue(read, image_check_work);
+static void image_edge_done(struct bio *bio)
+{
+	bio_uninit(bio);
+	image_part_done(bio->bi_private, bio->bi_status);
 }
 
 static void image_tree_work(struct work_struct *work)
 {
-	struct image_read *read = container_of(work, struct image_read, work);
+	struct image_read *read = image_read_of(work);
 
-	image_tree_prefetch(read->image, read->block);
-	read->tree_error = image_tree_get(read->image, read->block, read->count, read->cvs);
+	image_tree_prefetch(read->image, read->block, read->count);
 	if (image_arrived(read))
 		image_check_work(work);
 }
 
-/* The reader wants only a part of a block, so read the whole into a page of our own. */
-static int image_read_part(struct image_read *read, struct page *page)
+/* Without a free page the edge stays empty, and so is left to recheck.c, which has a reserve. */
+static void image_read_edge(struct image_read *read, struct image_edge *edge, u64 block)
 {
-	struct image *image = read->image;
-	unsigned int len = image_block_len(image, read->block), tries = 2;
-	bool has_cv = image_tree_peek(image, read->block, 1, read->cvs);
-	u8 *bytes = page_address(page);
-	int err;
+	edge->is_used = true;
+	edge->page = alloc_page(GFP_NOWAIT | __GFP_NOWARN);
+	if (!edge->page)
+		return;
 
-	if (!has_cv)
-		image_tree_prefetch(image, read->block);
-	do {
-		err = image_read_page(image->data_dev, read->block, len, page);
-		if (!err && !has_cv)
-			err = image_tree_get(image, read->block, 1, read->cvs);
-		if (err)
-			return err;
-		has_cv = true;
-
-		if (image_block_is_true(image, read->block, bytes, read->cvs)) {
-			bytes += (read->iter.bi_sector & (IMAGE_BLOCK_SECTORS - 1)) << SECTOR_SHIFT;
-			image_copy(read->bio, read->iter, bytes, true);
-			return 0;
-		}
-	} while (--tries);
-
-	image_corrupted(image, "data", read->block);
-	return -EIO;
-}
-
-static void image_part_work(struct work_struct *work)
-{
-	struct image_read *read = container_of(work, struct image_read, work);
-	struct page *page = mempool_alloc(&read->image->data_pages, GFP_NOIO);
-	int err = image_read_part(read, page);
-
-	mempool_free(page, &read->image->data_pages);
-	image_finish(read, errno_to_blk_status(err));
-}
-
-/* Cut a bio down to whole blocks, or else to a part of one.  Return whether they are whole. */
-static bool image_trim(struct dm_target *ti, struct bio *bio)
-{
-	unsigned int head = bio->bi_iter.bi_sector & (IMAGE_BLOCK_SECTORS - 1);
-	unsigned int sectors = bio_sectors(bio);
-	bool whole = !head;
-
-	if (head)
-		sectors = min(sectors, IMAGE_BLOCK_SECTORS - head);
-	else if (bio_end_sector(bio) == ti->len)
-		return true;
-	else if (sectors >= IMAGE_BLOCK_SECTORS)
-		sectors = round_down(sectors, IMAGE_BLOCK_SECTORS);
-	else
-		whole = false;
-
-	if (sectors < bio_sectors(bio))
-		dm_accept_partial_bio(bio, sectors);
-	return whole;
+	image_init_bio(&edge->bio, &edge->vec, read->image->data_dev, block,
+		       image_block_len(read->image, block), edge->page);
+	edge->bio.bi_end_io = image_edge_done;
+	edge->bio.bi_private = read;
+	atomic_inc(&read->pending);
+	image_submit_for(read, &edge->bio);
 }
 
 /*
  * When device-mapper splits a polled bio, the later clones inherit its private mark,
  * REQ_DRV, which means something else to the driver below and crashes it.  So clear
- * that mark, and let no stacked device below, which may split the bio again, be polled.
+ * that mark, and let no stacked device below, which may split the bio, be polled.
  * The reader's own poll still ends when the read does.
  */
 static void image_guard_polling(const struct image *image, struct bio *bio)
@@ -213,41 +193,65 @@ static void image_guard_polling(const struct image *image, struct bio *bio)
 		bio_clear_polled(bio);
 }
 
+/* Submit the first edge, the whole blocks and the last edge, in an order that lets them merge. */
+static void image_submit(struct image_read *read)
+{
+	struct bio *bio = read->bio;
+	u64 first = (bio->bi_iter.bi_sector + IMAGE_BLOCK_SECTORS - 1) / IMAGE_BLOCK_SECTORS;
+	u64 end = bio_end_sector(bio) / IMAGE_BLOCK_SECTORS;
+
+	if (first > read->block)
+		image_read_edge(read, &read->edges[0], read->block);
+	if (first < end) {
+		bio->bi_iter = image_iter_at(read, first);
+		bio->bi_iter.bi_size = (end - first) << IMAGE_BLOCK_SHIFT;
+		bio->bi_end_io = image_data_done;
+		image_guard_polling(read->image, bio);
+		atomic_inc(&read->pending);
+		dm_submit_bio_remap(bio, NULL);
+	}
+	if (first <= end && end < read->block + read->count)
+		image_read_edge(read, &read->edges[1], end);
+}
+
 int image_map(struct dm_target *ti, struct bio *bio)
 {
 	struct image_read *read = dm_per_bio_data(bio, sizeof(*read));
 	struct image *image = ti->private;
-	bool whole, cached;
+	bool small, cached;
 
 	if (bio_op(bio) != REQ_OP_READ || !bio_sectors(bio))
 		return DM_MAPIO_KILL;
 
 	/* The target is alone in its table, so its sectors are the data device's. */
-	whole = image_trim(ti, bio);
 	bio_set_dev(bio, image->data_dev->bdev);
-	image_guard_polling(image, bio);
 	read->image = image;
 	read->bio = bio;
 	read->end_io = bio->bi_end_io;
 	read->iter = bio->bi_iter;
-	read->block = bio->bi_iter.bi_sector >> (IMAGE_BLOCK_SHIFT - SECTOR_SHIFT);
-	read->count = DIV_ROUND_UP(bio->bi_iter.bi_size, IMAGE_BLOCK_SIZE);
-	if (WARN_ON_ONCE((read->block & (READ_MAX_BLOCKS - 1)) + read->count > READ_MAX_BLOCKS))
-		return DM_MAPIO_KILL;
+	read->block = bio->bi_iter.bi_sector / IMAGE_BLOCK_SECTORS;
+	read->count = (bio_end_sector(bio) - 1) / IMAGE_BLOCK_SECTORS - read->block + 1;
+	read->status = BLK_STS_OK;
+	read->suspect = false;
+	read->edges[0].is_used = false;
+	read->edges[0].page = NULL;
+	read->edges[1].is_used = false;
+	read->edges[1].page = NULL;
+	/* This call counts as pending too, so that nothing ends the read before it is submitted. */
+	atomic_set(&read->pending, 1);
+	image_order_begin(read);
 
-	if (!whole) {
-		image_queue(read, image_part_work);
-		return DM_MAPIO_SUBMITTED;
-	}
-
-	read->unchecked = GENMASK_ULL(read->count - 1, 0);
-	read->tree_error = 0;
-	cached = image_tree_peek(image, read->block, read->count, read->cvs);
-	atomic_set(&read->pending, cached ? 1 : 2);
-	bio->bi_end_io = image_data_done;
-	if (cached)
+	/* A real-time kernel is better served by workers, whose priority can be set. */
+	small = read->count <= SMALL_MAX_BLOCKS && !IS_ENABLED(CONFIG_PREEMPT_RT);
+	cached = image_tree_peek(image, read->block, read->count, small ? read->cvs : NULL);
+	read->has_cvs = small && cached;
+	if (read->has_cvs)
 		image_expect_soon(read);
-	else
-		image_queue(read, image_tree_work);
-	return DM_MAPIO_REMAPPED;
+	if (!cached) {
+		atomic_inc(&read->pending);
+		image_queue(image->wq, read, 0, image_tree_work);
+	}
+	image_submit(read);
+	image_part_done(read, BLK_STS_OK);
+	return DM_MAPIO_SUBMITTED;
 }

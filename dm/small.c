@@ -1,28 +1,30 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Checking small reads in a softirq
+ * Checking small reads with no worker
  *
  * A work item costs about as much as hashing a block, and one block fills only
- * four lanes.  So each CPU has a list that its tasklet checks as one batch.  The
- * reads that one interrupt completes share lanes, and none waits for company.
+ * four lanes.  So a small read that completes in an interrupt joins its CPU's list,
+ * which a softirq checks as one batch.  The reads that one interrupt completes share
+ * lanes, and none waits for company.  A softirq keeps every task off its CPU, so
+ * each run has a budget, and workers take the reads beyond it.
  *
- * A device in memory completes a read inside the call that submits it.  There the
- * submitter's plug shows that more are coming, and it is the plug that holds the
- * list, as it would hold requests for a disk.
+ * A read that completes in a task is checked there and then.  A device in memory
+ * completes a read inside the call that submits it.  There the submitter's plug shows
+ * that more are coming, and the plug holds the list, as it would hold requests for a disk.
  */
 
 #include <linux/blkdev.h>
-#include <linux/interrupt.h>
 #include <linux/module.h>
 
 #include "image.h"
 
-/* This many take about 3 microseconds. */
-#define SMALL_MAX_BLOCKS	4
+/* The most blocks in one run of the softirq.  Either budget takes about 20 microseconds. */
+#define SMALL_SIMD_BUDGET	16
+#define SMALL_PORTABLE_BUDGET	SMALL_MAX_BLOCKS
 
 struct small_list {
 	struct llist_head reads;
-	struct tasklet_struct tasklet;
+	struct bh_work work;
 };
 
 struct small_plug {
@@ -32,46 +34,100 @@ struct small_plug {
 };
 
 static DEFINE_PER_CPU(struct small_list, small_lists);
+static bool small_has_simd __ro_after_init;
 
-static void small_check(struct tasklet_struct *tasklet)
+static noinline_for_stack void small_hash(struct llist_node *reads)
 {
-	struct small_list *list = container_of(tasklet, struct small_list, tasklet);
-	struct llist_node *reads = llist_reverse_order(llist_del_all(&list->reads));
 	struct image_batch batch __uninitialized;
-	struct image_read *read, *next;
+	struct image_read *read;
 
 	batch.count = 0;
-	llist_for_each_entry(read, reads, node)
-		image_batch_add(&batch, read);
+	llist_for_each_entry(read, reads, node) {
+		struct bvec_iter iter = read->iter;
+
+		image_copy_edges(read);
+		image_batch_add(&batch, read, &iter, read->block, read->count, read->cvs);
+	}
 	image_batch_flush(&batch);
+}
+
+/* Ending a read may check another, of an image above this one.  The batch is gone by then. */
+static void small_check(struct llist_node *reads)
+{
+	struct image_read *read, *next;
+
+	small_hash(reads);
 	llist_for_each_entry_safe(read, next, reads, node)
-		image_end_quick_check(read);
+		image_end_check(read);
 }
 
-/* If @now, a task runs the softirq itself, on the softirq's stack, and wakes no thread. */
-static void small_submit(struct llist_node *newest, struct llist_node *oldest, bool now)
+static void small_check_work(struct work_struct *work)
 {
-	struct small_list *list;
-
-	if (now)
-		local_bh_disable();
-	list = raw_cpu_ptr(&small_lists);
-	llist_add_batch(newest, oldest, &list->reads);
-	tasklet_schedule(&list->tasklet);
-	if (now)
-		local_bh_enable();
+	small_check(&image_read_of(work)->node);
 }
 
-static void small_submit_plugged(struct small_plug *plug, bool now)
+/*
+ * End a list after the reads that fit in @budget blocks, and return the rest.  If
+ * @one_image, it also ends before a read of another image than the first read's.
+ */
+static struct llist_node *small_cut(struct llist_node *reads, unsigned int budget, bool one_image)
 {
-	if (plug->blocks)
-		small_submit(plug->newest, plug->oldest, now);
+	struct image_read *first = llist_entry(reads, struct image_read, node);
+	struct image_read *read, *last = first;
+
+	llist_for_each_entry(read, reads, node) {
+		if (read->count > budget || (one_image && read->image != first->image))
+			break;
+		budget -= read->count;
+		last = read;
+	}
+	reads = last->node.next;
+	last->node.next = NULL;
+	return reads;
+}
+
+static void small_softirq(struct bh_work *work)
+{
+	struct small_list *list = container_of(work, struct small_list, work);
+	struct llist_node *reads = llist_reverse_order(llist_del_all(&list->reads)), *rest;
+	bool simd = small_has_simd && may_use_simd();
+
+	if (!reads)
+		return;
+	rest = small_cut(reads, simd ? SMALL_SIMD_BUDGET : SMALL_PORTABLE_BUDGET, false);
+	/* Each image's reads go to its own workers: another image's may be waiting for them. */
+	while (rest) {
+		struct image_read *read = llist_entry(rest, struct image_read, node);
+
+		rest = small_cut(rest, SHARE_MIN_BLOCKS, true);
+		image_queue(read->image->wq, read, 0, small_check_work);
+	}
+	small_check(reads);
+}
+
+static void small_defer(struct llist_node *newest, struct llist_node *oldest)
+{
+	struct small_list *list = raw_cpu_ptr(&small_lists);
+
+	if (llist_add_batch(newest, oldest, &list->reads))
+		queue_bh_work(&list->work);
+}
+
+static void small_empty_plug(struct small_plug *plug, bool now)
+{
+	struct llist_node *reads = plug->newest;
+
+	plug->newest = NULL;
 	plug->blocks = 0;
+	if (reads && now)
+		small_check(llist_reverse_order(reads));
+	else if (reads)
+		small_defer(reads, plug->oldest);
 }
 
 static void small_unplug(struct blk_plug_cb *cb, bool from_schedule)
 {
-	small_submit_plugged(container_of(cb, struct small_plug, cb), !from_schedule);
+	small_empty_plug(container_of(cb, struct small_plug, cb), !from_schedule);
 	kfree(cb);
 	module_put(THIS_MODULE);
 }
@@ -89,11 +145,6 @@ static struct small_plug *small_find_plug(void)
 	return NULL;
 }
 
-static bool small_enough(const struct image_read *read)
-{
-	return read->count <= SMALL_MAX_BLOCKS && !IS_ENABLED(CONFIG_PREEMPT_RT);
-}
-
 /*
  * Give the submitter's plug a list, if the device may complete @read at once.  That
  * can't wait for the completion, which may come from the plug's own last flush,
@@ -101,48 +152,50 @@ static bool small_enough(const struct image_read *read)
  */
 void image_expect_soon(struct image_read *read)
 {
-	if (small_enough(read) && !queue_is_mq(bdev_get_queue(read->image->data_dev->bdev)) &&
-	    !small_find_plug() && blk_check_plugged(small_unplug, NULL, sizeof(struct small_plug)))
+	if (!queue_is_mq(bdev_get_queue(read->image->data_dev->bdev)) && !small_find_plug() &&
+	    blk_check_plugged(small_unplug, NULL, sizeof(struct small_plug)))
 		__module_get(THIS_MODULE);
 }
 
-/* Take on a read whose data and CVs have arrived, if it is small.  Any context will do. */
-bool image_check_soon(struct image_read *read)
+/* Check a small read whose data and CVs have arrived.  Any context will do. */
+void image_check_soon(struct image_read *read)
 {
-	bool in_caller = in_task() && !irqs_disabled();
-	struct small_plug *plug = in_caller ? small_find_plug() : NULL;
+	struct small_plug *plug;
 
-	if (!small_enough(read))
-		return false;
-	if (!plug) {
-		small_submit(&read->node, &read->node, in_caller);
-		return true;
+	if (!in_task() || irqs_disabled()) {
+		small_defer(&read->node, &read->node);
+		return;
 	}
 
-	if (!plug->blocks)
+	plug = small_find_plug();
+	read->node.next = plug ? plug->newest : NULL;
+	if (!plug) {
+		small_check(&read->node);
+		return;
+	}
+	if (!plug->newest)
 		plug->oldest = &read->node;
-	read->node.next = plug->newest;
 	plug->newest = &read->node;
 	plug->blocks += read->count;
 	if (plug->blocks >= BATCH_MAX_BLOCKS)
-		small_submit_plugged(plug, true);
-	return true;
+		small_empty_plug(plug, true);
 }
 
 void __init image_small_init(void)
 {
 	int cpu;
 
+	small_has_simd = blake3_backend_name(1);
 	for_each_possible_cpu(cpu)
-		tasklet_setup(&per_cpu(small_lists, cpu).tasklet, small_check);
+		INIT_BH_WORK(&per_cpu(small_lists, cpu).work, small_softirq);
 }
 
-/* A tasklet runs on for a moment after its last read, and so does a plug's callback. */
+/* Our code runs on for a moment after its last read, in a softirq or in the reader's task. */
 void __exit image_small_exit(void)
 {
 	int cpu;
 
 	for_each_possible_cpu(cpu)
-		tasklet_kill(&per_cpu(small_lists, cpu).tasklet);
+		flush_bh_work(&per_cpu(small_lists, cpu).work);
 	synchronize_rcu_tasks();
 }

@@ -115,12 +115,16 @@ static int image_reserve(struct dm_target *ti)
 	struct image *image = ti->private;
 
 	image->wq = alloc_workqueue("dm-blake3", WQ_MEM_RECLAIM | WQ_UNBOUND | WQ_HIGHPRI, 0);
-	if (!image->wq || mempool_init_page_pool(&image->data_pages, 1, 0) ||
+	image->recheck_wq = alloc_workqueue("dm-blake3-recheck", WQ_MEM_RECLAIM | WQ_UNBOUND, 0);
+	if (!image->wq || !image->recheck_wq || mempool_init_page_pool(&image->data_pages, 1, 0) ||
 	    mempool_init_page_pool(&image->tree_pages, 1, 0))
 		return image_refuse(ti, "Out of memory", -ENOMEM);
 
+	spin_lock_init(&image->order_lock);
+	INIT_LIST_HEAD(&image->leaders);
 	ti->per_io_data_size = sizeof(struct image_read);
-	return dm_set_target_max_io_len(ti, READ_MAX_BLOCKS * IMAGE_BLOCK_SECTORS);
+	ti->accounts_remapped_io = true;
+	return 0;
 }
 
 /* Only the last block proves the size: a tree's upper levels alone fit other sizes too. */
@@ -132,7 +136,7 @@ static int image_check_last_block(struct dm_target *ti)
 	struct page *page;
 	int err;
 
-	err = image_tree_get(image, block, 1, &cv);
+	err = image_tree_copy_cv(image, block, &cv);
 	if (err == -EBADMSG)
 		return image_refuse(ti, "Wrong digest or size, or the tree is damaged", err);
 	if (err)
@@ -153,6 +157,8 @@ static void image_dtr(struct dm_target *ti)
 {
 	struct image *image = ti->private;
 
+	if (image->recheck_wq)
+		destroy_workqueue(image->recheck_wq);
 	if (image->wq)
 		destroy_workqueue(image->wq);
 	if (image->bufio)

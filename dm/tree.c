@@ -14,7 +14,6 @@
 #define TREE_READ_AHEAD	8
 
 static_assert(TREE_FANOUT * sizeof(struct blake3_cv) == IMAGE_BLOCK_SIZE);
-static_assert(TREE_FANOUT % READ_MAX_BLOCKS == 0);
 
 /* Which CV of @level covers an image's @block */
 static u64 tree_cv_index(u64 block, unsigned int level)
@@ -33,10 +32,11 @@ static u64 tree_block_of(const struct image *image, u64 block, unsigned int leve
 	return image->level_start[level] + tree_cv_index(block, level + 1);
 }
 
-static void tree_copy_cvs(const struct blake3_cv *all, u64 block, unsigned int level,
-			  unsigned int count, struct blake3_cv *cvs)
+/* That CV, among those of its tree block */
+static const struct blake3_cv *tree_find_cv(const struct blake3_cv *all, u64 block,
+					    unsigned int level)
 {
-	memcpy(cvs, all + (tree_cv_index(block, level) & (TREE_FANOUT - 1)), count * sizeof(*cvs));
+	return all + (tree_cv_index(block, level) & (TREE_FANOUT - 1));
 }
 
 static bool *tree_checked(struct dm_buffer *buffer)
@@ -80,38 +80,68 @@ int image_tree_init(struct dm_target *ti)
 	return 0;
 }
 
-/* Copy the CVs of @count blocks, if they are cached and checked.  This waits for no read. */
-bool image_tree_peek(struct image *image, u64 block, unsigned int count, struct blake3_cv *cvs)
+/* Hold the CV of @block, if it is cached and checked.  This waits for no read. */
+static bool tree_get_cached(struct image *image, u64 block, struct image_cvs *held)
 {
 	const struct blake3_cv *all;
-	struct dm_buffer *buffer;
-	bool checked;
 
-	if (!image->levels) {
-		memcpy(cvs, image->digest, sizeof(image->digest));
+	*held = (struct image_cvs){ &image->digest_cv };
+	if (!image->levels)
 		return true;
-	}
 
-	all = dm_bufio_get(image->bufio, tree_block_of(image, block, 0), &buffer);
+	all = dm_bufio_get(image->bufio, tree_block_of(image, block, 0), &held->buffer);
 	if (IS_ERR_OR_NULL(all))
 		return false;
-	checked = READ_ONCE(*tree_checked(buffer));
-	if (checked)
-		tree_copy_cvs(all, block, 0, count, cvs);
-	dm_bufio_release(buffer);
-	return checked;
+	held->cvs = tree_find_cv(all, block, 0);
+	if (READ_ONCE(*tree_checked(held->buffer)))
+		return true;
+	dm_bufio_release(held->buffer);
+	return false;
 }
 
-/* Start to read a block's whole path at once. */
-void image_tree_prefetch(struct image *image, u64 block)
+void image_tree_put(struct image *image, struct image_cvs *held)
 {
-	u64 first = image->level_start[0] + round_down(tree_cv_index(block, 1), TREE_READ_AHEAD);
-	unsigned int level;
+	if (held->buffer)
+		dm_bufio_release(held->buffer);
+	if (held->page)
+		mempool_free(held->page, &image->tree_pages);
+}
 
-	for (level = image->levels - 1; level; level--)
-		dm_bufio_prefetch(image->bufio, tree_block_of(image, block, level), 1);
-	dm_bufio_prefetch(image->bufio, first,
-			  min_t(u64, image->tree_end - first, TREE_READ_AHEAD));
+/* Whether the CVs of @count blocks are cached and checked.  Copy them to @cvs, unless NULL. */
+bool image_tree_peek(struct image *image, u64 block, unsigned int count, struct blake3_cv *cvs)
+{
+	u64 end = block + count;
+	struct image_cvs held;
+
+	for (; block < end; block += count) {
+		if (!tree_get_cached(image, block, &held))
+			return false;
+		count = image_run_len(block, end);
+		if (cvs) {
+			memcpy(cvs, held.cvs, count * sizeof(*cvs));
+			cvs += count;
+		}
+		image_tree_put(image, &held);
+	}
+	return true;
+}
+
+/* Start to read the whole paths of @count blocks at once. */
+void image_tree_prefetch(struct image *image, u64 block, unsigned int count)
+{
+	unsigned int level = image->levels;
+
+	while (level--) {
+		u64 first = tree_cv_index(block, level + 1);
+		u64 last = tree_cv_index(block + count - 1, level + 1);
+
+		if (!level) {
+			first = round_down(first, TREE_READ_AHEAD);
+			last = min(last | (TREE_READ_AHEAD - 1), tree_cv_count(image, 1) - 1);
+		}
+		dm_bufio_prefetch(image->bufio, image->level_start[level] + first,
+				  last - first + 1);
+	}
 }
 
 /* Whether the tree block at @level of @block's path merges to @cv */
@@ -132,59 +162,76 @@ static bool tree_block_is_true(const struct image *image, const struct blake3_cv
 
 /* tree_descend() past the cache, which may not let go of a bad copy or a failed prefetch */
 static int tree_descend_uncached(struct image *image, u64 block, unsigned int level,
-				 unsigned int count, struct blake3_cv *cvs)
+				 const struct blake3_cv *cv, struct image_cvs *held)
 {
 	struct page *page = mempool_alloc(&image->tree_pages, GFP_NOIO);
 	u64 place = tree_block_of(image, block, level);
 	int err = image_read_page(image->tree_dev, place, IMAGE_BLOCK_SIZE, page);
 
-	if (!err && tree_block_is_true(image, page_address(page), block, level, cvs)) {
-		tree_copy_cvs(page_address(page), block, level, count, cvs);
-	} else if (!err) {
+	if (!err && !tree_block_is_true(image, page_address(page), block, level, cv)) {
 		image_corrupted(image, "metadata", place);
 		err = -EBADMSG;
 	}
-	mempool_free(page, &image->tree_pages);
+	*held = (struct image_cvs){ tree_find_cv(page_address(page), block, level), .page = page };
+	if (err)
+		image_tree_put(image, held);
 	return err;
 }
 
-/* Check one tree block of @block's path against @cvs[0], and replace that with its own. */
-static int tree_descend(struct image *image, u64 block, unsigned int level, unsigned int count,
-			struct blake3_cv *cvs)
+/* Check the tree block at @level of @block's path against @cv, and hold it. */
+static int tree_descend(struct image *image, u64 block, unsigned int level,
+			const struct blake3_cv *cv, struct image_cvs *held)
 {
 	u64 place = tree_block_of(image, block, level);
 	struct dm_buffer *buffer;
 	const struct blake3_cv *all = dm_bufio_read(image->bufio, place, &buffer);
 
 	if (!IS_ERR(all)) {
-		bool checked = READ_ONCE(*tree_checked(buffer)) ||
-			       tree_block_is_true(image, all, block, level, cvs);
-
-		if (checked) {
+		if (READ_ONCE(*tree_checked(buffer)) ||
+		    tree_block_is_true(image, all, block, level, cv)) {
 			WRITE_ONCE(*tree_checked(buffer), true);
-			tree_copy_cvs(all, block, level, count, cvs);
+			*held = (struct image_cvs){ tree_find_cv(all, block, level), buffer };
+			return 0;
 		}
 		dm_bufio_release(buffer);
-		if (checked)
-			return 0;
 	}
 	dm_bufio_forget(image->bufio, place);
-	return tree_descend_uncached(image, block, level, count, cvs);
+	return tree_descend_uncached(image, block, level, cv, held);
 }
 
 /*
- * Get the true CVs of @count blocks, which one tree block must cover.  Return 0,
- * -EBADMSG if the tree is wrong, or the device's error.
+ * Hold the true CVs from that of @block to the end of its tree block.  Return 0,
+ * -EBADMSG if the tree is wrong, or the device's error.  The caller must not wait
+ * for anything before image_tree_put().
  */
-int image_tree_get(struct image *image, u64 block, unsigned int count, struct blake3_cv *cvs)
+int image_tree_get(struct image *image, u64 block, struct image_cvs *held)
 {
+	struct blake3_cv cv = image->digest_cv;
 	unsigned int level = image->levels;
-	int err = 0;
+	int err;
 
-	memcpy(cvs, image->digest, sizeof(image->digest));
-	while (level-- && !err)
-		err = tree_descend(image, block, level, level ? 1 : count, cvs);
-	return err;
+	if (tree_get_cached(image, block, held))
+		return 0;
+	for (;;) {
+		err = tree_descend(image, block, --level, &cv, held);
+		if (err || !level)
+			return err;
+		cv = *held->cvs;
+		image_tree_put(image, held);
+	}
+}
+
+/* As image_tree_get(), for one CV */
+int image_tree_copy_cv(struct image *image, u64 block, struct blake3_cv *cv)
+{
+	struct image_cvs held;
+	int err = image_tree_get(image, block, &held);
+
+	if (err)
+		return err;
+	*cv = *held.cvs;
+	image_tree_put(image, &held);
+	return 0;
 }
 
 /* While no read is in progress */

@@ -37,6 +37,8 @@
 #include <linux/string.h>
 #include <linux/types.h>
 #include <linux/workqueue.h>
+/* On some kernels it has no guard, so no other file may include it. */
+#include <asm/simd.h>
 
 #ifdef NO_linux_unaligned_h
 #include <asm/unaligned.h>
@@ -125,6 +127,14 @@ static inline struct mem_cgroup *set_task_memcg(struct mem_cgroup *memcg)
 #define set_active_memcg set_task_memcg
 #endif
 
+#ifdef NO_BIO_MAX_VECS
+#define BIO_MAX_VECS BIO_MAX_PAGES
+#endif
+
+#ifdef NO_REQ_POLLED
+#define REQ_POLLED REQ_HIPRI
+#endif
+
 #ifdef NO_BLK_OPEN_READ
 #define BLK_OPEN_READ FMODE_READ
 #endif
@@ -193,6 +203,39 @@ static inline void bio_init_on(struct bio *bio, struct block_device *bdev, struc
 	dm_bufio_client_create(bdev, size, reserved, aux, on_alloc, on_write)
 #endif
 
+/*
+ * A clone loses its cgroup when it ends, and such a kernel gives no way to the bio that
+ * it is a clone of.  There, a block that is read a second time is charged to the worker.
+ */
+#if defined(NO_dm_submit_bio_remap) && defined(CONFIG_BLOCK)
+#include <linux/blkdev.h>
+
+static inline void dm_submit_bio_remap(struct bio *clone, struct bio *bio)
+{
+	if (bio)
+		bio_clone_blkg_association(bio, clone);
+	submit_bio_noacct(bio ?: clone);
+}
+
+/* It accounts for every bio by itself.  This member does nothing in a target with no flushes. */
+#define accounts_remapped_io flush_supported
+#endif
+
+/* Work that runs in a softirq */
+#ifdef NO_system_bh_wq
+#include <linux/interrupt.h>
+
+#define bh_work			tasklet_struct
+#define INIT_BH_WORK		tasklet_setup
+#define queue_bh_work		tasklet_schedule
+#define flush_bh_work		tasklet_kill
+#else
+#define bh_work			work_struct
+#define INIT_BH_WORK		INIT_WORK
+#define queue_bh_work(work)	queue_work(system_bh_wq, work)
+#define flush_bh_work		flush_work
+#endif
+
 /* The kernel never asks for this status. */
 #ifdef NO_STATUSTYPE_IMA
 #define STATUSTYPE_IMA (STATUSTYPE_TABLE + 1)
@@ -226,7 +269,6 @@ static inline void bio_init_on(struct bio *bio, struct block_device *bdev, struc
 #ifdef CONFIG_X86_64
 #include <asm/cpufeature.h>
 #include <asm/fpu/api.h>
-#include <asm/simd.h>
 #include <crypto/internal/simd.h>
 
 /* The kernel keeps all of that word of CPUID, with a name for the bit or without. */
@@ -258,7 +300,6 @@ static inline unsigned int x86_family_6_model(void)
 #include <asm/cpufeature.h>
 #include <asm/cputype.h>
 #include <asm/neon.h>
-#include <asm/simd.h>
 #include <crypto/internal/simd.h>
 
 #ifndef scoped_ksimd

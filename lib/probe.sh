@@ -37,9 +37,11 @@ END
 
 printf '%s\n' "$text" | awk '
 BEGIN {
-	split("BLK_OPEN_READ STATUSTYPE_IMA bdev_nr_bytes bdev_nr_sectors bio_advance_iter_single " \
-	      "bio_clear_polled blake2b_ctx bvec_kmap_local export_core hrtimer_setup kmap_local_page " \
-	      "linux_hex_h linux_unaligned_h memcpy_from_bvec rb_add rb_find system_dfl_wq", names)
+	split("BIO_MAX_VECS BLK_OPEN_READ REQ_POLLED STATUSTYPE_IMA bdev_nr_bytes " \
+	      "bdev_nr_sectors bio_advance_iter_single " \
+	      "bio_clear_polled blake2b_ctx bvec_kmap_local dm_submit_bio_remap export_core " \
+	      "hrtimer_setup kmap_local_page linux_hex_h linux_unaligned_h memcpy_from_bvec " \
+	      "rb_add rb_find system_bh_wq system_dfl_wq", names)
 	# The arguments that these used to have
 	old["bio_init"] = 3
 	old["dm_bufio_client_create"] = 6

@@ -20,6 +20,10 @@ make_image() {
 
 	truncate -s $hole "$1"
 	noise $(($2 - hole)) >>"$1"
+	make_tree "$1"
+}
+
+make_tree() {
 	"$image_tree" "$1" >"$1.tree"
 	b3sum --no-names "$1" >"$1.digest"
 }
@@ -38,3 +42,7 @@ boot() {
 }
 
 make_image image $((258 * 4096 + 1536))
+make_image one-block 4096
+cp image forged
+flip forged $((128 * 4096 + 1100))
+make_tree forged

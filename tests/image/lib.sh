@@ -53,10 +53,20 @@ refused() {
 	! "${@:2}" && dmesg | grep -E "blake3: .*($1)"
 }
 
-# read_block BLOCK: succeed if it is the image's.
+# read_sectors FIRST COUNT: in one direct read. The status is 0 for the image's bytes, 1 for
+# EIO, 2 for other bytes, and 3 for any other error.
+read_sectors() {
+	local range=(bs=$(($2 * 512)) skip=$(($1 * 512)) count=1 status=none) error
+
+	if error=$(dd if=$device of=got "${range[@]}" iflag=direct,skip_bytes 2>&1); then
+		dd if=image "${range[@]}" iflag=skip_bytes | cmp - got >&2 || return 2
+	else
+		[[ $error == *'Input/output error' ]] && return 1 || return 3
+	fi
+}
+
 read_block() {
-	dd if=$device bs=4096 skip="$1" count=1 iflag=direct status=none |
-		cmp - <(dd if=image bs=4096 skip="$1" count=1 status=none)
+	read_sectors $((8 * $1)) 8
 }
 
 letter() {

@@ -1,0 +1,90 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Checking a read again, a block at a time
+ *
+ * A reader may change its buffer during a direct read, or give one buffer for several
+ * blocks.  So a block is corrupt only if it fails in a page of our own.  Mending one
+ * block may overwrite a later one that had passed, so every block is taken, in order.
+ */
+
+#include "image.h"
+
+static void image_reread_done(struct bio *bio)
+{
+	complete(bio->bi_private);
+}
+
+/* Read a block for a reader, and wait. */
+static int image_reread(struct image_read *read, u64 block, struct page *page)
+{
+	DECLARE_COMPLETION_ONSTACK(done);
+	struct bio_vec vec;
+	struct bio bio;
+
+	image_init_bio(&bio, &vec, read->image->data_dev, block,
+		       image_block_len(read->image, block), page);
+	bio.bi_opf |= REQ_SYNC;
+	bio.bi_end_io = image_reread_done;
+	bio.bi_private = &done;
+	image_submit_for(read, &bio);
+	/* A throttled read may take any time, and that is no hung task. */
+	while (!wait_for_completion_io_timeout(&done, HZ))
+		;
+	bio_uninit(&bio);
+	return blk_status_to_errno(bio.bi_status);
+}
+
+/* Put in @page what the device first gave for the block at @iter. */
+static int image_first_copy(struct image_read *read, u64 block, struct bvec_iter iter,
+			    struct page *page)
+{
+	struct image_edge *edge = image_edge_of(read, block);
+
+	if (!edge)
+		image_copy(read, &iter, page_address(page), false);
+	else if (edge->page)
+		memcpy(page_address(page), page_address(edge->page), IMAGE_BLOCK_SIZE);
+	else
+		return image_reread(read, block, page);
+	return 0;
+}
+
+static int image_recheck(struct image_read *read, u64 block, struct bvec_iter *iter,
+			 struct page *page)
+{
+	struct image *image = read->image;
+	u8 *bytes = page_address(page);
+	struct blake3_cv cv;
+	int err;
+
+	err = image_tree_copy_cv(image, block, &cv) ?: image_first_copy(read, block, *iter, page);
+	if (err)
+		return err;
+	if (!image_block_is_true(image, block, bytes, &cv)) {
+		err = image_reread(read, block, page);
+		if (err)
+			return err;
+		if (!image_block_is_true(image, block, bytes, &cv)) {
+			image_corrupted(image, "data", block);
+			return -EIO;
+		}
+	}
+	image_copy(read, iter, bytes, true);
+	return 0;
+}
+
+void image_recheck_work(struct work_struct *work)
+{
+	struct image_read *read = image_read_of(work);
+	struct page *page = mempool_alloc(&read->image->data_pages, GFP_NOIO);
+	struct bvec_iter iter = read->iter;
+	unsigned int i;
+	int err = 0;
+
+	for (i = 0; i < read->count && !err; i++) {
+		err = image_recheck(read, read->block + i, &iter, page);
+		cond_resched();
+	}
+	mempool_free(page, &read->image->data_pages);
+	image_finish(read, errno_to_blk_status(err));
+}
