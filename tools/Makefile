@@ -10,6 +10,7 @@
 #                                 the jobs
 #   merkle/                       trees of block hashes, on every CPU
 #   device/                       loop devices, the device mapper, and what is on a disk
+#   mount/                        mount points, their locks, and libmount
 #   kernel/                       what the running kernel, and libcryptsetup, can do
 #   file/                         opening, reading, mapping, and outputs that appear whole
 #   base/                         errors, progress callbacks, hex and memory
@@ -30,8 +31,8 @@ sources := $(filter-out tools/merkle/block_hash.c,$(addprefix tools/,$(wildcard 
 	   $(BLOCK_HASH)
 
 ifeq ($(OFFLINE),1)
-online := device/% kernel/% cmd/mount_helper.c sum/af_alg.c fsverity/ioctl.c \
-	  image/mount.c image/target.c verity/state.c verity/target.c
+online := device/% kernel/% mount/% cmd/%mount_helper.c sum/af_alg.c fsverity/ioctl.c \
+	  image/%mount.c image/share.c image/target.c verity/state.c verity/target.c
 sources := $(filter-out $(addprefix tools/,$(online)),$(sources))
 else
 override OFFLINE := 0

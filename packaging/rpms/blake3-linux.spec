@@ -102,8 +102,10 @@ fi
 %doc docs/dm-verity.md docs/images.md
 %{_bindir}/blake3ctl
 %{_prefix}/sbin/mount.blake3
+%{_prefix}/sbin/umount.blake3
 %{_mandir}/man1/blake3ctl.1*
 %{_mandir}/man8/mount.blake3.8*
+%{_mandir}/man8/umount.blake3.8*
 %{_datadir}/bash-completion/completions/blake3ctl
 %dir %{_datadir}/blake3
 %{_datadir}/blake3/open-root

@@ -70,6 +70,13 @@ struct error *with_advice(struct error *error, const char *advice)
 	return error;
 }
 
+struct error *with_number(struct error *error, int number)
+{
+	if (error != &exhausted)
+		error->number = number;
+	return error;
+}
+
 void free_error(struct error *error)
 {
 	if (error != &exhausted)

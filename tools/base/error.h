@@ -41,6 +41,7 @@ struct error *error_of(int number);
 struct error *no_memory(size_t size);
 
 struct error *with_advice(struct error *error, const char *advice);
+struct error *with_number(struct error *error, int number);
 void free_error(struct error *error);
 
 #endif /* BLAKE3CTL_ERROR_H */

@@ -66,9 +66,10 @@ struct command {
 
 extern const struct command b2sum_command, bao_command, fsverity_command, image_command,
 			    ima_command, status_command, sum_command, verity_command;
-/* The program is this command alone when it is run by that name. */
+/* The program is one of these commands alone when it is run by that name. */
 #define MOUNT_HELPER	"mount.blake3"
-extern const struct command mount_helper;
+#define UMOUNT_HELPER	"umount.blake3"
+extern const struct command mount_helper, umount_helper;
 
 /* An offline build ends here, and the compiler drops the calls that follow, which it lacks. */
 #define require_kernel() \

@@ -9,7 +9,7 @@ void print_usage(const struct command *command)
 {
 	const struct action *action = command->actions;
 
-	if (!strcmp(command->name, MOUNT_HELPER))
+	if (!strcmp(command->name, MOUNT_HELPER) || !strcmp(command->name, UMOUNT_HELPER))
 		printf("Usage: %s %s\n", command->name, command->arguments);
 	else if (!action)
 		printf("Usage: blake3ctl %s%s%s\n", command->name, command->arguments ? " " : "",

@@ -10,6 +10,7 @@
 enum {
 	TREE = 1 << 10, SIGNATURE = 1 << 11, RESTART = 1 << 12, PANIC = 1 << 13,
 	PARTITION = 1 << 14, OPTIONS = 1 << 15, DEFERRED = 1 << 16, SHARED = 1 << 17,
+	TYPE = 1 << 18,
 	TARGET = TREE | SIGNATURE | RESTART | PANIC,
 };
 
@@ -29,6 +30,7 @@ static const struct option_row options[] = {
 	{ "shared", SHARED, NULL, "allow a block device that is already open" },
 	HEADING("For mount:\n", 34),
 	{ "partition", PARTITION, "N", "mount this partition of the image" },
+	{ "type", TYPE, "TYPE", "the file system's, if it is not to be found out" },
 	{ "options", OPTIONS, "LIST", "as for mount -o; it is always read-only" },
 	HEADING("For close:\n", 34),
 	{ "deferred", DEFERRED, NULL, "remove the device when its last user has gone" },
@@ -53,6 +55,11 @@ unsigned int parse_partition(const char *option, const char *text)
 	if (!number)
 		errx(EXIT_INVALID, "%s counts from 1", option);
 	return number;
+}
+
+const char *parse_type(const char *text)
+{
+	return strcmp(text, "auto") ? text : NULL;
 }
 
 static void load(const char *name, const char *digest)
@@ -90,7 +97,7 @@ static void open_image(char **args)
 	load(args[0], args[2]);
 	if (!(given & SHARED))
 		must(require_unclaimed(&image.data));
-	must(image_open(&image, args[1], &policy, NULL));
+	must(image_open(&image, args[1], &policy));
 }
 
 static void close_image(char **args)
@@ -117,8 +124,9 @@ static void status(char **args)
 static void mount_image(char **args)
 {
 	require_kernel();
-	load(args[0], args[1]);
-	request.dir = args[2];
+	parse_image_digest(args[1], &image);
+	request.name = args[0];
+	request.point.dir = args[2];
 	must(image_mount(&image, &policy, &request));
 }
 
@@ -128,7 +136,7 @@ static const struct action actions[] = {
 	{ "open", "IMAGE NAME DIGEST", open_image, 3, 3, TARGET | SHARED },
 	{ "close", "NAME", close_image, 1, 1, DEFERRED },
 	{ "status", "NAME", status, 1, 1 },
-	{ "mount", "IMAGE DIGEST DIR", mount_image, 3, 3, TARGET | PARTITION | OPTIONS },
+	{ "mount", "IMAGE DIGEST DIR", mount_image, 3, 3, TARGET | PARTITION | TYPE | OPTIONS },
 	{}
 };
 
@@ -148,7 +156,9 @@ static int run(const struct command *command, int argc, char **argv)
 		else if (option == PARTITION)
 			request.partition = parse_partition("--partition", optarg);
 		else if (option == OPTIONS)
-			request.options = optarg;
+			request.point.options = optarg;
+		else if (option == TYPE)
+			request.point.type = parse_type(optarg);
 	}
 	policy.restart = given & RESTART;
 	policy.panic = given & PANIC;

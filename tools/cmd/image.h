@@ -4,9 +4,11 @@
 #define BLAKE3CTL_CMD_IMAGE_H
 
 #include "cmd/cli.h"
-#include "image/target.h"
+#include "image/mount.h"
 
 void parse_image_digest(const char *text, struct image *image);
 unsigned int parse_partition(const char *option, const char *text);
+/* NULL for "auto" */
+const char *parse_type(const char *text);
 
 #endif /* BLAKE3CTL_CMD_IMAGE_H */

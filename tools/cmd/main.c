@@ -46,6 +46,10 @@ int main(int argc, char **argv)
 		require_kernel();
 		finish(mount_helper.run(&mount_helper, argc, argv));
 	}
+	if (!strcmp(program_invocation_short_name, UMOUNT_HELPER)) {
+		require_kernel();
+		finish(umount_helper.run(&umount_helper, argc, argv));
+	}
 	if (!strcmp(program_invocation_short_name, bao_command.name))
 		finish(bao_command.run(&bao_command, argc, argv));
 	if (get_option(argc, argv, "+hV", options) == 'h' || optind == argc) {

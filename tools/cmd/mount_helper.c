@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "cmd/image.h"
+#include "device/loop.h"
 
 static const char about[] =
 "Mount an image as blake3ctl image mount does. The options are digest=DIGEST, and\n"
@@ -12,8 +13,10 @@ static const char about[] =
 "panic-on-corruption. Any other is for mount(8) or the file system.\n";
 
 static const struct option_row options[] = {
-	HEADING("\n", 22),
+	HEADING("\n", 28),
 	{ "options", 'o', "LIST", "as in /etc/fstab" },
+	{ "types", 't', "blake3.TYPE", "name the file system's type" },
+	{ "namespace", 'N', "PID|FILE", "work in that mount namespace" },
 	{ "fake", 'f', NULL, "check the arguments, and mount nothing" },
 	{ "no-mtab", 'n', NULL, "don't record the mount in /run/mount" },
 	{ "sloppy", 's', NULL, "tolerate unknown options, where the file system can" },
@@ -79,23 +82,37 @@ static void parse_list(char *list)
 	}
 	if (result < 0)
 		errx(MNT_EX_USAGE, "can't parse the options '%s'", shown(list));
-	request.options = others;
+	request.point.options = others;
+}
+
+static void parse_types(const char *text)
+{
+	static const char prefix[] = "blake3.";
+
+	if (!strncmp(text, prefix, strlen(prefix)))
+		request.point.type = parse_type(text + strlen(prefix));
+	else if (strcmp(text, "blake3"))
+		errx(MNT_EX_USAGE, "the type must be blake3 or blake3.TYPE, not '%s'", shown(text));
 }
 
 static struct error *mount_once(const char *name)
 {
+	/* For the option "loop", mount(8) gives us a loop device in place of the image. */
+	__autofree char *behind = file_behind_loop(name, image.named_tree);
+
+	request.name = behind ?: name;
 	/* mount -a can't tell, since the source that is mounted is a device, not the image. */
-	if (image_is_mounted(&image, &request))
-		return remount ? image_remount(&request) : NULL;
+	request.may_be_there = true;
 	if (remount)
-		return fail(EXIT_INVALID, "no image with that digest is mounted on %s", request.dir);
+		return image_remount(&image, &policy, &request);
 	if (nofail && access(name, F_OK) && errno == ENOENT)
 		return NULL;
-	return image_open_data(&image, name) ?: image_mount(&image, &policy, &request);
+	return image_mount(&image, &policy, &request);
 }
 
 static int run(const struct command *command, int argc, char **argv)
 {
+	const char *namespace = NULL;
 	struct error *error;
 	bool fake = false;
 	int option;
@@ -105,17 +122,23 @@ static int run(const struct command *command, int argc, char **argv)
 	while ((option = next_option(command, argc, argv)) != -1) {
 		if (option == 'o')
 			parse_list(optarg);
+		else if (option == 't')
+			parse_types(optarg);
+		else if (option == 'N')
+			namespace = optarg;
 		fake |= option == 'f';
-		request.no_mtab |= option == 'n';
-		request.sloppy |= option == 's';
+		request.point.no_mtab |= option == 'n';
+		request.point.sloppy |= option == 's';
 	}
 	if (argc - optind != 2)
 		errx(MNT_EX_USAGE, "the arguments are %s", command->arguments);
 	if (!has_digest)
 		errx(MNT_EX_USAGE, "%s needs the option digest=", shown(argv[optind]));
-	request.dir = argv[optind + 1];
+	request.point.dir = argv[optind + 1];
 
-	error = fake ? NULL : mount_once(argv[optind]);
+	error = namespace ? mount_enter_namespace(namespace) : NULL;
+	if (!error && !fake)
+		error = mount_once(argv[optind]);
 	image_release(&image);
 	if (!error)
 		return MNT_EX_SUCCESS;

@@ -286,7 +286,8 @@ static void open_volume(char **args)
 	load(args[0], args[2], args[3], root);
 	if (!given.shared)
 		must(require_unclaimed(&volume.data));
-	must(verity_open(&volume, args[1], root, features, given.signature_file));
+	must(verity_open(&volume, mapper_short_name(args[1]), root, features,
+			 given.signature_file));
 
 	/* As with veritysetup, the device stays: what its reads do is the policy's choice. */
 	must(verity_check_root(&volume, root, &mismatch));
@@ -319,7 +320,7 @@ static void status(char **args)
 	if (!state.mapped.absent)
 		must(error);
 	free_error(error);
-	print_verity_state(args[0], &state);
+	print_verity_state(strchr(args[0], '/') ? args[0] : state.mapped.name, &state);
 	if (state.mapped.absent)
 		finish(EXIT_DEVICE);
 }

@@ -8,6 +8,22 @@
 
 #include "device/block.h"
 
+#define MAX_SECTOR_SIZE	4096
+
+struct error *open_node(struct file *device, const char *node, dev_t number)
+{
+	struct stat st;
+
+	*device = NO_FILE;
+	/* A container's /dev may be a copy, which lacks the devices that came later. */
+	if (lstat(node, &st) && mknod(node, S_IFBLK | 0600, number) && errno != EEXIST)
+		return fail_errno(EXIT_DEVICE, "can't make %s", node);
+	if (!stat(node, &st) && (!S_ISBLK(st.st_mode) || st.st_rdev != number))
+		return fail(EXIT_DEVICE, "%s is not the device %u:%u", node, major(number),
+			    minor(number));
+	return open_file(device, node, O_RDONLY, EXIT_DEVICE);
+}
+
 unsigned int sector_size(const struct file *file)
 {
 	int size;
@@ -57,24 +73,115 @@ static struct error *start_probe(blkid_probe *probe, const struct file *device)
 	return NULL;
 }
 
-struct error *find_file_system(const struct file *device, struct file_system *found)
+/* Get the partitions, or NULL.  They last as long as @probe. */
+static blkid_partlist read_partitions(blkid_probe *probe, const struct file *device)
+{
+	blkid_partlist list = blkid_probe_get_partitions(*probe);
+
+	if (list && blkid_partlist_numof_partitions(list) > 0)
+		return list;
+	/* An image does not say what sectors its disk had, but a GPT is in the second of them. */
+	for (unsigned int size = 512; size <= MAX_SECTOR_SIZE; size *= 2) {
+		struct error *error;
+
+		blkid_free_probe(*probe);
+		error = start_probe(probe, device);
+		if (error) {
+			free_error(error);
+			return NULL;
+		}
+		blkid_probe_set_sectorsize(*probe, size);
+		list = blkid_probe_get_partitions(*probe);
+		if (list && blkid_partlist_numof_partitions(list) > 0)
+			return list;
+	}
+	return NULL;
+}
+
+/* RAID and ZFS have marks at the far end, where damage should not stop a mount. */
+static void look_for_file_systems(blkid_probe probe)
+{
+	char *others[128] = { "zfs_member" };
+	size_t count = 1;
+	const char *name;
+	int usage;
+
+	for (size_t i = 0; !blkid_superblocks_get_name(i, &name, &usage); i++) {
+		if (usage != BLKID_USAGE_FILESYSTEM && count < ARRAY_SIZE(others) - 1)
+			others[count++] = (char *)name;
+	}
+	blkid_probe_filter_superblocks_type(probe, BLKID_FLTR_NOTIN, others);
+}
+
+static unsigned int block_size_found(blkid_probe probe)
+{
+	const char *value;
+
+	return blkid_probe_lookup_value(probe, "BLOCK_SIZE", &value, NULL) ? 0 : atoi(value);
+}
+
+/* A type such as tmpfs would mount, and show nothing of the device. */
+static bool ignores_device(const char *type)
+{
+	FILE *known = fopen("/proc/filesystems", "re");
+	char line[80], name[64];
+	bool found = false;
+
+	while (known && !found && fgets(line, sizeof(line), known))
+		found = sscanf(line, "nodev %63s", name) == 1 && !strcmp(name, type);
+	if (known)
+		fclose(known);
+	return found;
+}
+
+/* The kernel is the judge of a type that the user named, as libblkid may not know it. */
+static struct error *take_type(blkid_probe probe, const char *type, struct file_system *found)
+{
+	if (!*type || strlen(type) >= sizeof(found->type) || strchr(type, ',') || ignores_device(type))
+		return fail(EXIT_INVALID, "'%s' is not one type of file system on a disk", type);
+	snprintf(found->type, sizeof(found->type), "%s", type);
+	blkid_probe_filter_superblocks_type(probe, BLKID_FLTR_ONLYIN, (char *[]){ found->type, NULL });
+	if (!blkid_do_probe(probe))
+		found->block_size = block_size_found(probe);
+	return NULL;
+}
+
+/* A DVD shows its files both ways, on purpose. */
+static bool is_bridge(const char *first, const char *second)
+{
+	return !strcmp(first, "udf") && !strcmp(second, "iso9660");
+}
+
+struct error *find_file_system(const struct file *device, const char *type,
+			       struct file_system *found)
 {
 	__cleanup(free_probe) blkid_probe probe = NULL;
 	struct error *error = start_probe(&probe, device);
 	const char *value;
+	int result;
 
-	if (error)
-		return error;
-	/* RAID's marks are at the far end, where damage should not stop a mount. */
-	blkid_probe_filter_superblocks_usage(probe, BLKID_FLTR_ONLYIN, BLKID_USAGE_FILESYSTEM);
-	if (blkid_do_probe(probe) < 0)
+	*found = (struct file_system){};
+	if (error || type)
+		return error ?: take_type(probe, type, found);
+	look_for_file_systems(probe);
+	/* Not blkid_do_safeprobe(), which names neither, and on a small device takes the first. */
+	while (!(result = blkid_do_probe(probe))) {
+		if (blkid_probe_lookup_value(probe, "TYPE", &value, NULL) ||
+		    is_bridge(found->type, value))
+			continue;
+		if (*found->type)
+			return with_advice(fail(EXIT_INVALID, "%s has the signatures of both %s and %s",
+						device->name, found->type, value),
+					   "Choose one with --type=TYPE, or mount -t blake3.TYPE.");
+		snprintf(found->type, sizeof(found->type), "%s", value);
+		found->block_size = block_size_found(probe);
+	}
+	/* Even after one signature: whoever can damage a block could hide the true one. */
+	if (result < 0)
 		return fail_errno(EXIT_INVALID, "can't read %s", device->name);
-	if (blkid_probe_lookup_value(probe, "TYPE", &value, NULL))
+	if (!*found->type)
 		return fail(EXIT_INVALID, "%s has no known file system%s", device->name,
-			    blkid_probe_get_partitions(probe) ? ", but has partitions: name one" : "");
-	snprintf(found->type, sizeof(found->type), "%s", value);
-	found->block_size = blkid_probe_lookup_value(probe, "BLOCK_SIZE", &value, NULL) ? 0 :
-			    atoi(value);
+			    read_partitions(&probe, device) ? ", but has partitions: name one" : "");
 	return NULL;
 }
 
@@ -88,10 +195,9 @@ struct error *find_partition(const struct file *device, unsigned int number, str
 
 	if (error)
 		return error;
-	list = blkid_probe_get_partitions(probe);
-	if (!list || blkid_partlist_numof_partitions(list) <= 0)
-		return fail(EXIT_INVALID, "%s has no partition table for sectors of %u bytes",
-			    device->name, sector_size(device));
+	list = read_partitions(&probe, device);
+	if (!list)
+		return fail(EXIT_INVALID, "%s has no partition table", device->name);
 	partition = blkid_partlist_get_partition_by_partno(list, number);
 	if (!partition)
 		return fail(EXIT_INVALID, "%s has no partition %u", device->name, number);

@@ -5,6 +5,12 @@
 
 #include "file/file.h"
 
+/* udev opens a device to probe it.  Wait this many times, this long, for it to finish. */
+#define PROBE_PAUSES	200
+#define PROBE_PAUSE_US	10000
+
+/* Open a block device for reading, and make its node first if this /dev lacks that. */
+struct error *open_node(struct file *device, const char *node, dev_t number);
 /* A regular file has the 512 bytes of its loop device. */
 unsigned int sector_size(const struct file *file);
 /* Fail if it is a block device that is mounted or mapped. */
@@ -22,8 +28,12 @@ struct file_system {
 	unsigned int block_size;
 };
 
-/* These read nothing but @device: no cache, and nothing that udev found. */
-struct error *find_file_system(const struct file *device, struct file_system *found);
+/*
+ * These read nothing but @device: no cache, and nothing that udev found.  Without a @type,
+ * a device with the signatures of two file systems is refused.
+ */
+struct error *find_file_system(const struct file *device, const char *type,
+			       struct file_system *found);
 struct error *find_partition(const struct file *device, unsigned int number, struct range *found);
 
 #endif /* BLAKE3CTL_BLOCK_H */

@@ -1,15 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Files as block devices */
 
+#include <limits.h>
 #include <linux/loop.h>
+#include <linux/major.h>
 #include <sys/ioctl.h>
 #include <sys/stat.h>
 #include <sys/sysmacros.h>
+#include <unistd.h>
 
+#include "device/block.h"
 #include "device/loop.h"
 
 #define CONTROL		"/dev/loop-control"
 #define CONTROL_NUMBER	makedev(10, 237)
+#define SECTOR_SIZE	512
 
 /* Opening the node loads the module.  Without udev, nothing has made it before that. */
 static struct error *open_control(struct file *control)
@@ -18,29 +23,86 @@ static struct error *open_control(struct file *control)
 	return open_file(control, CONTROL, O_RDWR, EXIT_DEVICE);
 }
 
-static struct error *attach_loop(const struct file *file, struct file *loop)
+/*
+ * The loop driver checks the alignment that direct I/O needs only on a file system with a
+ * disk of its own.  On another, such as overlayfs over large sectors, its reads would fail.
+ */
+static bool reads_sectors_directly(const struct file *file)
+{
+	__autofree u8 *page = allocate(2 * SECTOR_SIZE);
+	int flags = fcntl(file->fd, F_GETFL);
+	/* A hole reads at any alignment. */
+	off_t start = max(lseek(file->fd, 0, SEEK_DATA), 0) / SECTOR_SIZE * SECTOR_SIZE;
+	bool works;
+
+	if (!page || flags < 0 || fcntl(file->fd, F_SETFL, flags | O_DIRECT))
+		return false;
+	works = pread(file->fd, page + SECTOR_SIZE, SECTOR_SIZE, start) == SECTOR_SIZE &&
+		pread(file->fd, page + SECTOR_SIZE, SECTOR_SIZE, start + SECTOR_SIZE) >= 0;
+	fcntl(file->fd, F_SETFL, flags);
+	return works;
+}
+
+/* A loop device's minor is its index, unless the module reserves minors for partitions. */
+static struct error *open_loop(struct file *loop, int index)
+{
+	unsigned int high, low;
+	char path[64], text[32] = "";
+	struct error *error;
+	size_t len;
+
+	snprintf(path, sizeof(path), "/sys/block/loop%d/dev", index);
+	free_error(read_small_file(path, text, sizeof(text) - 1, &len));
+	snprintf(path, sizeof(path), "/dev/loop%d", index);
+	if (sscanf(text, "%u:%u", &high, &low) == 2)
+		error = open_node(loop, path, makedev(high, low));
+	else
+		error = open_file(loop, path, O_RDONLY, EXIT_DEVICE);
+	loop->name = "a loop device";
+	return error;
+}
+
+static bool read_loop(const struct file *loop, struct loop_info64 *info)
+{
+	return loop->fd >= 0 && !ioctl(loop->fd, LOOP_GET_STATUS64, info);
+}
+
+/* Making a tree has left the file in the page cache, where a direct device never looks. */
+static void drop_unused_cache(const struct file *file, const struct file *loop)
+{
+	struct loop_info64 info;
+
+	if (read_loop(loop, &info) && info.lo_flags & LO_FLAGS_DIRECT_IO)
+		posix_fadvise(file->fd, 0, 0, POSIX_FADV_DONTNEED);
+}
+
+static struct error *attach_loop(const struct file *file, enum loop_mode mode, struct file *loop)
 {
 	struct loop_config config = {
 		.fd = file->fd,
-		.block_size = 512,
+		.block_size = SECTOR_SIZE,
 		.info.lo_flags = LO_FLAGS_READ_ONLY | LO_FLAGS_AUTOCLEAR,
 	};
 	__autoclose struct file control = NO_FILE;
 	struct error *error = open_control(&control);
-	char name[32];
 
 	if (error)
 		return error;
+	/* The kernel drops the flag where it knows better. */
+	if (mode == LOOP_DIRECT && reads_sectors_directly(file))
+		config.info.lo_flags |= LO_FLAGS_DIRECT_IO;
 	for (;;) {
 		int number = ioctl(control.fd, LOOP_CTL_GET_FREE);
 
 		if (number < 0)
 			break;
-		snprintf(name, sizeof(name), "/dev/loop%d", number);
-		error = open_file(loop, name, O_RDONLY, EXIT_DEVICE);
-		loop->name = file->name;
-		if (error || !ioctl(loop->fd, LOOP_CONFIGURE, &config))
+		error = open_loop(loop, number);
+		if (error)
 			return error;
+		if (!ioctl(loop->fd, LOOP_CONFIGURE, &config)) {
+			drop_unused_cache(file, loop);
+			return NULL;
+		}
 		/* Another program may have taken it first. */
 		if (errno != EBUSY)
 			break;
@@ -49,14 +111,71 @@ static struct error *attach_loop(const struct file *file, struct file *loop)
 	return fail_errno(EXIT_DEVICE, "can't attach %s to a loop device", file->name);
 }
 
-struct error *as_block_device(const struct file *file, struct file *loop, dev_t *number)
+struct error *as_block_device(const struct file *file, enum loop_mode mode, struct file *loop,
+			      dev_t *number)
 {
 	struct stat st;
 
 	if (fstat(file->fd, &st))
 		return fail_errno(EXIT_DEVICE, "%s", file->name);
 	if (S_ISREG(st.st_mode))
-		return attach_loop(file, loop) ?: as_block_device(loop, NULL, number);
+		return attach_loop(file, mode, loop) ?: as_block_device(loop, mode, NULL, number);
 	*number = st.st_rdev;
 	return NULL;
+}
+
+/* Return false unless @number is a loop device over all of a file. */
+static bool read_whole_loop(dev_t number, struct loop_info64 *info)
+{
+	__autoclose struct file loop = NO_FILE;
+	char text[16];
+	int step = 1;
+
+	if (major(number) != LOOP_MAJOR || read_block_attribute(number, "partition", text, sizeof(text)))
+		return false;
+	if (read_block_attribute(number, "range", text, sizeof(text)))
+		step = max(atoi(text), 1);
+	free_error(open_loop(&loop, minor(number) / step));
+	return read_loop(&loop, info) && !info->lo_offset && !info->lo_sizelimit;
+}
+
+/* The device keeps its file open, so no other file can have that inode number. */
+static bool is_backing_file(const struct loop_info64 *info, const struct stat *file)
+{
+	return S_ISREG(file->st_mode) && info->lo_device == file->st_dev &&
+	       info->lo_inode == file->st_ino;
+}
+
+bool device_shows(dev_t number, const struct stat *file)
+{
+	struct loop_info64 info;
+
+	if (S_ISBLK(file->st_mode))
+		return number == file->st_rdev;
+	return read_whole_loop(number, &info) && is_backing_file(&info, file);
+}
+
+char *file_behind_loop(const char *name, bool only_temporary)
+{
+	struct loop_info64 info;
+	char path[PATH_MAX];
+	struct stat st;
+
+	if (stat(name, &st) || !S_ISBLK(st.st_mode) || !read_whole_loop(st.st_rdev, &info) ||
+	    (only_temporary && !(info.lo_flags & LO_FLAGS_AUTOCLEAR)) ||
+	    !read_block_attribute(st.st_rdev, "loop/backing_file", path, sizeof(path)))
+		return NULL;
+	return !stat(path, &st) && is_backing_file(&info, &st) ? strdup(path) : NULL;
+}
+
+/* By sysfs, since to open the device would be to keep it. */
+void wait_for_loop(dev_t number)
+{
+	char text[4];
+
+	for (int i = 0; i < PROBE_PAUSES; i++) {
+		if (!read_block_attribute(number, "loop/autoclear", text, sizeof(text)) || *text != '1')
+			return;
+		usleep(PROBE_PAUSE_US);
+	}
 }

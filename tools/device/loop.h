@@ -5,11 +5,24 @@
 
 #include "file/file.h"
 
+/* With LOOP_DIRECT, reads pass by the file's page cache if its file system allows that. */
+enum loop_mode { LOOP_CACHED, LOOP_DIRECT };
+
 /*
  * Get the number of @file, or of a read-only loop device over it if it is a
  * regular file.  @loop, which starts as NO_FILE, then holds that device.  It goes
  * away by itself once @loop is closed and nothing else has it open.
  */
-struct error *as_block_device(const struct file *file, struct file *loop, dev_t *number);
+struct error *as_block_device(const struct file *file, enum loop_mode mode, struct file *loop,
+			      dev_t *number);
+/* Whether device @number is what @file describes, or a loop device over all of that */
+bool device_shows(dev_t number, const struct stat *file);
+/*
+ * If @name is a loop device over all of a file that still has its path, return that path,
+ * which the caller frees.  With @only_temporary, it must be one that goes with its last user.
+ */
+char *file_behind_loop(const char *name, bool only_temporary);
+/* If @number is a loop device that goes with its last user, give it a moment to do so. */
+void wait_for_loop(dev_t number);
 
 #endif /* BLAKE3CTL_LOOP_H */

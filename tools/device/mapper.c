@@ -1,81 +1,93 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Read-only devices of the device mapper, with one target of any type */
 
-#include <libdevmapper.h>
+#include <crypto/blake3.h>
 #include <linux/keyctl.h>
-#include <stdarg.h>
 #include <sys/syscall.h>
 #include <sys/sysmacros.h>
 #include <unistd.h>
 
 #include "base/signals.h"
 #include "device/mapper.h"
+#include "device/task.h"
 
 /* The most that a key of the type "user" holds */
 #define MAX_SIGNATURE_SIZE	32767
 
-static void destroy_task(struct dm_task **task)
+static bool identify(struct dm_task *task, struct mapped_identity *found)
 {
-	if (*task)
-		dm_task_destroy(*task);
+	struct dm_info info;
+
+	if (!dm_task_run(task) || !dm_task_get_info(task, &info) || !info.exists)
+		return false;
+	*found = (struct mapped_identity){
+		.number = makedev(info.major, info.minor),
+		.is_ready = info.live_table && !info.suspended,
+		.is_open = info.open_count > 0,
+		.is_marked = info.deferred_remove,
+	};
+	snprintf(found->name, sizeof(found->name), "%s", dm_task_get_name(task) ?: "");
+	snprintf(found->uuid, sizeof(found->uuid), "%s", dm_task_get_uuid(task) ?: "");
+	return true;
 }
 
-#define __autodestroy	__cleanup(destroy_task)
-
-static void (*trace)(const char *line);
-
-void mapper_trace(void (*listener)(const char *line))
+bool mapper_identify(dev_t number, struct mapped_identity *found)
 {
-	trace = listener;
+	__autodestroy struct dm_task *task = NULL;
+
+	if (!number)
+		return false;
+	free_error(new_task(&task, DM_DEVICE_INFO, NULL));
+	return task && dm_task_set_major_minor(task, major(number), minor(number), false) &&
+	       identify(task, found) && found->number == number;
 }
 
-__printf(5, 6)
-static void log_line(int level, const char *file, int line, int number, const char *format, ...)
+bool mapper_identify_name(const char *name, struct mapped_identity *found)
 {
-	char text[MAPPER_TEXT_SIZE];
-	int saved = errno;
-	va_list args;
+	__autodestroy struct dm_task *task = NULL;
 
-	if (!trace)
-		return;
-	va_start(args, format);
-	vsnprintf(text, sizeof(text), format, args);
-	va_end(args);
-	trace(text);
-	errno = saved;
+	free_error(new_task(&task, DM_DEVICE_INFO, NULL));
+	return task && dm_task_set_name(task, name) && identify(task, found);
 }
 
-static struct error *new_task(struct dm_task **task, int type, const char *name)
+const char *mapper_short_name(const char *name)
 {
-	/* The library would print each failure, and each retry. */
-	dm_log_with_errno_init(log_line);
-	*task = dm_task_create(type);
-	if (!*task)
-		return fail(geteuid() ? EXIT_INVALID : EXIT_DEVICE,
-			    "can't reach the device mapper: %s",
-			    geteuid() ? "this needs root" : "run modprobe dm_mod");
-	if (!dm_task_set_name(*task, name))
-		return fail(EXIT_INVALID, "'%s' can't be a device's name", name);
-	return NULL;
+	size_t len = strlen(MAPPER_FOLDER);
+
+	return strncmp(name, MAPPER_FOLDER, len) ? name : name + len;
 }
 
-/* What a task does to the device's node */
-enum node_change { NODE_STAYS, NODE_CHANGES, NODE_GOES_LATER };
-
-/* Run a task, and wait for udev if the node comes or goes.  Return an errno. */
-static int run_task(struct dm_task *task, enum node_change change)
+/* The number of "dm-N", which may have no node in this /dev, or 0 */
+static dev_t number_by_kernel_name(const char *name)
 {
-	/* The library would unlink it at once, which is right only if no udev will do it later. */
-	int flags = change == NODE_GOES_LATER && dm_udev_get_sync_support() ?
-		    DM_UDEV_DISABLE_LIBRARY_FALLBACK : 0;
-	u32 cookie = 0;
-	int number = 0;
+	unsigned int index, high, low;
+	char path[64], text[32], extra;
+	struct error *error;
+	size_t len;
 
-	if ((change && !dm_task_set_cookie(task, &cookie, flags)) || !dm_task_run(task))
-		number = dm_task_get_errno(task) ?: EINVAL;
-	if (change)
-		dm_udev_wait(cookie);
-	return number;
+	if (sscanf(name, "dm-%u%c", &index, &extra) != 1)
+		return 0;
+	snprintf(path, sizeof(path), "/sys/block/dm-%u/dev", index);
+	error = read_small_file(path, text, sizeof(text) - 1, &len);
+	if (!error && sscanf(text, "%u:%u", &high, &low) == 2)
+		return makedev(high, low);
+	free_error(error);
+	return 0;
+}
+
+/* Get the name of the device that @given stands for.  Return false if there is none. */
+static bool resolve(const char *given, struct mapped_identity *found)
+{
+	const char *name = mapper_short_name(given);
+	struct stat st;
+
+	/* A device that is really called "dm-0" comes first. */
+	if (!strchr(name, '/'))
+		return mapper_identify_name(name, found) ||
+		       (name == given && mapper_identify(number_by_kernel_name(name), found));
+	if (!stat(given, &st))
+		return S_ISBLK(st.st_mode) && mapper_identify(st.st_rdev, found);
+	return !strncmp(given, "/dev/", 5) && mapper_identify(number_by_kernel_name(given + 5), found);
 }
 
 /* @task keeps the answer. */
@@ -121,8 +133,7 @@ struct error *mapper_create(const struct mapped_device *device)
 	    !dm_task_add_target(load, 0, device->size / 512, device->type, device->table))
 		return fail(EXIT_INVALID, "can't describe the device %s", name);
 
-	log_line(0, NULL, 0, 0, "table: 0 %" PRIu64 " %s %s", device->size / 512, device->type,
-		 device->table);
+	trace_line("table: 0 %" PRIu64 " %s %s", device->size / 512, device->type, device->table);
 	number = run_task(create, NODE_STAYS);
 	if (number)
 		return fail(number == EBUSY ? EXIT_BUSY : EXIT_INVALID, "can't create %s: %s", name,
@@ -131,48 +142,15 @@ struct error *mapper_create(const struct mapped_device *device)
 	if (!number)
 		return NULL;
 	run_task(undo, NODE_CHANGES);
-	return fail(number == EBUSY ? EXIT_BUSY : EXIT_INVALID, "the kernel refused %s (%s): %s",
-		    name, strerror(number), device->explain(device, number));
+	error = fail(number == EBUSY ? EXIT_BUSY : EXIT_INVALID, "the kernel refused %s (%s): %s",
+		     name, strerror(number), device->explain(device, number));
+	return with_number(error, number);
 }
 
 const char *mapper_node(char node[MAPPER_NODE_SIZE], dev_t number)
 {
 	snprintf(node, MAPPER_NODE_SIZE, "/dev/dm-%u", minor(number));
 	return node;
-}
-
-static struct error *hold(const char *name, struct file *holder)
-{
-	__autodestroy struct dm_task *task = NULL;
-	struct dm_info info = {};
-	char node[MAPPER_NODE_SIZE];
-	struct error *error = ask_status(&task, name, &info);
-
-	error = error ?: open_file(holder, mapper_node(node, makedev(info.major, info.minor)),
-				   O_RDONLY, EXIT_DEVICE);
-	holder->name = name;
-	return error;
-}
-
-struct error *mapper_create_held(const struct mapped_device *device, struct file *holder)
-{
-	__autorelease sigset_t held = hold_signals();
-	struct error *error = mapper_create(device);
-
-	if (error)
-		return error;
-	/* In this order, as a deferred removal takes a device that nobody holds at once. */
-	error = hold(device->name, holder) ?: mapper_remove(device->name, device->type, true);
-	if (error) {
-		close_file(holder);
-		free_error(mapper_remove(device->name, device->type, false));
-	}
-	return error;
-}
-
-static const char *short_name(const char *name)
-{
-	return strncmp(name, "/dev/mapper/", 12) ? name : name + 12;
 }
 
 /* Get the size and the text of the one target in @task's answer. */
@@ -193,11 +171,20 @@ static struct error *read_target(struct dm_task *task, const char *name, const c
 struct error *mapper_describe(const char *name, const char *type, struct mapped_state *state)
 {
 	__autodestroy struct dm_task *status = NULL, *table = NULL;
+	struct mapped_identity found;
 	struct dm_info info = {};
 	struct error *error;
 
-	name = short_name(name);
-	error = ask_status(&status, name, &info) ?: new_task(&table, DM_DEVICE_TABLE, name);
+	if (resolve(name, &found))
+		name = found.name;
+	else
+		name = mapper_short_name(name);
+	snprintf(state->name, sizeof(state->name), "%s", name);
+	/* A path that leads to no mapped device is inactive, as a name that none has. */
+	if (strchr(name, '/'))
+		error = new_task(&table, DM_DEVICE_TABLE, NULL);
+	else
+		error = ask_status(&status, name, &info) ?: new_task(&table, DM_DEVICE_TABLE, name);
 	state->absent = !error && !info.exists;
 	state->in_use = info.open_count > 0;
 	if (error)
@@ -213,20 +200,14 @@ struct error *mapper_describe(const char *name, const char *type, struct mapped_
 
 struct error *mapper_remove(const char *name, const char *type, bool deferred)
 {
-	__autodestroy struct dm_task *task = NULL;
 	struct mapped_state state;
-	struct error *error;
+	struct error *error = mapper_describe(name, type, &state);
 	int number;
 
-	name = short_name(name);
-	error = mapper_describe(name, type, &state) ?: new_task(&task, DM_DEVICE_REMOVE, name);
 	if (error)
 		return error;
-	if (deferred)
-		dm_task_deferred_remove(task);
-	else
-		dm_task_retry_remove(task);	/* udev may have it open for a moment. */
-	number = run_task(task, deferred ? NODE_GOES_LATER : NODE_CHANGES);
+	name = state.name;
+	number = run_removal(name, deferred);
 	if (number == EBUSY)
 		return fail(EXIT_BUSY, "the device %s is still in use", name);
 	return number ? fail(EXIT_INVALID, "can't close %s: %s", name, strerror(number)) : NULL;
@@ -234,27 +215,26 @@ struct error *mapper_remove(const char *name, const char *type, bool deferred)
 
 struct error *mapper_cancel_removal(const char *name, const char *type)
 {
-	__autodestroy struct dm_task *task = NULL;
+	char node[sizeof(MAPPER_FOLDER) + MAPPER_NAME_SIZE];
 	struct mapped_state state;
-	struct error *error;
+	struct error *error = mapper_describe(name, type, &state);
 	int number;
 
-	name = short_name(name);
-	error = mapper_describe(name, type, &state) ?: new_task(&task, DM_DEVICE_TARGET_MSG, name);
 	if (error)
 		return error;
-	number = dm_task_set_message(task, "@cancel_deferred_remove") ?
-		 run_task(task, NODE_STAYS) : ENOMEM;
+	name = state.name;
+	number = run_cancellation(name);
 	if (number)
 		return fail(EXIT_INVALID, "can't keep %s open: %s", name, strerror(number));
 	/* With no udev, the node went when the removal was asked for. */
-	if (!dm_udev_get_sync_support() && !dm_mknodes(name))
+	snprintf(node, sizeof(node), MAPPER_FOLDER "%s", name);
+	if (access(node, F_OK) && !dm_mknodes(name))
 		return fail(EXIT_DEVICE, "%s stays open, but its node can't be made", name);
 	dm_task_update_nodes();
 	return NULL;
 }
 
-struct error *mapper_add_signature(const char *file)
+struct error *mapper_add_signature(const char *file, u8 digest[BLAKE3_DIGEST_SIZE])
 {
 	char signature[MAX_SIGNATURE_SIZE + 1];
 	size_t len;
@@ -267,5 +247,7 @@ struct error *mapper_add_signature(const char *file)
 	if (syscall(SYS_add_key, "user", MAPPER_SIGNATURE_KEY, signature, len,
 		    KEY_SPEC_THREAD_KEYRING) < 0)
 		return fail_errno(EXIT_INVALID, "can't hand the signature to the kernel");
+	if (digest)
+		blake3(signature, len, digest);
 	return NULL;
 }

@@ -26,9 +26,12 @@ struct mapped_device {
 struct error *mapper_require_unused(const char *name);
 /* A failure leaves no device behind. */
 struct error *mapper_create(const struct mapped_device *device);
-/* The same, for a device that goes by itself once @holder is closed and nothing else has it open */
-struct error *mapper_create_held(const struct mapped_device *device, struct file *holder);
+/* @name without MAPPER_FOLDER before it */
+const char *mapper_short_name(const char *name);
 
+#define MAPPER_FOLDER		"/dev/mapper/"
+#define MAPPER_NAME_SIZE	128
+#define MAPPER_UUID_SIZE	129
 #define MAPPER_NODE_SIZE	32
 #define MAPPER_TEXT_SIZE	2048
 
@@ -36,7 +39,27 @@ struct error *mapper_create_held(const struct mapped_device *device, struct file
 const char *mapper_node(char node[MAPPER_NODE_SIZE], dev_t number);
 
 /**
+ * struct mapped_identity - a device of any type
+ * @number: its major and minor
+ * @name: under /dev/mapper
+ * @uuid: empty if it has none
+ * @is_ready: it has a table, and is not suspended
+ * @is_open: something has it open
+ * @is_marked: it goes when its last user has gone
+ */
+struct mapped_identity {
+	dev_t number;
+	char name[MAPPER_NAME_SIZE], uuid[MAPPER_UUID_SIZE];
+	bool is_ready, is_open, is_marked;
+};
+
+/* These return false if there is no such mapped device. */
+bool mapper_identify(dev_t number, struct mapped_identity *found);
+bool mapper_identify_name(const char *name, struct mapped_identity *found);
+
+/**
  * struct mapped_state - what the kernel says of a device
+ * @name: under /dev/mapper
  * @absent: there is none, which is also an error
  * @in_use: something has it open
  * @size: in bytes
@@ -44,12 +67,13 @@ const char *mapper_node(char node[MAPPER_NODE_SIZE], dev_t number);
  * @table: the target's arguments
  */
 struct mapped_state {
+	char name[MAPPER_NAME_SIZE];
 	bool absent, in_use;
 	u64 size;
 	char status[MAPPER_TEXT_SIZE], table[MAPPER_TEXT_SIZE];
 };
 
-/* These refuse a device whose target is not of @type. */
+/* These take a name, a path or "dm-N".  They refuse a device whose target is not of @type. */
 struct error *mapper_describe(const char *name, const char *type, struct mapped_state *state);
 struct error *mapper_remove(const char *name, const char *type, bool deferred);
 struct error *mapper_cancel_removal(const char *name, const char *type);
@@ -59,7 +83,7 @@ void mapper_trace(void (*listener)(const char *line));
 
 #define MAPPER_SIGNATURE_KEY	"blake3ctl:signature"
 
-/* Put a file's signature into that key, which ends with this thread. */
-struct error *mapper_add_signature(const char *file);
+/* Put a file's signature into that key, which ends with this thread.  @digest may be NULL. */
+struct error *mapper_add_signature(const char *file, u8 digest[BLAKE3_DIGEST_SIZE]);
 
 #endif /* BLAKE3CTL_MAPPER_H */

@@ -136,8 +136,8 @@ static struct error *share_descriptor(struct output *output, const char *name, i
 static struct error *copy_access_and_acl(const struct file *file, const char *path,
 					 const struct stat *old)
 {
-	static const char key[] = "system.posix_acl_access";
 	__autofree char *acl = malloc(MAX_ACL_SIZE);
+	static const char key[] = "system.posix_acl_access";
 	struct stat st;
 	ssize_t len;
 

@@ -21,8 +21,8 @@ struct error *image_open_data(struct image *image, const char *name)
 	image->is_device = !fstat(image->data.fd, &st) && S_ISBLK(st.st_mode);
 	problem = image_lay_out(&image->layout, size);
 	if (problem)
-		return fail(EXIT_INVALID, "%s has %" PRIu64 " bytes, but %s", name, size, problem);
-	return NULL;
+		error = fail(EXIT_INVALID, "%s has %" PRIu64 " bytes, but %s", name, size, problem);
+	return error && size % 512 ? with_advice(error, IMAGE_PADDING_ADVICE) : error;
 }
 
 void image_release(struct image *image)

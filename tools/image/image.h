@@ -8,6 +8,8 @@
 #include "image/layout.h"
 
 #define DIGEST_HEX_SIZE		(2 * BLAKE3_DIGEST_SIZE + 1)
+#define IMAGE_PADDING_ADVICE \
+	"Pad it to a multiple of 4096 bytes (truncate -s %4096), which changes its digest."
 
 /**
  * struct image - an image and its tree

@@ -2,205 +2,220 @@
 /*
  * Mounting an image
  *
- *	file system -> [dm-linear, for a partition] -> dm-blake3 -> loop devices
- *
- * Each device goes when the one above lets go of it, so a plain umount removes them
- * all.  What is in the image is read only through dm-blake3.
+ * What is in the image is read only through dm-blake3.  A mount takes the lock of its
+ * mount point and then that of its digest, so mounts that start together make one
+ * tree and one device.
  */
 
-#include <libmount/libmount.h>
-#include <sys/stat.h>
-#include <sys/sysmacros.h>
-
 #include "device/block.h"
-#include "device/mapper.h"
-#include "image/target.h"
+#include "image/mount.h"
+#include "image/share.h"
+#include "mount/lock.h"
 
-/* A mapped device, which lasts while @file is open */
-struct layer {
-	char name[64];
-	struct file file;
-};
+/* This has umount(8) run umount.blake3. */
+#define HELPER_OPTION	"helper=blake3"
 
-/* Not by statx(), which musl has had in full only lately */
-static int mount_id_of(const char *dir)
+/* Fill in all of @wish but the files. */
+static struct error *make_wish(struct wish *wish, const struct image *image,
+			       struct image_policy *policy, const struct image_mount *mount)
 {
-	__autoclose struct file folder = { dir, open(dir, O_PATH | O_CLOEXEC) };
-	char line[64];
-	int id = -1;
-	FILE *info;
+	struct error *error = image_load_policy(policy);
 
-	snprintf(line, sizeof(line), "/proc/self/fdinfo/%d", folder.fd);
-	info = fopen(line, "re");
-	if (!info)
-		return -1;
-	while (fgets(line, sizeof(line), info) && sscanf(line, "mnt_id: %d", &id) != 1)
-		;
-	fclose(info);
-	return id;
+	*wish = (struct wish){
+		.label.partition = mount->partition,
+		.label.is_shared = true,
+		.label.signature = policy->signature,
+		.policy = policy,
+	};
+	format_hex(wish->label.digest, image->digest, sizeof(image->digest));
+	return error ?: mount_superblock_options(&mount->point, &wish->label.options);
 }
 
-bool image_is_mounted(const struct image *image, const struct image_mount *mount)
+/* Return false unless @dir shows an image. */
+static bool find_mounted(const char *dir, struct mount_entry *entry, struct mapped_identity *top,
+			 struct image_label *label)
 {
-	__autofree char *dir = realpath(mount->dir, NULL);
-	struct libmnt_table *table = mnt_new_table_from_file("/proc/self/mountinfo");
-	char wanted[IMAGE_UUID_SIZE], uuid[IMAGE_UUID_SIZE];
-	size_t len = image_make_uuid(wanted, image, mount->partition);
-	struct libmnt_fs *top = NULL;
-	struct stat st;
-	bool found;
-
-	if (table && dir)
-		top = mnt_table_find_target(table, dir, MNT_ITER_BACKWARD);
-	/* A mount on a folder above hides it, but leaves it in the table. */
-	if (top && mount_id_of(dir) != mnt_fs_get_id(top))
-		top = NULL;
-	/* By its source, as btrfs gives a mount a device number of its own. */
-	found = top && mnt_fs_get_srcpath(top) && !stat(mnt_fs_get_srcpath(top), &st) &&
-		S_ISBLK(st.st_mode) &&
-		read_block_attribute(st.st_rdev, "dm/uuid", uuid, sizeof(uuid)) &&
-		!strncmp(uuid, wanted, len);
-	mnt_unref_table(table);
-	return found;
+	return mount_find(dir, entry) && mapper_identify(entry->device, top) &&
+	       image_read_label(top->uuid, label);
 }
 
-static void free_context(struct libmnt_context **context)
+/* Set @is_there if the folder shows an image, and then fail unless that meets the request. */
+static struct error *check_mounted(const struct image *image, struct wish wish,
+				   const struct image_mount *mount, bool *is_there)
 {
-	mnt_free_context(*context);
-}
+	const char *dir = mount->point.dir, *difference;
+	struct mapped_identity top;
+	struct mount_entry entry;
+	struct image_label label;
+	struct stat data, tree;
 
-/* A remount has no @source or @type. */
-static struct error *call_mount(const char *what, const char *source, const char *type,
-				const struct image_mount *mount)
-{
-	__cleanup(free_context) struct libmnt_context *context = mnt_new_context();
-	char cause[256] = "";
-	int result;
-
-	/* Neither fstab nor another helper has a say, and the last of "rw" and "ro" wins. */
-	if (!context || mnt_context_set_optsmode(context, MNT_OMODE_NOTAB) ||
-	    mnt_context_disable_helpers(context, true) ||
-	    mnt_context_enable_sloppy(context, mount->sloppy) ||
-	    mnt_context_disable_mtab(context, mount->no_mtab) ||
-	    mnt_context_set_source(context, source) || mnt_context_set_fstype(context, type) ||
-	    mnt_context_set_target(context, mount->dir) ||
-	    (mount->options && mnt_context_append_options(context, mount->options)) ||
-	    mnt_context_append_options(context, "ro"))
-		return fail(EXIT_INVALID, "can't mount with the options '%s'", mount->options ?: "");
-
-	result = mnt_context_mount(context);
-	/* With the new mount API, the status may be that of only an early step. */
-	if (mnt_context_get_excode(context, result, cause, sizeof(cause)) == MNT_EX_SUCCESS &&
-	    mnt_context_get_status(context) == 1)
+	*is_there = find_mounted(dir, &entry, &top, &label);
+	if (!*is_there)
 		return NULL;
-	return fail(EXIT_INVALID, "can't mount %s on %s: %s", what, mount->dir, cause);
+	/* A mount outlives the name of its image.  A tree that nobody named may be any. */
+	if (!stat(mount->name, &data))
+		wish.data = &data;
+	if (image->named_tree && stat(image->named_tree, &tree))
+		return fail_errno(EXIT_INVALID, "%s", image->named_tree);
+	if (image->named_tree)
+		wish.tree = &tree;
+
+	difference = device_difference(&top, &wish) ?: mount_difference(&entry, &mount->point);
+	if (difference)
+		return mount_refuse_cover(dir, difference);
+	if (!mount->may_be_there)
+		return fail(EXIT_BUSY, "%s is already mounted on %s", mount->name, dir);
+	return NULL;
 }
 
-struct error *image_remount(const struct image_mount *mount)
+struct error *image_remount(const struct image *image, struct image_policy *policy,
+			    const struct image_mount *mount)
 {
-	return call_mount("the image again", "none", NULL, mount);
+	const char *dir = mount->point.dir, *difference;
+	struct mapped_identity top;
+	struct mount_entry entry;
+	struct image_label label;
+	struct wish wish;
+	struct error *error = make_wish(&wish, image, policy, mount);
+
+	if (error)
+		return error;
+	if (!find_mounted(dir, &entry, &top, &label) || strcmp(label.digest, wish.label.digest))
+		return fail(EXIT_INVALID, "no image with that digest is mounted on %s", dir);
+	/* The options are what a remount can change.  The table stays. */
+	wish.label.options = label.options;
+	difference = device_difference(&top, &wish);
+	if (difference)
+		return mount_refuse_cover(dir, difference);
+	return mount_call("the image again", NULL, &mount->point, HELPER_OPTION);
 }
 
-static struct error *mount_device(const struct file *device, const struct image_mount *mount)
+/* The kernel gives its reasons only to its log. */
+static struct error *explain_failure(const struct file *device, const struct file_system *found,
+				     struct error *error)
 {
 	unsigned int sector = sector_size(device);
+	const char *type = found->type;
+	u64 size = 0;
+
+	if (found->block_size && found->block_size < sector) {
+		free_error(error);
+		return fail(EXIT_INVALID,
+			    "the sectors of %s are too large: %u bytes, for %s with blocks of %u",
+			    device->name, sector, type, found->block_size);
+	}
+	if (error->number == EROFS && !strncmp(type, "ext", 3))
+		return with_advice(error, "Its journal needs replaying: the option noload skips that.");
+	if (error->number == EROFS && (!strcmp(type, "xfs") || !strcmp(type, "f2fs")))
+		return with_advice(error, "Its log needs replaying: the option norecovery skips that.");
+	if (error->number == EEXIST && !strcmp(type, "btrfs"))
+		return with_advice(error, "This kernel mounts a btrfs from one device at a time: give the same file and options as the mount that is there.");
+	free_error(file_size(device, &size, EXIT_DEVICE));
+	if (size % IMAGE_BLOCK_SIZE && !strcmp(type, "squashfs"))
+		return with_advice(error, IMAGE_PADDING_ADVICE);
+	return error;
+}
+
+static struct error *mount_layer(const struct layer *top, const struct image_mount *mount)
+{
+	struct mount_request request = mount->point;
 	char node[MAPPER_NODE_SIZE];
 	struct file_system found;
-	struct error *error = find_file_system(device, &found);
-	struct stat st;
+	struct error *error = find_file_system(&top->file, request.type, &found);
 
 	if (error)
 		return error;
-	if (fstat(device->fd, &st))
-		return fail_errno(EXIT_DEVICE, "%s", device->name);
-	error = call_mount(device->name, mapper_node(node, st.st_rdev), found.type, mount);
-	if (!error || !found.block_size || found.block_size >= sector)
-		return error;
-	free_error(error);
-	return fail(EXIT_INVALID, "the sectors of %s are too large: %u bytes, for %s with blocks of %u",
-		    device->name, sector, found.type, found.block_size);
+	request.type = found.type;
+	/* XFS refuses a UUID that is mounted from another device, as a copy of the image has it. */
+	error = mount_call(mount->name, mapper_node(node, top->id.number), &request,
+			   strcmp(found.type, "xfs") ? HELPER_OPTION : HELPER_OPTION ",nouuid");
+	return error ? explain_failure(&top->file, &found, error) : NULL;
 }
 
-static const char *explain_refusal(const struct mapped_device *device, int number)
-{
-	return "the partition can't be mapped; dmesg says why";
-}
-
-static struct error *map_partition(const struct image *image, const struct layer *disk,
-				   unsigned int number, struct layer *part)
-{
-	char uuid[IMAGE_UUID_SIZE], table[64];
-	struct mapped_device device = {
-		.name = part->name,
-		.uuid = uuid,
-		.type = "linear",
-		.table = table,
-		.explain = explain_refusal,
-	};
-	struct range range;
-	struct error *error = find_partition(&disk->file, number, &range);
-	struct stat st;
-
-	if (error)
-		return error;
-	if (fstat(disk->file.fd, &st))
-		return fail_errno(EXIT_DEVICE, "%s", disk->file.name);
-	snprintf(part->name, sizeof(part->name), "%.48sp%u", disk->name, number);
-	snprintf(table, sizeof(table), "%u:%u %" PRIu64, major(st.st_rdev), minor(st.st_rdev),
-		 range.start / 512);
-	image_make_uuid(uuid, image, number);
-	device.size = range.end - range.start;
-	return mapper_create_held(&device, &part->file);
-}
-
-/* Neither libblkid nor a file system tells a read that failed from nonsense. */
-static struct error *blame_corruption(const struct layer *disk, struct error *error)
+static bool has_met_corruption(const struct layer *disk)
 {
 	struct image_status status = {};
 
-	free_error(image_get_status(disk->name, &status));
-	if (!status.corrupted)
-		return error;
-	free_error(error);
-	return with_advice(fail(EXIT_CORRUPT, "can't mount %s: it or its tree is damaged",
-				disk->file.name), "blake3ctl image verify names the blocks.");
+	if (disk->file.fd >= 0)
+		free_error(image_get_status(disk->id.name, &status));
+	return status.corrupted;
 }
 
-/* The kernel would remove it too, but only after we have returned. */
-static void release(struct layer *layer, const char *type, bool failed)
+/* Mount the device that get_disk() or get_partition() gives for @skip.  Say if that @is_new. */
+static struct error *try_device(const struct image *image, const struct wish *wish,
+				const struct image_mount *mount, unsigned int skip, bool *is_new)
 {
-	bool was_there = layer->file.fd >= 0;
+	struct layer disk = NO_LAYER, part = NO_LAYER, *top = mount->partition ? &part : &disk;
+	struct wish whole = *wish;
+	struct error *error;
+	bool was_corrupted;
 
-	close_file(&layer->file);
-	if (was_there && failed)
-		free_error(mapper_remove(layer->name, type, false));
+	/* A disk under partitions has no superblock, so any options may share it. */
+	whole.label.partition = 0;
+	if (mount->partition)
+		whole.label.options = 0;
+	error = get_disk(image, &whole, mount->partition ? 0 : skip, &disk);
+	was_corrupted = !disk.is_new && has_met_corruption(&disk);
+	if (!error && mount->partition)
+		error = get_partition(&disk, wish, skip, &part);
+	error = error ?: mount_layer(top, mount);
+	*is_new = top->is_new || top->file.fd < 0;
+	if (!error) {
+		close_file(&part.file);
+		close_file(&disk.file);
+		return NULL;
+	}
+
+	/* Neither libblkid nor a file system tells a read that failed from nonsense. */
+	if ((!was_corrupted || error->number == EIO) && has_met_corruption(&disk)) {
+		free_error(error);
+		error = with_advice(fail(EXIT_CORRUPT, "can't mount %s: it or its tree is damaged",
+					 mount->name), "blake3ctl image verify names the blocks.");
+	}
+	mapper_release(&part.id, &part.file);
+	mapper_release(&disk.id, &disk.file);
+	return error;
 }
 
-struct error *image_mount(struct image *image, const struct image_policy *policy,
+static struct error *mount_anew(struct image *image, struct wish wish,
+				const struct image_mount *mount)
+{
+	__autoclose struct file lock = NO_FILE;
+	struct stat data, tree;
+	struct error *error;
+
+	take_lock(&lock, wish.label.digest);
+	remove_leftovers(wish.label.digest);
+	error = image_prepare(image);
+	if (error)
+		return error;
+	if (fstat(image->data.fd, &data) || fstat(image->tree.fd, &tree))
+		return fail_errno(EXIT_INVALID, "%s", mount->name);
+	wish.data = &data;
+	wish.tree = &tree;
+
+	/* The kernel calls a device busy if it is mounted as another type, in any namespace. */
+	for (unsigned int skip = 0; ; skip++) {
+		bool is_new;
+
+		error = try_device(image, &wish, mount, skip, &is_new);
+		if (!error || is_new || error->number != EBUSY)
+			return error;
+		free_error(error);
+	}
+}
+
+struct error *image_mount(struct image *image, struct image_policy *policy,
 			  const struct image_mount *mount)
 {
-	struct layer disk = { .file = NO_FILE }, part = { .file = NO_FILE };
-	char hex[RANDOM_HEX_SIZE];
+	__autoclose struct file lock = NO_FILE;
+	bool is_there = false;
 	struct error *error;
-	struct stat st;
+	struct wish wish;
 
-	if (stat(mount->dir, &st))
-		return fail_errno(EXIT_INVALID, "can't mount on %s", mount->dir);
-	if (image_is_mounted(image, mount))
-		return fail(EXIT_BUSY, "%s is already mounted on %s", image->data.name, mount->dir);
-
-	snprintf(disk.name, sizeof(disk.name), "blake3-%s", random_hex(hex));
-	error = image_open(image, disk.name, policy, &disk.file);
-	if (error)
+	error = mount_lock_point(mount->point.dir, &lock) ?: make_wish(&wish, image, policy, mount) ?:
+		check_mounted(image, wish, mount, &is_there);
+	if (error || is_there)
 		return error;
-	disk.file.name = image->data.name;
-	if (mount->partition)
-		error = map_partition(image, &disk, mount->partition, &part);
-	part.file.name = image->data.name;
-	error = error ?: mount_device(mount->partition ? &part.file : &disk.file, mount);
-	if (error)
-		error = blame_corruption(&disk, error);
-	release(&part, "linear", error);
-	release(&disk, IMAGE_TARGET, error);
-	return error;
+	return image_open_data(image, mount->name) ?: mount_anew(image, wish, mount);
 }

@@ -5,20 +5,31 @@
 #include <unistd.h>
 
 #include "device/block.h"
+#include "device/held.h"
 #include "device/loop.h"
-#include "device/mapper.h"
 #include "image/target.h"
 #include "kernel/kernel.h"
+#include "mount/lock.h"
 
-size_t image_make_uuid(char uuid[IMAGE_UUID_SIZE], const struct image *image,
-		       unsigned int partition)
+/* BLAKE3-<digest>-<partition>-[s<signature>o<options>-]<random> */
+void image_make_uuid(char uuid[MAPPER_UUID_SIZE], const struct image_label *label)
 {
-	char hex[DIGEST_HEX_SIZE];
-	int len = snprintf(uuid, IMAGE_UUID_SIZE, "BLAKE3-%s-%u-",
-			   format_hex(hex, image->digest, sizeof(image->digest)), partition);
+	char hex[RANDOM_HEX_SIZE];
+	int len = sprintf(uuid, "BLAKE3-%s-%u-", label->digest, label->partition);
 
-	random_hex(uuid + len);
-	return len;
+	if (label->is_shared)
+		len += sprintf(uuid + len, "s%016" PRIx64 "o%016" PRIx64 "-", label->signature,
+			       label->options);
+	snprintf(uuid + len, MAPPER_UUID_SIZE - len, "%s", random_hex(hex));
+}
+
+bool image_read_label(const char *uuid, struct image_label *label)
+{
+	int fields = sscanf(uuid, "BLAKE3-%64[0-9a-f]-%u-s%16" SCNx64 "o%16" SCNx64, label->digest,
+			    &label->partition, &label->signature, &label->options);
+
+	label->is_shared = fields == 4;
+	return fields >= 2;
 }
 
 static const char *explain_refusal(const struct mapped_device *device, int number)
@@ -72,11 +83,31 @@ static void make_table(char table[MAPPER_TEXT_SIZE], const struct image *image, 
 		 policy->signature_file ? " root_hash_sig_key_desc " MAPPER_SIGNATURE_KEY : "");
 }
 
-struct error *image_open(struct image *image, const char *name, const struct image_policy *policy,
-			 struct file *holder)
+struct error *image_load_policy(struct image_policy *policy)
+{
+	u8 digest[BLAKE3_DIGEST_SIZE] = {};
+	struct error *error = NULL;
+
+	if (policy->restart && policy->panic)
+		return fail(EXIT_INVALID, "choose one of restart-on- and panic-on-corruption");
+	if (policy->signature_file)
+		error = mapper_add_signature(policy->signature_file, digest);
+	policy->signature = load_le64(digest);
+	return error;
+}
+
+struct error *image_prepare(struct image *image)
+{
+	return require_sectors(&image->data, image->layout.size) ?: image_prepare_tree(image) ?:
+	       require_sectors(&image->tree, image->layout.tree_size);
+}
+
+struct error *image_map(const struct image *image, const char *name,
+			const struct image_policy *policy, const struct image_label *label,
+			struct mapped_identity *made, struct file *holder)
 {
 	__autoclose struct file data_loop = NO_FILE, tree_loop = NO_FILE;
-	char uuid[IMAGE_UUID_SIZE], table[MAPPER_TEXT_SIZE];
+	char uuid[MAPPER_UUID_SIZE], table[MAPPER_TEXT_SIZE];
 	struct mapped_device device = {
 		.name = name,
 		.uuid = uuid,
@@ -89,22 +120,30 @@ struct error *image_open(struct image *image, const char *name, const struct ima
 	struct error *error;
 	dev_t data, tree;
 
-	if (policy->restart && policy->panic)
-		return fail(EXIT_INVALID, "choose one of restart-on- and panic-on-corruption");
-	/* What is quick to refuse comes first: the tree may take a read of the whole image. */
-	error = require_sectors(&image->data, image->layout.size) ?:
-		mapper_require_unused(name) ?:
-		(device.is_signed ? mapper_add_signature(policy->signature_file) : NULL) ?:
-		image_prepare_tree(image) ?:
-		require_sectors(&image->tree, image->layout.tree_size) ?:
-		as_block_device(&image->data, &data_loop, &data) ?:
-		as_block_device(&image->tree, &tree_loop, &tree);
+	/* The tree is small, and is read a block at a time, so it gains from the page cache. */
+	error = as_block_device(&image->data, LOOP_DIRECT, &data_loop, &data) ?:
+		as_block_device(&image->tree, LOOP_CACHED, &tree_loop, &tree);
 	if (error)
 		return error;
 
-	image_make_uuid(uuid, image, 0);
+	image_make_uuid(uuid, label);
 	make_table(table, image, data, tree, policy);
-	return holder ? mapper_create_held(&device, holder) : mapper_create(&device);
+	return holder ? mapper_create_held(&device, made, holder) : mapper_create(&device);
+}
+
+struct error *image_open(struct image *image, const char *name, struct image_policy *policy)
+{
+	__autoclose struct file lock = NO_FILE;
+	struct image_label label = {};
+	struct error *error;
+
+	name = mapper_short_name(name);
+	/* What is quick to refuse comes first: the tree may take a read of the whole image. */
+	error = image_load_policy(policy) ?: mapper_require_unused(name);
+	if (error)
+		return error;
+	take_lock(&lock, format_hex(label.digest, image->digest, sizeof(image->digest)));
+	return image_prepare(image) ?: image_map(image, name, policy, &label, NULL, NULL);
 }
 
 struct error *image_close(const char *name, bool deferred)
@@ -126,5 +165,8 @@ struct error *image_get_status(const char *name, struct image_status *status)
 		return fail(EXIT_DEVICE, "the table of %s is of another version", name);
 	status->data = makedev(numbers[0], numbers[1]);
 	status->tree = makedev(numbers[2], numbers[3]);
+	status->restart = strstr(status->options, "restart_on_corruption");
+	status->panic = strstr(status->options, "panic_on_corruption");
+	status->is_signed = strstr(status->options, "root_hash_sig_key_desc");
 	return NULL;
 }

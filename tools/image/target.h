@@ -1,22 +1,24 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Having the kernel serve an image, and mounting it */
+/* Having the kernel serve an image */
 #ifndef BLAKE3CTL_IMAGE_TARGET_H
 #define BLAKE3CTL_IMAGE_TARGET_H
 
+#include "device/mapper.h"
 #include "image/image.h"
 
 #define IMAGE_TARGET	"blake3"
-#define IMAGE_UUID_SIZE	129
 
 /**
  * struct image_policy - the target's options
  * @restart: restart the machine at a corrupt block
  * @panic: panic instead
  * @signature_file: a signature of the digest for the kernel to check, or NULL
+ * @signature: its fingerprint, which image_load_policy() sets, or 0
  */
 struct image_policy {
 	bool restart, panic;
 	const char *signature_file;
+	u64 signature;
 };
 
 /**
@@ -27,6 +29,9 @@ struct image_policy {
  * @data: the image's device
  * @tree: the tree's
  * @options: the target's, as its table has them
+ * @restart: they have restart_on_corruption
+ * @panic: they have panic_on_corruption
+ * @is_signed: they name a signature
  */
 struct image_status {
 	u64 size;
@@ -34,38 +39,41 @@ struct image_status {
 	char digest[DIGEST_HEX_SIZE];
 	dev_t data, tree;
 	char options[256];
+	bool restart, panic, is_signed;
 };
-
-/* target.c.  With a @holder, the device lasts only while that, or something else, has it open. */
-struct error *image_open(struct image *image, const char *name, const struct image_policy *policy,
-			 struct file *holder);
-struct error *image_close(const char *name, bool deferred);
-struct error *image_get_status(const char *name, struct image_status *status);
-/* A new device's UUID.  Return the length of the part that says what it shows; the rest is random. */
-size_t image_make_uuid(char uuid[IMAGE_UUID_SIZE], const struct image *image,
-		       unsigned int partition);
 
 /**
- * struct image_mount - what to mount
- * @dir: where
- * @partition: its number, or 0 for the whole image
- * @options: those of mount(8), or NULL.  It is read-only whatever they say.
- * @sloppy: let the file system ignore options that it does not know
- * @no_mtab: don't record the mount in /run/mount
+ * struct image_label - what a device's UUID says
+ * @digest: the image's, in hex
+ * @partition: the one that the device shows, or 0 for the whole image
+ * @is_shared: a mount made it, and others may use it.  Only then do the next two count.
+ * @signature: as in struct image_policy
+ * @options: from mount_superblock_options(), or 0 for a disk under partitions
  */
-struct image_mount {
-	const char *dir;
+struct image_label {
+	char digest[DIGEST_HEX_SIZE];
 	unsigned int partition;
-	const char *options;
-	bool sloppy, no_mtab;
+	bool is_shared;
+	u64 signature, options;
 };
 
-/* mount.c.  Whether that part of an image with this digest is what @mount->dir shows now. */
-bool image_is_mounted(const struct image *image, const struct image_mount *mount);
-/* Neither a failure nor a later umount leaves a device behind. */
-struct error *image_mount(struct image *image, const struct image_policy *policy,
-			  const struct image_mount *mount);
-/* Change the options of a mount that is there. */
-struct error *image_remount(const struct image_mount *mount);
+/* The UUID ends with random digits. */
+void image_make_uuid(char uuid[MAPPER_UUID_SIZE], const struct image_label *label);
+/* Return false if it is not the UUID of an image. */
+bool image_read_label(const char *uuid, struct image_label *label);
+
+/* Make a device that stays until image_close(). */
+struct error *image_open(struct image *image, const char *name, struct image_policy *policy);
+struct error *image_close(const char *name, bool deferred);
+struct error *image_get_status(const char *name, struct image_status *status);
+
+/* The steps of image_open().  The first checks @policy, and hands its signature to the kernel. */
+struct error *image_load_policy(struct image_policy *policy);
+/* Find or build the tree.  The caller has the digest's lock, which its hex digits name. */
+struct error *image_prepare(struct image *image);
+/* With a @holder, the device is @made to last only while that, or something else, has it open. */
+struct error *image_map(const struct image *image, const char *name,
+			const struct image_policy *policy, const struct image_label *label,
+			struct mapped_identity *made, struct file *holder);
 
 #endif /* BLAKE3CTL_IMAGE_TARGET_H */

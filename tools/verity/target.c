@@ -102,16 +102,17 @@ struct error *verity_open(const struct verity *v, const char *name, const u8 roo
 		strcat(format_hex(strchr(uuid, 0), v->uuid, UUID_SIZE), "-");
 	strncat(uuid, name, sizeof(uuid) - 1 - strlen(uuid));
 
-	error = mapper_require_unused(name) ?: as_block_device(&v->data, &data_loop, &data);
+	error = mapper_require_unused(name) ?:
+		as_block_device(&v->data, LOOP_DIRECT, &data_loop, &data);
 	if (error)
 		return error;
 	hash = data;
 	if (reads_hash_device(v))
-		error = as_block_device(&v->hash, &hash_loop, &hash);
+		error = as_block_device(&v->hash, LOOP_CACHED, &hash_loop, &hash);
 	if (!error && v->parity.blocks)
-		error = as_block_device(&v->parity.file, &parity_loop, &parity);
+		error = as_block_device(&v->parity.file, LOOP_CACHED, &parity_loop, &parity);
 	if (!error && signature_file)
-		error = mapper_add_signature(signature_file);
+		error = mapper_add_signature(signature_file, NULL);
 	error = error ?: make_table(&table, v, data, hash, parity, root, features, device.is_signed);
 	device.table = table;
 	error = error ?: mapper_create(&device);

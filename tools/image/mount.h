@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Mounting an image, and unmounting it */
+#ifndef BLAKE3CTL_IMAGE_MOUNT_H
+#define BLAKE3CTL_IMAGE_MOUNT_H
+
+#include "image/target.h"
+#include "mount/mount.h"
+
+/**
+ * struct image_mount - what to mount
+ * @name: the image's path
+ * @partition: its number, or 0 for the whole image
+ * @point: where and how
+ * @may_be_there: succeed if such a mount is there already
+ */
+struct image_mount {
+	const char *name;
+	unsigned int partition;
+	struct mount_request point;
+	bool may_be_there;
+};
+
+/*
+ * mount.c.  This opens @image, and never covers the mount of another image.  Neither a
+ * failure nor a later umount leaves a device behind.
+ */
+struct error *image_mount(struct image *image, struct image_policy *policy,
+			  const struct image_mount *mount);
+/* Change the options of a mount that is there. */
+struct error *image_remount(const struct image *image, struct image_policy *policy,
+			    const struct image_mount *mount);
+
+/* unmount.c.  Unmount anything.  If that frees an image's devices, wait until they have gone. */
+struct error *image_unmount(const struct unmount_request *request);
+
+#endif /* BLAKE3CTL_IMAGE_MOUNT_H */

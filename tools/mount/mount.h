@@ -1,0 +1,68 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Mount points and libmount.  Nothing here knows what kind of thing is mounted. */
+#ifndef BLAKE3CTL_MOUNT_H
+#define BLAKE3CTL_MOUNT_H
+
+#include "file/file.h"
+
+/**
+ * struct mount_request - where and how to mount
+ * @dir: where
+ * @type: the file system's, or NULL if it is to be found out
+ * @options: those of mount(8), or NULL.  It is read-only whatever they say.
+ * @sloppy: let the file system ignore options that it does not know
+ * @no_mtab: don't record the mount in /run/mount
+ */
+struct mount_request {
+	const char *dir, *type, *options;
+	bool sloppy, no_mtab;
+};
+
+/**
+ * struct mount_entry - the mount that a folder shows
+ * @type: its file system's
+ * @device: the block device that it is on, or 0
+ * @flags: MS_NODEV and the like
+ */
+struct mount_entry {
+	char type[64];
+	dev_t device;
+	unsigned long flags;
+};
+
+/* point.c.  Move this process to the mount namespace of a process ID, or of a file. */
+struct error *mount_enter_namespace(const char *name);
+/* Wait until no other process of ours is mounting on @dir, and keep it so while @lock is open. */
+struct error *mount_lock_point(const char *dir, struct file *lock);
+/* Return false if @dir is not the top of a mount. */
+bool mount_find(const char *dir, struct mount_entry *found);
+/* Say how @entry's type or flags fall short of @request, or return NULL. */
+const char *mount_difference(const struct mount_entry *entry, const struct mount_request *request);
+/* The error for a mount that would cover one of ours, which has that @difference */
+struct error *mount_refuse_cover(const char *dir, const char *difference);
+
+/* call.c.  Get a fingerprint of those options that all mounts of a superblock have in common. */
+struct error *mount_superblock_options(const struct mount_request *request, u64 *tag);
+/*
+ * Mount @source, or with NULL change the mount that is there.  @what is its name in an error,
+ * whose number is the kernel's.  @extra has options that follow those of @request, or is NULL.
+ */
+struct error *mount_call(const char *what, const char *source, const struct mount_request *request,
+			 const char *extra);
+
+/**
+ * struct unmount_request - what umount(8) was asked
+ * @dir: the mount point
+ * @lazy: detach it now, and let go of it when it is no longer busy
+ * @force: abort requests, if the file system can
+ * @read_only: if it is busy, only make it read-only
+ * @no_mtab: leave /run/mount as it is
+ */
+struct unmount_request {
+	const char *dir;
+	bool lazy, force, read_only, no_mtab;
+};
+
+struct error *unmount_call(const struct unmount_request *request);
+
+#endif /* BLAKE3CTL_MOUNT_H */

@@ -1,0 +1,139 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* What is mounted on a folder */
+
+#include <libmount/libmount.h>
+#include <sched.h>
+#include <sys/sysmacros.h>
+#include <unistd.h>
+
+#include "mount/lock.h"
+#include "mount/mount.h"
+
+/* nosymfollow, which older headers lack */
+#define FLAG_NOSYMFOLLOW	256
+/* The flags that belong to one mount, and that the kernel shows as they were given */
+#define POINT_FLAGS \
+	(MS_NOSUID | MS_NODEV | MS_NOEXEC | MS_NOATIME | MS_NODIRATIME | FLAG_NOSYMFOLLOW)
+
+/* Opened once, since the /proc of another mount namespace may not show this process */
+static int own_proc_folder(void)
+{
+	static int fd = -1;
+
+	if (fd < 0)
+		fd = open("/proc/self", O_PATH | O_CLOEXEC);
+	return fd;
+}
+
+static FILE *open_own(const char *name)
+{
+	int fd = openat(own_proc_folder(), name, O_RDONLY | O_CLOEXEC);
+	FILE *stream = fd < 0 ? NULL : fdopen(fd, "r");
+
+	if (fd >= 0 && !stream)
+		close(fd);
+	return stream;
+}
+
+struct error *mount_enter_namespace(const char *name)
+{
+	__autoclose struct file space = NO_FILE;
+	char path[64];
+
+	snprintf(path, sizeof(path), "/proc/%.20s/ns/mnt", name);
+	space.fd = open(name[strspn(name, "0123456789")] ? name : path, O_RDONLY | O_CLOEXEC);
+	if (space.fd < 0 || own_proc_folder() < 0 || setns(space.fd, CLONE_NEWNS))
+		return fail_errno(EXIT_INVALID, "can't enter the mount namespace %s", name);
+	return NULL;
+}
+
+struct error *mount_lock_point(const char *dir, struct file *lock)
+{
+	__autofree char *path = realpath(dir, NULL);
+
+	if (!path)
+		return fail_errno(EXIT_INVALID, "can't mount on %s", dir);
+	take_lock(lock, path);
+	return NULL;
+}
+
+/* Not by statx(), which musl has had in full only lately */
+static int mount_id_of(const char *dir)
+{
+	__autoclose struct file folder = { dir, open(dir, O_PATH | O_CLOEXEC) };
+	char line[64];
+	int id = -1;
+	FILE *info;
+
+	snprintf(line, sizeof(line), "fdinfo/%d", folder.fd);
+	info = open_own(line);
+	if (!info)
+		return -1;
+	while (fgets(line, sizeof(line), info) && sscanf(line, "mnt_id: %d", &id) != 1)
+		;
+	fclose(info);
+	return id;
+}
+
+static struct libmnt_table *read_mounts(void)
+{
+	struct libmnt_table *table = mnt_new_table();
+	FILE *stream = open_own("mountinfo");
+
+	if (table && stream)
+		mnt_table_parse_stream(table, stream, "mountinfo");
+	if (stream)
+		fclose(stream);
+	return table;
+}
+
+static dev_t device_of(struct libmnt_fs *fs)
+{
+	const char *source = mnt_fs_get_srcpath(fs);
+	struct stat st;
+
+	if (major(mnt_fs_get_devno(fs)))
+		return mnt_fs_get_devno(fs);
+	/* btrfs gives a mount a device number of its own. */
+	return source && *source == '/' && !stat(source, &st) && S_ISBLK(st.st_mode) ?
+	       st.st_rdev : 0;
+}
+
+static void apply_flags(const char *options, unsigned long *flags)
+{
+	if (options)
+		mnt_optstr_get_flags(options, flags, mnt_get_builtin_optmap(MNT_LINUX_MAP));
+}
+
+bool mount_find(const char *dir, struct mount_entry *found)
+{
+	__autofree char *path = realpath(dir, NULL);
+	struct libmnt_table *table = path ? read_mounts() : NULL;
+	struct libmnt_fs *top = table ? mnt_table_find_target(table, path, MNT_ITER_BACKWARD) : NULL;
+	/* A mount on a folder above hides it, but leaves it in the table. */
+	bool is_seen = top && mount_id_of(path) == mnt_fs_get_id(top);
+
+	if (is_seen) {
+		*found = (struct mount_entry){ .device = device_of(top) };
+		snprintf(found->type, sizeof(found->type), "%s", mnt_fs_get_fstype(top) ?: "");
+		apply_flags(mnt_fs_get_vfs_options(top), &found->flags);
+	}
+	mnt_unref_table(table);
+	return is_seen;
+}
+
+const char *mount_difference(const struct mount_entry *entry, const struct mount_request *request)
+{
+	unsigned long wanted = entry->flags;
+
+	if (request->type && strcmp(request->type, entry->type))
+		return "another type of file system";
+	/* A flag that the request does not speak of may be either way. */
+	apply_flags(request->options, &wanted);
+	return (wanted ^ entry->flags) & POINT_FLAGS ? "other mount options" : NULL;
+}
+
+struct error *mount_refuse_cover(const char *dir, const char *difference)
+{
+	return fail(EXIT_BUSY, "the mount that is on %s has %s: unmount it first", dir, difference);
+}
