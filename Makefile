@@ -47,7 +47,7 @@ SUITES := runner vectors edges fuzz constant-time \
 	  af_alg@6.12 $(call on_stock,module) registers@6.12 try \
 	  tool tool-files tool-memory \
 	  verity-format verity-errors verity@6.12 fsverity-digest ima-sign bao blake2b b2sum \
-	  image-tool image-mount@6.12 image-nvme@6.12 openssl \
+	  image-tool image-mount@6.12 image-nvme@6.12 openssl linking \
 	  $(addsuffix @uml,guest kunit load-cost stress image example blake2b-module)
 
 SLOW_SUITES := $(call on_stock,af_alg-huge stress) try-huge huge fuzz@long mutants bao-tool
@@ -68,7 +68,9 @@ SLOW_SUITES += verity@6.1 $(addprefix install@,clone deb trixie forky) packages 
 # cryptsetup and systemd
 SLOW_SUITES += cryptsetup-patch systemd@6.12 systemd@7.3
 # The image target
-SLOW_SUITES += $(addprefix image@,6.1 6.12 7.3 debug rt i386 6.1-arm64)
+SLOW_SUITES += $(addprefix image@,6.1 6.12 7.3 debug rt i386 6.1-arm64) image-mutants@uml \
+	       $(addprefix image-nvme@,5.10 6.1 7.2 debug) $(call on_stock,image-mount-more) \
+	       image-store@6.12
 # Patched kernels
 SLOW_SUITES += kernel-patch kunit-py fsverity@uml-patched fsverity-upgrade series \
 	       dm-init@6.12-patched dm-init@7.3-patched \

@@ -7,10 +7,10 @@
 . "$(dirname "${BASH_SOURCE[0]}")/../lib.sh"
 . "$top/tests/userspace/lib.sh"
 
-name=$1
-kernel=$("$top/scripts/kernel" "$name")
+tested=$1
+kernel=$("$top/scripts/kernel" "$tested")
 image_tree=$(build_program native image_tree)
-target "$name"
+target "$tested"
 cd "$tmp" || exit
 "${guest_cc[@]}" -O2 -Wall -Wextra -Werror -o reads "$top/tests/image/reads.c"
 
@@ -34,7 +34,7 @@ boot() {
 	local module ours=()
 
 	if [[ ${recipe:?} != patched ]]; then
-		module=$("$top/scripts/module" ${edit:+-s "$edit"} "$name") || return
+		module=$("$top/scripts/module" ${edit:+-s "$edit"} "$tested") || return
 		ours=(-m "$module/blake3.ko" -m "$module/dm/dm-blake3.ko")
 	fi
 	in_bare_guest "${ours[@]}" -m dm-bufio -m loop -m brd -m null_blk \
