@@ -127,6 +127,7 @@ void image_init_bio(struct bio *bio, struct bio_vec *vec, struct dm_dev *dev, u6
 void image_submit_for(struct image_read *read, struct bio *bio)
 {
 	bio->bi_ioprio = read->bio->bi_ioprio;
+	bio_associate_blkg_from_css(bio, read->cgroup);
 	dm_submit_bio_remap(read->bio, bio);
 }
 

@@ -8,6 +8,8 @@
 
 #include <blake3_compat.h>
 #include <crypto/blake3.h>
+#include <linux/blk-cgroup.h>
+#include <linux/cgroup.h>
 #include <linux/device-mapper.h>
 #include <linux/llist.h>
 #include <linux/mempool.h>
@@ -111,6 +113,7 @@ struct image_share {
  * @image: its target
  * @bio: the bio
  * @end_io: what device-mapper had put in the bio
+ * @cgroup: the reader's, or NULL.  The bio forgets it when its data has arrived.
  * @iter: where the bytes go, as it was before anything advanced it
  * @block: the first block
  * @count: the number of blocks, with those that are wanted only in part
@@ -131,6 +134,7 @@ struct image_read {
 	struct image *image;
 	struct bio *bio;
 	bio_end_io_t *end_io;
+	struct cgroup_subsys_state *cgroup;
 	struct bvec_iter iter;
 	u64 block;
 	unsigned int count;

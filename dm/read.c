@@ -35,6 +35,8 @@ void image_finish(struct image_read *read, blk_status_t status)
 		if (read->edges[i].page)
 			__free_page(read->edges[i].page);
 	}
+	if (read->cgroup)
+		css_put(read->cgroup);
 	bio->bi_end_io = read->end_io;
 	bio->bi_status = status;
 	bio_endio(bio);
@@ -168,7 +170,8 @@ static void image_tree_work(struct work_struct *work)
 static void image_read_edge(struct image_read *read, struct image_edge *edge, u64 block)
 {
 	edge->is_used = true;
-	edge->page = alloc_page(GFP_NOWAIT | __GFP_NOWARN);
+	/* The reader gets its part before the check, even if the device has written nothing. */
+	edge->page = alloc_page(GFP_NOWAIT | __GFP_NOWARN | __GFP_ZERO);
 	if (!edge->page)
 		return;
 
@@ -228,6 +231,9 @@ int image_map(struct dm_target *ti, struct bio *bio)
 	read->image = image;
 	read->bio = bio;
 	read->end_io = bio->bi_end_io;
+	read->cgroup = bio_blkcg_css(bio);
+	if (read->cgroup)
+		css_get(read->cgroup);
 	read->iter = bio->bi_iter;
 	read->block = bio->bi_iter.bi_sector / IMAGE_BLOCK_SECTORS;
 	read->count = (bio_end_sector(bio) - 1) / IMAGE_BLOCK_SECTORS - read->block + 1;

@@ -203,19 +203,16 @@ static inline void bio_init_on(struct bio *bio, struct block_device *bdev, struc
 	dm_bufio_client_create(bdev, size, reserved, aux, on_alloc, on_write)
 #endif
 
-/*
- * A clone loses its cgroup when it ends, and such a kernel gives no way to the bio that
- * it is a clone of.  There, a block that is read a second time is charged to the worker.
- */
-#if defined(NO_dm_submit_bio_remap) && defined(CONFIG_BLOCK)
-#include <linux/blkdev.h>
+#ifdef NO_bio_blkcg_css
+#ifdef CONFIG_BLK_CGROUP
+#define bio_blkcg_css(bio) (bio_blkcg(bio) ? &bio_blkcg(bio)->css : NULL)
+#else
+#define bio_blkcg_css(bio) NULL
+#endif
+#endif
 
-static inline void dm_submit_bio_remap(struct bio *clone, struct bio *bio)
-{
-	if (bio)
-		bio_clone_blkg_association(bio, clone);
-	submit_bio_noacct(bio ?: clone);
-}
+#ifdef NO_dm_submit_bio_remap
+#define dm_submit_bio_remap(clone, bio) submit_bio_noacct((struct bio *)(bio) ?: (clone))
 
 /* It accounts for every bio by itself.  This member does nothing in a target with no flushes. */
 #define accounts_remapped_io flush_supported

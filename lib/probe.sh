@@ -14,6 +14,7 @@ symvers=$1
 shift
 
 text=$("$@" -E -P -dD -x c - <<END
+#include <linux/blk-cgroup.h>
 #include <linux/blkdev.h>
 #include <linux/device-mapper.h>
 #include <linux/dm-bufio.h>
@@ -38,7 +39,7 @@ END
 printf '%s\n' "$text" | awk '
 BEGIN {
 	split("BIO_MAX_VECS BLK_OPEN_READ REQ_POLLED STATUSTYPE_IMA bdev_nr_bytes " \
-	      "bdev_nr_sectors bio_advance_iter_single " \
+	      "bdev_nr_sectors bio_advance_iter_single bio_blkcg_css " \
 	      "bio_clear_polled blake2b_ctx bvec_kmap_local dm_submit_bio_remap export_core " \
 	      "hrtimer_setup kmap_local_page linux_hex_h linux_unaligned_h memcpy_from_bvec " \
 	      "rb_add rb_find system_bh_wq system_dfl_wq", names)

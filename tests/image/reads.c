@@ -8,6 +8,7 @@
  *	shared ROUNDS	the same into pieces that overlap, after some fixed cases of that
  *	around BLOCK	each kind of read that needs that block
  *	burst COUNT	that many reads of 16 KiB at once
+ *	blank BLOCK	a part of that block, which must fail and leave only zeroes or the old bytes
  *
  * Print which of "right", "failed" (with EIO) and "wrong" any read was.  Exit with 2 if
  * one was wrong, and otherwise with 1 if one failed.
@@ -174,6 +175,22 @@ static void burst(int count)
 	run();
 }
 
+/* The kernel's free pages have held the image, so one that was not cleared shows. */
+static void blank(int64_t block)
+{
+	for (int i = 0; i < 16; i++) {
+		begin(SECTOR);
+		add(0, SECTOR);
+		run();
+		begin(block * BLOCK + SECTOR);
+		add(0, SECTOR);
+		run();
+		for (int at = 0; at < SECTOR; at++)
+			wrong |= buffer[at] && buffer[at] != 0x5a;
+	}
+	right = false;
+}
+
 int main(int argc, char **argv)
 {
 	int number;
@@ -193,6 +210,8 @@ int main(int argc, char **argv)
 		around(number);
 	} else if (!strcmp(argv[3], "burst")) {
 		burst(number);
+	} else if (!strcmp(argv[3], "blank")) {
+		blank(number);
 	} else {
 		bool shared = !strcmp(argv[3], "shared");
 

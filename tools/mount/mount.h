@@ -23,11 +23,13 @@ struct mount_request {
  * @type: its file system's
  * @device: the block device that it is on, or 0
  * @flags: MS_NODEV and the like
+ * @is_part: it shows only one folder of its file system, as a bind mount may
  */
 struct mount_entry {
 	char type[64];
 	dev_t device;
 	unsigned long flags;
+	bool is_part;
 };
 
 /* point.c.  Move this process to the mount namespace of a process ID, or of a file. */

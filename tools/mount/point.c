@@ -99,6 +99,17 @@ static dev_t device_of(struct libmnt_fs *fs)
 	       st.st_rdev : 0;
 }
 
+/* The top of a btrfs mount is its subvolume. */
+static bool is_part(struct libmnt_fs *fs)
+{
+	const char *root = mnt_fs_get_root(fs) ?: "/";
+	char *top = "/";
+	size_t len = 1;
+
+	mnt_fs_get_option(fs, "subvol", &top, &len);
+	return strlen(root) != len || memcmp(root, top, len);
+}
+
 static void apply_flags(const char *options, unsigned long *flags)
 {
 	if (options)
@@ -114,7 +125,7 @@ bool mount_find(const char *dir, struct mount_entry *found)
 	bool is_seen = top && mount_id_of(path) == mnt_fs_get_id(top);
 
 	if (is_seen) {
-		*found = (struct mount_entry){ .device = device_of(top) };
+		*found = (struct mount_entry){ .device = device_of(top), .is_part = is_part(top) };
 		snprintf(found->type, sizeof(found->type), "%s", mnt_fs_get_fstype(top) ?: "");
 		apply_flags(mnt_fs_get_vfs_options(top), &found->flags);
 	}
@@ -128,6 +139,8 @@ const char *mount_difference(const struct mount_entry *entry, const struct mount
 
 	if (request->type && strcmp(request->type, entry->type))
 		return "another type of file system";
+	if (entry->is_part && !strstr(request->options ?: "", "X-mount.subdir="))
+		return "only one of the folders";
 	/* A flag that the request does not speak of may be either way. */
 	apply_flags(request->options, &wanted);
 	return (wanted ^ entry->flags) & POINT_FLAGS ? "other mount options" : NULL;
