@@ -6,9 +6,14 @@
 
 # The early timer check fails at random on a busy host.
 console='console=ttyS0 no_timer_check'
+# QEMU can reuse its translation of a program only at the same address.
+cmdline+=' norandmaps'
 case $machine in
-# The default board routes interrupts with a loop in AML, which can time out.
-qemu-x86) qemu=(qemu-system-x86_64 -machine q35) ;;
+# The default board routes interrupts with a loop in AML, which can time out. Given "fast"
+# string instructions, the guest would clear and copy memory one emulated byte at a time.
+qemu-x86)
+	qemu=(qemu-system-x86_64 -machine q35)
+	[[ $cpu != max ]] || cpu=max,-erms,-fsrm ;;
 # As AMD's, its "max" CPU is an Athlon, of which the kernel warns if there are two.
 qemu-i386)
 	qemu=(qemu-system-i386)
@@ -33,7 +38,7 @@ prepare_machine() {
 	(cd "$root" && find . | cpio --quiet -o -H newc -R 0:0) >"$tmp/initrd"
 	machine_command=(
 		"${qemu[@]}" -nodefaults -accel "tcg,thread=multi"
-		-cpu "$cpu" -smp "${cpus:-1}" -m "$memory"
+		-cpu "$cpu" -smp "${cpu_count:-${cpus:-1}}" -m "$memory"
 		-nic none -display none -serial stdio -no-reboot
 		-virtfs "$share,mount_tag=host,path=/,readonly=on"
 		-virtfs "$share,mount_tag=out,path=${out//,/,,}"
