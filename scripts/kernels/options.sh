@@ -35,6 +35,12 @@ dm_options=(
 # A disk with poll queues
 nvme_options=(PCI_MSI BLK_DEV_NVME NVME_MULTIPATH)
 
+# Trust in a key that the build makes, and what systemd needs to boot by a signed root hash
+trust_options=(
+	DM_VERITY_VERIFY_ROOTHASH_SIG 'SYSTEM_TRUSTED_KEYS="../trusted.crt"'
+	EPOLL EVENTFD INOTIFY_USER SIGNALFD TIMERFD FHANDLE TMPFS_XATTR UNIX UNIX98_PTYS NAMESPACES
+)
+
 # A root on a disk with a GPT
 disk_options=(BLOCK BLK_DEV VIRTIO_BLK EFI_PARTITION MISC_FILESYSTEMS EROFS_FS)
 
