@@ -5,7 +5,7 @@
 
 /* The form blake3_xN_* takes more than N / 2 lanes, and at most N. */
 typedef void blake3_form_t(const struct blake3_lane *lanes, unsigned int count,
-			   unsigned int blocks);
+			   unsigned int blocks, struct blake3_ahead *ahead);
 
 asmlinkage blake3_form_t blake3_x1_sse41, blake3_x2_sse41, blake3_x4_sse41;
 asmlinkage blake3_form_t blake3_x1_avx2, blake3_x2_avx2, blake3_x4_avx2, blake3_x8_avx2;
@@ -14,7 +14,7 @@ asmlinkage blake3_form_t blake3_x1_avx512, blake3_x2_avx512, blake3_x4_avx512_ym
 
 /* The form blake3_quads_xN_* takes N / 4 quads. */
 typedef void blake3_quads_t(const struct blake3_quad *quads, const struct blake3_cv *key,
-			    unsigned int flags, struct blake3_cv *out);
+			    unsigned int flags, struct blake3_cv *out, struct blake3_ahead *ahead);
 
 asmlinkage blake3_quads_t blake3_quads_x4_sse41, blake3_quads_x8_avx2,
 			  blake3_quads_x8_avx512, blake3_quads_x16_avx512;
@@ -108,57 +108,58 @@ void blake3_end(const struct blake3_backend *backend)
 
 /* The calls are direct because a retpoline costs a fifth of a compression. */
 void blake3_compress(const struct blake3_backend *backend, const struct blake3_lane *lanes,
-		     unsigned int count, unsigned int blocks)
+		     unsigned int count, unsigned int blocks, struct blake3_ahead *ahead)
 {
 	if (backend->id == GENERIC || (count == 1 && scalar_x1)) {
 		blake3_compress_generic(lanes, blocks);
 	} else if (backend->id == AVX512) {
 		if (count == 1)
-			blake3_x1_avx512(lanes, count, blocks);
+			blake3_x1_avx512(lanes, count, blocks, ahead);
 		else if (count == 2)
-			blake3_x2_avx512(lanes, count, blocks);
+			blake3_x2_avx512(lanes, count, blocks, ahead);
 		else if (count <= 4 && ymm_x4)
-			blake3_x4_avx512_ymm(lanes, count, blocks);
+			blake3_x4_avx512_ymm(lanes, count, blocks, ahead);
 		else if (count <= 4)
-			blake3_x4_avx512(lanes, count, blocks);
+			blake3_x4_avx512(lanes, count, blocks, ahead);
 		else if (count <= 8)
-			blake3_x8_avx512(lanes, count, blocks);
+			blake3_x8_avx512(lanes, count, blocks, ahead);
 		else
-			blake3_x16_avx512(lanes, count, blocks);
+			blake3_x16_avx512(lanes, count, blocks, ahead);
 	} else if (backend->id == AVX2) {
 		if (count == 1)
-			blake3_x1_avx2(lanes, count, blocks);
+			blake3_x1_avx2(lanes, count, blocks, ahead);
 		else if (count == 2)
-			blake3_x2_avx2(lanes, count, blocks);
+			blake3_x2_avx2(lanes, count, blocks, ahead);
 		else if (count <= 4)
-			blake3_x4_avx2(lanes, count, blocks);
+			blake3_x4_avx2(lanes, count, blocks, ahead);
 		else
-			blake3_x8_avx2(lanes, count, blocks);
+			blake3_x8_avx2(lanes, count, blocks, ahead);
 	} else {
 		if (count == 1)
-			blake3_x1_sse41(lanes, count, blocks);
+			blake3_x1_sse41(lanes, count, blocks, ahead);
 		else if (count == 2)
-			blake3_x2_sse41(lanes, count, blocks);
+			blake3_x2_sse41(lanes, count, blocks, ahead);
 		else
-			blake3_x4_sse41(lanes, count, blocks);
+			blake3_x4_sse41(lanes, count, blocks, ahead);
 	}
 }
 
 void blake3_compress_quads(const struct blake3_backend *backend,
 			   const struct blake3_quad quads[BLAKE3_QUADS],
-			   const struct blake3_cv *key, unsigned int flags, struct blake3_cv *out)
+			   const struct blake3_cv *key, unsigned int flags, struct blake3_cv *out,
+			   struct blake3_ahead *ahead)
 {
 	unsigned int lane;
 
 	for (lane = 0; lane < BLAKE3_MAX_LANES; lane += backend->lanes) {
 		if (backend->lanes == 16)
-			blake3_quads_x16_avx512(quads, key, flags, out);
+			blake3_quads_x16_avx512(quads, key, flags, out, ahead);
 		else if (backend->id == AVX512)
-			blake3_quads_x8_avx512(quads + lane / 4, key, flags, out + lane);
+			blake3_quads_x8_avx512(quads + lane / 4, key, flags, out + lane, ahead);
 		else if (backend->id == AVX2)
-			blake3_quads_x8_avx2(quads + lane / 4, key, flags, out + lane);
+			blake3_quads_x8_avx2(quads + lane / 4, key, flags, out + lane, ahead);
 		else
-			blake3_quads_x4_sse41(quads + lane / 4, key, flags, out + lane);
+			blake3_quads_x4_sse41(quads + lane / 4, key, flags, out + lane, ahead);
 	}
 }
 

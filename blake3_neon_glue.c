@@ -67,7 +67,7 @@ static noinline_for_stack void blake3_compress_neon(const struct blake3_lane *la
 }
 
 void blake3_compress(const struct blake3_backend *backend, const struct blake3_lane *lanes,
-		     unsigned int count, unsigned int blocks)
+		     unsigned int count, unsigned int blocks, struct blake3_ahead *ahead)
 {
 	if (count == 1)
 		blake3_compress_generic(lanes, blocks);
@@ -78,7 +78,7 @@ void blake3_compress(const struct blake3_backend *backend, const struct blake3_l
 noinline_for_stack void blake3_compress_quads(const struct blake3_backend *backend,
 					      const struct blake3_quad quads[BLAKE3_QUADS],
 					      const struct blake3_cv *key, unsigned int flags,
-					      struct blake3_cv *out)
+					      struct blake3_cv *out, struct blake3_ahead *ahead)
 {
 	unsigned int i;
 

@@ -9,25 +9,26 @@
 #include "x86/quads.S"
 
 // void blake3_x1_sse41(const struct blake3_lane *lanes, unsigned int count,
-//			unsigned int blocks);
+//			unsigned int blocks, struct blake3_ahead *ahead);
 SYM_FUNC_START(blake3_x1_sse41)
 	_rows	16, 1
 SYM_FUNC_END(blake3_x1_sse41)
 
 // void blake3_x2_sse41(const struct blake3_lane *lanes, unsigned int count,
-//			unsigned int blocks);
+//			unsigned int blocks, struct blake3_ahead *ahead);
 SYM_FUNC_START(blake3_x2_sse41)
 	_rows	16, 2
 SYM_FUNC_END(blake3_x2_sse41)
 
 // void blake3_x4_sse41(const struct blake3_lane *lanes, unsigned int count,
-//			unsigned int blocks);
+//			unsigned int blocks, struct blake3_ahead *ahead);
 SYM_FUNC_START(blake3_x4_sse41)
 	_columns 16
 SYM_FUNC_END(blake3_x4_sse41)
 
 // void blake3_quads_x4_sse41(const struct blake3_quad *quads, const struct blake3_cv *key,
-//			      unsigned int flags, struct blake3_cv *out);
+//			      unsigned int flags, struct blake3_cv *out,
+//			      struct blake3_ahead *ahead);
 SYM_FUNC_START(blake3_quads_x4_sse41)
 	_quads	16
 SYM_FUNC_END(blake3_quads_x4_sse41)

@@ -23,7 +23,7 @@ static bool agree(const struct blake3_params *params, size_t salt, size_t len)
 	struct blake3_cv stack[BLAKE3_MAX_LEVELS];
 	blake3_hasher salted_hasher, hasher;
 
-	blake3_tree_update(params, &salted, stack, message, salt);
+	blake3_tree_update(params, &salted, stack, message, salt, NULL);
 	blake3_hasher_init(&salted_hasher);
 	blake3_hasher_update(&salted_hasher, message, salt);
 

@@ -146,7 +146,7 @@ static int blake3_shash_update(struct shash_desc *desc, const u8 *in, unsigned i
 	struct blake3_slot *slot;
 
 	if (!err && blake3_stays_short(ctx, len)) {
-		blake3_tree_update(&tfm->params, &ctx->state, ctx->stack, in, len);
+		blake3_tree_update(&tfm->params, &ctx->state, ctx->stack, in, len, in + len);
 		return 0;
 	}
 

@@ -22,7 +22,8 @@
  *	only the last gets BLAKE3_LAST_FLAGS.
  * @last_flags: for the scheduler: those of @flags that wait for the lane's end
  * @blocks: for the scheduler: the number of blocks left
- * @rest: for the scheduler: the second block, if it does not follow the first
+ * @jump: for the scheduler: how many of those are at @in, if there is a @rest
+ * @rest: for the scheduler: the others, or NULL if all are in a row
  *
  * @counter, @block_len and @flags are in the order of the compression state's
  * last row, so that one load fetches it.
@@ -35,7 +36,8 @@ struct blake3_lane {
 	u32 block_len;
 	u8 flags;
 	u8 last_flags;
-	u16 blocks;
+	u8 blocks;
+	u8 jump;
 	const u8 *rest;
 };
 
@@ -51,6 +53,18 @@ struct blake3_quad {
 
 #define BLAKE3_QUADS		(BLAKE3_MAX_LANES / 4)
 #define BLAKE3_QUAD_SIZE	(4 * BLAKE3_CHUNK_SIZE)
+
+/**
+ * struct blake3_ahead - where the next batch lies, for a back end to fetch into the cache
+ * @quads: the next byte to fetch in each quarter of it.  Nothing is read through these,
+ *	so they may point anywhere.
+ *
+ * A back end moves each on by a quarter of the bytes that it compresses.  So the
+ * calls that hash one batch fetch all of the next between them.
+ */
+struct blake3_ahead {
+	const u8 *quads[BLAKE3_QUADS];
+};
 
 /**
  * struct blake3_backend - one implementation of the compression function
@@ -115,9 +129,10 @@ void blake3_end(const struct blake3_backend *backend);
  * @lanes: the lanes.  One may write what it or an earlier lane reads.
  * @count: how many, from 1 to @backend->lanes
  * @blocks: the number of blocks, at least 1
+ * @ahead: what to fetch meanwhile, or NULL
  */
 void blake3_compress(const struct blake3_backend *backend, const struct blake3_lane *lanes,
-		     unsigned int count, unsigned int blocks);
+		     unsigned int count, unsigned int blocks, struct blake3_ahead *ahead);
 
 /**
  * blake3_compress_quads() - get the CVs of 16 whole chunks, or of 16 parents
@@ -126,12 +141,14 @@ void blake3_compress(const struct blake3_backend *backend, const struct blake3_l
  * @key: the first CV of each
  * @flags: the mode's flag, with BLAKE3_PARENT for parents
  * @out: receives the CVs, in order
+ * @ahead: what to fetch meanwhile, or NULL
  *
  * This is the direct way for bulk input, which needs no lanes to be described.
  */
 void blake3_compress_quads(const struct blake3_backend *backend,
 			   const struct blake3_quad quads[BLAKE3_QUADS],
-			   const struct blake3_cv *key, unsigned int flags, struct blake3_cv *out);
+			   const struct blake3_cv *key, unsigned int flags, struct blake3_cv *out,
+			   struct blake3_ahead *ahead);
 
 /**
  * blake3_expand() - write blocks of extended output, as many as suit the lanes
@@ -171,7 +188,8 @@ static inline void blake3_end(const struct blake3_backend *backend)
 
 static inline void blake3_compress(const struct blake3_backend *backend,
 				   const struct blake3_lane *lanes,
-				   unsigned int count, unsigned int blocks)
+				   unsigned int count, unsigned int blocks,
+				   struct blake3_ahead *ahead)
 {
 	blake3_compress_generic(lanes, blocks);
 }
@@ -179,7 +197,7 @@ static inline void blake3_compress(const struct blake3_backend *backend,
 static inline void blake3_compress_quads(const struct blake3_backend *backend,
 					 const struct blake3_quad quads[BLAKE3_QUADS],
 					 const struct blake3_cv *key, unsigned int flags,
-					 struct blake3_cv *out)
+					 struct blake3_cv *out, struct blake3_ahead *ahead)
 {
 }
 

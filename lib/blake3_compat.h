@@ -30,6 +30,7 @@
 #include <linux/log2.h>
 #include <linux/minmax.h>
 #include <linux/moduleparam.h>
+#include <linux/prefetch.h>
 #include <linux/printk.h>
 #include <linux/sched.h>
 #include <linux/sizes.h>

@@ -42,9 +42,10 @@ void blake3_params_of(struct blake3_params *params, const struct blake3_ctx *mod
  * @stack: its stack, deep enough for the new length
  * @in: the input
  * @len: its length
+ * @next: where the caller's next input probably lies, to be fetched into the cache, or NULL
  */
 void blake3_tree_update(const struct blake3_params *params, struct blake3_state *state,
-			struct blake3_cv *stack, const u8 *in, size_t len);
+			struct blake3_cv *stack, const u8 *in, size_t len, const u8 *next);
 
 /**
  * blake3_tree_finup() - add the last input to a hash and get the digest

@@ -13,7 +13,7 @@ static void blake3_once(struct blake3_params *params, const u8 *in, size_t len,
 	if (len <= BLAKE3_PIECE_SIZE) {
 		blake3_tree_digest(params, in, len, out);
 	} else {
-		blake3_node_of(params, in, len, &node);
+		blake3_node_of(params, in, len, NULL, &node);
 		blake3_node_finish(&node, BLAKE3_ROOT, out);
 	}
 	memzero_explicit(&params->key, sizeof(params->key));
@@ -69,9 +69,10 @@ void blake3_init_derive_key(struct blake3_ctx *ctx, const void *context, size_t 
 }
 EXPORT_SYMBOL_GPL(blake3_init_derive_key);
 
+/* An input in pieces is most often one buffer, so guess that the next piece follows. */
 void blake3_update(struct blake3_ctx *ctx, const u8 *in, size_t len)
 {
-	blake3_tree_update(&ctx->params, &ctx->state, ctx->stack, in, len);
+	blake3_tree_update(&ctx->params, &ctx->state, ctx->stack, in, len, in + len);
 }
 EXPORT_SYMBOL_GPL(blake3_update);
 

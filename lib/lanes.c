@@ -6,8 +6,14 @@
 /* Make a lane go on from where a run of @blocks has left it. */
 static void blake3_advance_lane(struct blake3_lane *lane, unsigned int blocks)
 {
-	lane->in = lane->rest ?: lane->in + blocks * BLAKE3_BLOCK_SIZE;
-	lane->rest = NULL;
+	lane->in += blocks * BLAKE3_BLOCK_SIZE;
+	if (lane->rest) {
+		lane->jump -= blocks;
+		if (!lane->jump) {
+			lane->in = lane->rest;
+			lane->rest = NULL;
+		}
+	}
 	lane->cv = lane->out;
 	lane->flags &= ~BLAKE3_FIRST_FLAGS;
 	lane->blocks -= blocks;
@@ -20,12 +26,13 @@ static void blake3_advance_lane(struct blake3_lane *lane, unsigned int blocks)
  *	the way; it may be an earlier lane's @cv.
  * @count: how many there are
  * @width: how many to run at once, if the back end has that many
+ * @ahead: what to fetch meanwhile, or NULL
  *
  * The first @width lanes run until one of them ends or its input jumps.  Each
  * that ends makes room for the next in line.
  */
 void blake3_run_lanes(const struct blake3_backend *backend, struct blake3_lane *lanes,
-		      unsigned int count, unsigned int width)
+		      unsigned int count, unsigned int width, struct blake3_ahead *ahead)
 {
 	struct blake3_lane *end = lanes + count;
 
@@ -38,7 +45,8 @@ void blake3_run_lanes(const struct blake3_backend *backend, struct blake3_lane *
 
 		/* A back end reads in a straight line, so a jump must fall between two runs. */
 		for (i = 0; i < active; i++)
-			blocks = min(blocks, lanes[i].rest ? 1U : lanes[i].blocks);
+			blocks = min_t(unsigned int, blocks,
+				       lanes[i].rest ? lanes[i].jump : lanes[i].blocks);
 		/* It gives the last flags to a run's last block, which may not be the lane's. */
 		for (i = 0; i < active; i++) {
 			lanes[i].flags &= ~BLAKE3_LAST_FLAGS;
@@ -46,7 +54,7 @@ void blake3_run_lanes(const struct blake3_backend *backend, struct blake3_lane *
 				lanes[i].flags |= lanes[i].last_flags;
 		}
 
-		blake3_compress(backend, lanes, active, blocks);
+		blake3_compress(backend, lanes, active, blocks, ahead);
 
 		/* Close up the unfinished lanes against those that wait. */
 		while (active--) {

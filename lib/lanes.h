@@ -71,6 +71,7 @@ static inline void blake3_resumed_lane(struct blake3_lane *lane,
 
 	memcpy(buf + held, in, BLAKE3_BLOCK_SIZE - held);
 	lane->in = buf;
+	lane->jump = 1;
 	lane->rest = in + (BLAKE3_BLOCK_SIZE - held);
 	if (open > BLAKE3_BLOCK_SIZE) {
 		lane->cv = &state->cv;
@@ -112,15 +113,27 @@ static inline void blake3_parent_lane(struct blake3_lane *lane, const struct bla
 	lane->flags = params->flags | BLAKE3_PARENT | flags;
 }
 
+/* Point @ahead to a batch that starts at @next, and return it.  With no @next, return NULL. */
+static inline struct blake3_ahead *blake3_look_at(struct blake3_ahead *ahead, const u8 *next)
+{
+	unsigned int i;
+
+	if (!next)
+		return NULL;
+	for (i = 0; i < BLAKE3_QUADS; i++)
+		ahead->quads[i] = next + i * BLAKE3_QUAD_SIZE;
+	return ahead;
+}
+
 /* Run lanes that all have @blocks blocks in a row, in order.  This needs no scheduler. */
 static inline void blake3_run_even(const struct blake3_backend *backend,
 				   const struct blake3_lane *lanes, unsigned int count,
-				   unsigned int blocks)
+				   unsigned int blocks, struct blake3_ahead *ahead)
 {
 	unsigned int i;
 
 	for (i = 0; i < count; i += backend->lanes)
-		blake3_compress(backend, &lanes[i], min(count - i, backend->lanes), blocks);
+		blake3_compress(backend, &lanes[i], min(count - i, backend->lanes), blocks, ahead);
 }
 
 /* Replace the 16 CVs at @left with the parents of those and the 16 at @right. */
@@ -133,10 +146,11 @@ static inline void blake3_merge_halves(const struct blake3_backend *backend,
 		{ (const u8 *)&right[0] }, { (const u8 *)&right[8] },
 	};
 
-	blake3_compress_quads(backend, quads, &params->key, params->flags | BLAKE3_PARENT, left);
+	blake3_compress_quads(backend, quads, &params->key, params->flags | BLAKE3_PARENT, left,
+			      NULL);
 }
 
 void blake3_run_lanes(const struct blake3_backend *backend, struct blake3_lane *lanes,
-		      unsigned int count, unsigned int width);
+		      unsigned int count, unsigned int width, struct blake3_ahead *ahead);
 
 #endif /* _BLAKE3_LANES_H */

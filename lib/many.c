@@ -17,6 +17,7 @@
  * @prefix: the hash that each message continues
  * @in: the messages
  * @count: how many there are
+ * @later: how many more @in has, to be fetched meanwhile
  * @len: the length of each
  * @closed: the closed chunks in each, with the prefix
  * @tail: the bytes after those
@@ -29,6 +30,7 @@ struct blake3_group {
 	const struct blake3_state *prefix;
 	const u8 *const *in;
 	unsigned int count;
+	unsigned int later;
 	unsigned int len;
 	unsigned int closed;
 	unsigned int tail;
@@ -37,11 +39,26 @@ struct blake3_group {
 	u8 blocks[GROUP_MESSAGES][BLAKE3_BLOCK_SIZE];
 };
 
+/* Point @ahead to the quarters of the next group.  Return it, or NULL if none comes. */
+static struct blake3_ahead *blake3_look_past(struct blake3_ahead *ahead,
+					     const struct blake3_group *g)
+{
+	unsigned int count = min(g->later, g->count), i;
+
+	if (!count)
+		return NULL;
+	for (i = 0; i < BLAKE3_QUADS; i++)
+		ahead->quads[i] = g->in[g->count + i * count / BLAKE3_QUADS] +
+				  i * count % BLAKE3_QUADS * g->len / BLAKE3_QUADS;
+	return ahead;
+}
+
 /* Compress everything but the last block of each tail. */
 static void blake3_group_chunks(const struct blake3_backend *backend, struct blake3_group *g,
 				struct blake3_lane *lanes)
 {
 	unsigned int tail_blocks = blake3_blocks_done(g->tail);
+	struct blake3_ahead ahead __uninitialized;
 	unsigned int count = 0, chunk, i;
 
 	for (i = 0; i < g->count; i++) {
@@ -56,14 +73,14 @@ static void blake3_group_chunks(const struct blake3_backend *backend, struct bla
 					  g->in[i] + (chunk * BLAKE3_CHUNK_SIZE - g->prefix->count),
 					  BLAKE3_CHUNK_BLOCKS, &g->nodes[i * g->stride + chunk]);
 	}
-	blake3_run_lanes(backend, lanes, count, count);
+	blake3_run_lanes(backend, lanes, count, count, blake3_look_past(&ahead, g));
 
 	if (!g->closed || !tail_blocks)
 		return;
 	for (i = 0; i < g->count; i++)
 		blake3_chunk_lane(&lanes[i], g->params, g->closed, g->in[i] + (g->len - g->tail),
 				  tail_blocks, &g->nodes[i * g->stride + g->closed]);
-	blake3_run_even(backend, lanes, g->count, tail_blocks);
+	blake3_run_even(backend, lanes, g->count, tail_blocks, NULL);
 }
 
 static void blake3_group_last_blocks(struct blake3_group *g, struct blake3_lane *lanes)
@@ -94,7 +111,7 @@ static noinline_for_stack void blake3_hash_group(struct blake3_group *g)
 		if (g->closed && g->closed % 2 == 0)
 			count = g->count;
 		else
-			blake3_run_even(backend, lanes, g->count, 1);
+			blake3_run_even(backend, lanes, g->count, 1, NULL);
 	}
 
 	for (width = g->stride; width > 1; width -= width / 2, count = 0) {
@@ -105,7 +122,7 @@ static noinline_for_stack void blake3_hash_group(struct blake3_group *g)
 						   width == 2 ? BLAKE3_ROOT : 0,
 						   &g->nodes[i + pair]);
 		}
-		blake3_run_even(backend, lanes, count, 1);
+		blake3_run_even(backend, lanes, count, 1, NULL);
 
 		/* An odd node moves up a level as it is. */
 		for (i = 0; width % 2 && i < g->count * g->stride; i += g->stride)
@@ -124,6 +141,7 @@ static noinline_for_stack void blake3_hash_groups(struct blake3_group *g, u8 *co
 	g->nodes = nodes;
 	for (; count; count -= g->count, g->in += g->count) {
 		g->count = min(count, most);
+		g->later -= g->count;
 		blake3_hash_group(g);
 		for (i = 0; i < g->count; i++)
 			memcpy(*out++, &nodes[i * g->stride], BLAKE3_DIGEST_SIZE);
@@ -133,13 +151,15 @@ static noinline_for_stack void blake3_hash_groups(struct blake3_group *g, u8 *co
 
 static noinline_for_stack void
 blake3_finup_grouped(const struct blake3_params *params, const struct blake3_state *prefix,
-		     const u8 *const in[], unsigned int len, u8 *const out[], unsigned int count)
+		     const u8 *const in[], unsigned int len, u8 *const out[], unsigned int count,
+		     unsigned int ahead)
 {
 	struct blake3_group g __uninitialized;
 
 	g.params = params;
 	g.prefix = prefix;
 	g.in = in;
+	g.later = count + ahead;
 	g.len = len;
 	g.closed = blake3_closed_chunks(prefix->count + len);
 	g.tail = blake3_open_len(prefix->count + len);
@@ -156,21 +176,28 @@ int blake3_prefix_init(struct blake3_prefix *prefix, const struct blake3_ctx *mo
 	blake3_params_of(&prefix->params, mode);
 	memset(&prefix->state, 0, sizeof(prefix->state));
 	/* One chunk has no stack. */
-	blake3_tree_update(&prefix->params, &prefix->state, NULL, in, len);
+	blake3_tree_update(&prefix->params, &prefix->state, NULL, in, len, NULL);
 	return 0;
 }
 EXPORT_SYMBOL_GPL(blake3_prefix_init);
 
-void blake3_finup_many(const struct blake3_prefix *prefix, const u8 *const data[],
-		       unsigned int len, u8 *const outs[], unsigned int count)
+void blake3_finup_ahead(const struct blake3_prefix *prefix, const u8 *const data[],
+			unsigned int len, u8 *const outs[], unsigned int count, unsigned int ahead)
 {
 	const struct blake3_state *state = &prefix->state;
 
 	if (blake3_can_group(state->count, len, count)) {
-		blake3_finup_grouped(&prefix->params, state, data, len, outs, count);
+		blake3_finup_grouped(&prefix->params, state, data, len, outs, count, ahead);
 		return;
 	}
 	while (count--)
 		blake3_tree_finup_copy(&prefix->params, state, &state->cv, *data++, len, *outs++);
+}
+EXPORT_SYMBOL_GPL(blake3_finup_ahead);
+
+void blake3_finup_many(const struct blake3_prefix *prefix, const u8 *const data[],
+		       unsigned int len, u8 *const outs[], unsigned int count)
+{
+	blake3_finup_ahead(prefix, data, len, outs, count, 0);
 }
 EXPORT_SYMBOL_GPL(blake3_finup_many);

@@ -13,7 +13,7 @@ noinline_for_stack void blake3_node_finish(struct blake3_node *node, u8 flags,
 	struct blake3_lane lane;
 
 	blake3_node_lane(&lane, node, flags, &node->cv);
-	blake3_compress(backend, &lane, 1, 1);
+	blake3_compress(backend, &lane, 1, 1, NULL);
 	blake3_end(backend);
 	memcpy(out, &node->cv, BLAKE3_DIGEST_SIZE);
 	memzero_explicit(node, sizeof(*node));
@@ -32,14 +32,14 @@ void blake3_node_of_pair(const struct blake3_params *params, const u8 *left, con
 }
 
 static noinline_for_stack void blake3_node_of_piece(const struct blake3_params *params,
-						    const u8 *in, size_t len,
+						    const u8 *in, size_t len, const u8 *next,
 						    struct blake3_node *node)
 {
 	struct blake3_cv stack[BLAKE3_PIECE_LEVELS] __uninitialized;
 	struct blake3_state state __uninitialized;
 
 	state.count = 0;
-	blake3_tree_update(params, &state, stack, in, len);
+	blake3_tree_update(params, &state, stack, in, len, next);
 	blake3_tree_top(params, &state, stack, node);
 	memzero_explicit(stack, blake3_stack_size(len));
 	memzero_explicit(&state, sizeof(state));
@@ -82,8 +82,11 @@ static noinline_for_stack void blake3_cv_of_piece(const struct blake3_params *pa
 	for (i = 0; i < BLAKE3_PIECE_SIZE / (2 * BLAKE3_BATCH_SIZE); i++) {
 		const u8 *data[] = { in, in + BLAKE3_BATCH_SIZE };
 		const u64 offsets[] = { offset, offset + BLAKE3_BATCH_SIZE };
+		struct blake3_row row = {
+			params, NULL, data, offsets, in + 2 * BLAKE3_BATCH_SIZE, BLAKE3_BATCH_LEVELS, 2
+		};
 
-		blake3_subtree_groups(params, data, offsets, BLAKE3_BATCH_LEVELS, pair, 2);
+		blake3_hash_row(&row, pair, 2);
 		blake3_cv_of_pair(params, &pair[0], &pair[1], blake3_next_entry(stack, i));
 		blake3_carry(params, stack, i);
 		offset += 2 * BLAKE3_BATCH_SIZE;
@@ -134,14 +137,14 @@ static noinline_for_stack void blake3_prepend_pieces(const struct blake3_params 
 }
 
 /* The last piece goes first, so that its frames are never below those of the others. */
-void blake3_node_of(struct blake3_params *params, const u8 *in, size_t len,
+void blake3_node_of(struct blake3_params *params, const u8 *in, size_t len, const u8 *next,
 		    struct blake3_node *node)
 {
 	size_t pieces = len ? (len - 1) / BLAKE3_PIECE_SIZE : 0, start = pieces * BLAKE3_PIECE_SIZE;
 	u64 first = params->first_chunk;
 
 	params->first_chunk += start / BLAKE3_CHUNK_SIZE;
-	blake3_node_of_piece(params, in + start, len - start, node);
+	blake3_node_of_piece(params, in + start, len - start, pieces ? in : next, node);
 	params->first_chunk = 0;
 	if (pieces)
 		blake3_prepend_pieces(params, first * BLAKE3_CHUNK_SIZE, in, pieces, node);

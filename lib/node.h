@@ -31,17 +31,34 @@ static inline void blake3_node_lane(struct blake3_lane *lane, const struct blake
 /* Compress @node, with @flags as well, and wipe it. */
 void blake3_node_finish(struct blake3_node *node, u8 flags, u8 out[BLAKE3_DIGEST_SIZE]);
 
-/* The top node of a buffer that starts at @params->first_chunk */
-void blake3_node_of(struct blake3_params *params, const u8 *in, size_t len,
+/* The top node of a buffer that starts at @params->first_chunk.  @next is as for an update. */
+void blake3_node_of(struct blake3_params *params, const u8 *in, size_t len, const u8 *next,
 		    struct blake3_node *node);
 
 void blake3_node_of_pair(const struct blake3_params *params, const u8 *left, const u8 *right,
 			 struct blake3_node *node);
 
-/* blake3_subtree_many(), for subtrees of 2^@level chunks, at most a batch; first_chunk is 0 */
-void blake3_subtree_groups(const struct blake3_params *params, const u8 *const data[],
-			   const u64 offsets[], unsigned int level, struct blake3_cv cvs[],
-			   unsigned int count);
+/**
+ * struct blake3_row - ranges of an input, whose chunks are taken as one row
+ * @params: the mode, from the start of the input
+ * @ranges: the ranges, or NULL if the next two members give them
+ * @data: the bytes of each
+ * @offsets: where each starts
+ * @next: where the bytes after the last known range lie in memory, or NULL
+ * @level: each range has 2^@level chunks, at most a batch
+ * @known: how many ranges there are.  Those that are not hashed are only fetched.
+ */
+struct blake3_row {
+	const struct blake3_params *params;
+	const struct blake3_range *ranges;
+	const u8 *const *data;
+	const u64 *offsets;
+	const u8 *next;
+	unsigned int level, known;
+};
+
+/* Get the CVs of the first @count ranges.  This uses @row up. */
+void blake3_hash_row(struct blake3_row *row, struct blake3_cv cvs[], unsigned int count);
 
 /* Merge up to 16 nodes in pairs, @levels times.  Only the last results go to @out. */
 void blake3_halve(const struct blake3_backend *backend, const struct blake3_params *params,

@@ -29,24 +29,48 @@ struct blake3_helper {
 struct blake3_round {
 	const struct blake3_ctx *ctx;
 	const u8 *in;
-	int pieces;
+	int pieces, cpus;
 	atomic_t next;
 	struct blake3_helper helpers[MAX_CPUS - 1];
 	struct blake3_cv cvs[ROUND_PIECES];
 };
+
+/*
+ * A prefetch skips a page that is not mapped, and a process's file is mapped only by its
+ * faults, 64 KiB at each.  So take the faults of some input before hashing any of it.
+ */
+static void blake3_fault_in(const u8 *in, size_t len)
+{
+	size_t at;
+
+	for (at = 0; at < len; at += 64 * SZ_1K)
+		READ_ONCE(in[at]);
+}
 
 static void blake3_take_pieces(struct blake3_round *round)
 {
 	struct blake3_params params = round->ctx->params;
 	u64 first = params.first_chunk + round->ctx->state.count / BLAKE3_CHUNK_SIZE;
 	struct blake3_node node;
-	int i;
+	int i, next;
 
-	while ((i = atomic_fetch_inc(&round->next)) < round->pieces) {
+	for (i = atomic_fetch_inc(&round->next); i < round->pieces; i = next) {
+		/* To fetch the next piece, take it early, unless another CPU might then go idle. */
+		bool early = i + 2 * round->cpus < round->pieces;
+		const u8 *in = round->in + i * PIECE_SIZE, *later = NULL;
+
+		next = early ? atomic_fetch_inc(&round->next) : round->pieces;
+		blake3_fault_in(in, PIECE_SIZE);
+		if (next < round->pieces) {
+			later = round->in + next * PIECE_SIZE;
+			blake3_fault_in(later, 1);
+		}
 		params.first_chunk = first + (i << PIECE_LEVEL);
-		blake3_node_of(&params, round->in + i * PIECE_SIZE, PIECE_SIZE, &node);
+		blake3_node_of(&params, in, PIECE_SIZE, later, &node);
 		blake3_node_finish(&node, 0, (u8 *)&round->cvs[i]);
 		cond_resched();
+		if (!early)
+			next = atomic_fetch_inc(&round->next);
 	}
 	memzero_explicit(&params, sizeof(params));
 }
@@ -64,6 +88,7 @@ static void blake3_run_round(struct blake3_ctx *ctx, struct blake3_round *round,
 	round->ctx = ctx;
 	round->in = in;
 	round->pieces = pieces;
+	round->cpus = cpus;
 	atomic_set(&round->next, 0);
 	for (i = 0; i < cpus - 1; i++) {
 		round->helpers[i].round = round;
@@ -110,6 +135,7 @@ void blake3_update_parallel(struct blake3_ctx *ctx, const u8 *in, size_t len,
 			blake3_run_round(ctx, round, in, pieces, cpus);
 		} else {
 			step = min_t(size_t, len, PIECE_SIZE - started);
+			blake3_fault_in(in, min(step + 1, len));
 			blake3_update(ctx, in, step);
 			cond_resched();
 		}

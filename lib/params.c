@@ -34,7 +34,7 @@ void blake3_params_derive(struct blake3_params *params, const struct blake3_back
 
 	blake3_params_plain(params, backend);
 	params->flags = BLAKE3_DERIVE_KEY_CONTEXT;
-	blake3_node_of(params, context, len, &node);
+	blake3_node_of(params, context, len, NULL, &node);
 	blake3_node_finish(&node, BLAKE3_ROOT, (u8 *)&params->key);
 	params->flags = BLAKE3_DERIVE_KEY_MATERIAL;
 }

@@ -11,56 +11,70 @@
 #define GATHER_QUADS	((1 << GATHER_LEVELS) / 4)
 #define GATHER_SIZE	(GATHER_QUADS * BLAKE3_QUAD_SIZE)
 
-/* The next input of a hash, in pieces of a quad each */
+/* The next input of a hash, in pieces of a quad each: a subtree, and then a batch to fetch */
 struct blake3_gather {
 	unsigned int count;
-	const u8 *data[GATHER_QUADS];
-	u64 offsets[GATHER_QUADS];
+	const u8 *data[GATHER_QUADS + BLAKE3_QUADS];
 };
 
 static noinline_for_stack void blake3_push_gathered(struct blake3_ctx *ctx, struct blake3_gather *g)
 {
+	u64 offset = ctx->params.first_chunk * BLAKE3_CHUNK_SIZE + ctx->state.count;
 	struct blake3_cv cvs[GATHER_QUADS] __uninitialized;
+	u64 offsets[GATHER_QUADS] __uninitialized;
 	const struct blake3_backend *backend;
+	struct blake3_params params;
+	struct blake3_row row = { &params, NULL, g->data, offsets, NULL, 2, g->count };
+	unsigned int i;
 
-	blake3_subtree_many(ctx, g->data, g->offsets, BLAKE3_QUAD_SIZE, cvs, GATHER_QUADS);
-	backend = blake3_begin(ctx->params.backend);
-	blake3_halve(backend, &ctx->params, cvs, GATHER_QUADS, GATHER_LEVELS - 2, cvs);
+	for (i = 0; i < GATHER_QUADS; i++)
+		offsets[i] = offset + i * BLAKE3_QUAD_SIZE;
+	blake3_params_of(&params, ctx);
+	blake3_hash_row(&row, cvs, GATHER_QUADS);
+	backend = blake3_begin(params.backend);
+	blake3_halve(backend, &params, cvs, GATHER_QUADS, GATHER_LEVELS - 2, cvs);
 	blake3_end(backend);
 	blake3_tree_push(&ctx->params, &ctx->state, ctx->stack, cvs, GATHER_LEVELS);
 	memzero_explicit(cvs, sizeof(cvs));
-	g->count = 0;
+	memzero_explicit(&params.key, sizeof(params.key));
+
+	g->count -= GATHER_QUADS;
+	memcpy(g->data, g->data + GATHER_QUADS, g->count * sizeof(*g->data));
 }
 
 static void blake3_flush_gathered(struct blake3_ctx *ctx, struct blake3_gather *g)
 {
 	unsigned int i;
 
+	if (g->count >= GATHER_QUADS)
+		blake3_push_gathered(ctx, g);
 	for (i = 0; i < g->count; i++)
 		blake3_update(ctx, g->data[i], BLAKE3_QUAD_SIZE);
 	g->count = 0;
 }
 
-/* Add an entry whose memory is always mapped. */
+/* Add an entry whose memory is always mapped.  The next entry's is at @next, or that is NULL. */
 static void blake3_gather(struct blake3_ctx *ctx, struct blake3_gather *g, const u8 *in,
-			  unsigned int len)
+			  unsigned int len, const u8 *next)
 {
 	u64 offset = ctx->params.first_chunk * BLAKE3_CHUNK_SIZE;
 
-	/* The first subtree might be the whole input, and a long entry needs no company. */
-	while (len >= BLAKE3_QUAD_SIZE &&
-	       (g->count || (len < GATHER_SIZE && ctx->state.count &&
-			     !((offset | ctx->state.count) % GATHER_SIZE)))) {
+	while (len >= BLAKE3_QUAD_SIZE) {
+		/* A long entry needs no company, but to complete a subtree. */
+		if (len >= GATHER_SIZE && !(g->count % GATHER_QUADS))
+			break;
+		/* The first subtree might be the whole input. */
+		if (!g->count && (!ctx->state.count || (offset | ctx->state.count) % GATHER_SIZE))
+			break;
 		g->data[g->count] = in;
-		g->offsets[g->count] = offset + ctx->state.count + g->count * BLAKE3_QUAD_SIZE;
-		if (++g->count == GATHER_QUADS)
+		if (++g->count == ARRAY_SIZE(g->data))
 			blake3_push_gathered(ctx, g);
 		in += BLAKE3_QUAD_SIZE;
 		len -= BLAKE3_QUAD_SIZE;
 	}
 	if (len) {
 		blake3_flush_gathered(ctx, g);
-		blake3_update(ctx, in, len);
+		blake3_tree_update(&ctx->params, &ctx->state, ctx->stack, in, len, next);
 	}
 }
 
@@ -92,7 +106,8 @@ int blake3_update_sg(struct blake3_ctx *ctx, struct scatterlist *sg, unsigned in
 		if (IS_ENABLED(CONFIG_HIGHMEM))
 			blake3_update_pages(ctx, sg_page(sg), (size_t)sg->offset + start, size);
 		else if (size)
-			blake3_gather(ctx, &g, sg_virt(sg) + start, size);
+			blake3_gather(ctx, &g, sg_virt(sg) + start, size,
+				      len > size && sg_next(sg)->length ? sg_virt(sg_next(sg)) : NULL);
 		skip -= start;
 		len -= size;
 	}

@@ -35,7 +35,7 @@ static bool __init blake3_passes(struct blake3_selftest *t,
 	t->state.count = 0;
 	for (i = 0; i < ARRAY_SIZE(blake3_selftest_splits); i++) {
 		blake3_tree_update(&t->params, &t->state, t->stack, t->message + done,
-				   blake3_selftest_splits[i] - done);
+				   blake3_selftest_splits[i] - done, t->message);
 		done = blake3_selftest_splits[i];
 	}
 

@@ -15,13 +15,18 @@ static u8 *blake3_stage_at(const struct blake3_stream *stream, u64 count)
 	return stream->stage + count % BLAKE3_BATCH_SIZE;
 }
 
+static void blake3_hash_staged(const struct blake3_params *params, struct blake3_stream *stream,
+			       unsigned int len, const u8 *next)
+{
+	blake3_tree_update(params, &stream->state, stream->stack,
+			   blake3_stage_at(stream, stream->state.count), len, next);
+}
+
 void blake3_stream_flush(const struct blake3_params *params, struct blake3_stream *stream,
 			 unsigned int most)
 {
 	if (stream->stage)
-		blake3_tree_update(params, &stream->state, stream->stack,
-				   blake3_stage_at(stream, stream->state.count),
-				   min(blake3_staged(stream), most));
+		blake3_hash_staged(params, stream, min(blake3_staged(stream), most), NULL);
 }
 
 void blake3_stream_update(const struct blake3_params *params, struct blake3_stream *stream,
@@ -36,10 +41,12 @@ void blake3_stream_update(const struct blake3_params *params, struct blake3_stre
 			memcpy(blake3_stage_at(stream, stream->count), in, step);
 			stream->count += step;
 			if (step == room)
-				blake3_stream_flush(params, stream, BLAKE3_BATCH_SIZE);
+				blake3_hash_staged(params, stream, blake3_staged(stream),
+						   in + step);
 		} else {
 			step = stream->stage ? len - (len - room) % BLAKE3_BATCH_SIZE : len;
-			blake3_tree_update(params, &stream->state, stream->stack, in, step);
+			blake3_tree_update(params, &stream->state, stream->stack, in, step,
+					   in + step);
 			stream->count += step;
 		}
 		in += step;

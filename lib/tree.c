@@ -12,7 +12,7 @@ static void blake3_release_top(const struct blake3_backend *backend,
 
 	blake3_parent_lane(&lane, params, state->pair, 0,
 			   &stack[__ffs64(state->count / BLAKE3_CHUNK_SIZE)]);
-	blake3_compress(backend, &lane, 1, 1);
+	blake3_compress(backend, &lane, 1, 1, NULL);
 }
 
 /* Hold back the last block of the input that ends at @end, and count the input. */
@@ -38,7 +38,7 @@ static void blake3_extend_chunk(const struct blake3_backend *backend,
 		blake3_release_top(backend, params, state, stack);
 	if (blocks > blake3_blocks_done(open)) {
 		blake3_resumed_lane(&lane, params, state, state->buf, in, blocks, &state->cv);
-		blake3_run_lanes(backend, &lane, 1, 1);
+		blake3_run_lanes(backend, &lane, 1, 1, NULL);
 	}
 	blake3_hold_back(state, in + len, len);
 }
@@ -55,32 +55,36 @@ static unsigned int blake3_batch_chunks(u64 index, u64 left)
 	return BLAKE3_HEAP_LEAVES - index % BLAKE3_HEAP_LEAVES;
 }
 
-/* Hash a whole batch, from chunk @index on, into the leaves. */
+/* Hash a whole batch, from chunk @index on, into the leaves, and fetch the batch at @next. */
 static noinline_for_stack void blake3_direct_batch(const struct blake3_backend *backend,
 						   struct blake3_parents *p, u64 index,
-						   const u8 *in)
+						   const u8 *in, const u8 *next)
 {
 	struct blake3_quad quads[BLAKE3_QUADS] __uninitialized;
+	struct blake3_ahead ahead __uninitialized;
 	unsigned int i;
 
 	for (i = 0; i < BLAKE3_QUADS; i++) {
 		quads[i].in = in + i * BLAKE3_QUAD_SIZE;
 		quads[i].counter = p->params->first_chunk + index + 4 * i;
 	}
-	blake3_compress_quads(backend, quads, &p->params->key, p->params->flags, p->leaves);
+	blake3_compress_quads(backend, quads, &p->params->key, p->params->flags, p->leaves,
+			      blake3_look_at(&ahead, next));
 }
 
 /*
  * Hash any @count chunks, from chunk @index on, into their leaves.  The first has
  * had @open bytes before @in.  After the last come @tail bytes of the next, of which
- * all but the last block go into the state.
+ * all but the last block go into the state.  Fetch the batch at @next meanwhile.
  */
 static noinline_for_stack void blake3_lane_batch(const struct blake3_backend *backend,
 						 struct blake3_parents *p, u64 index,
 						 unsigned int count, const u8 *in,
-						 unsigned int open, unsigned int tail)
+						 unsigned int open, unsigned int tail,
+						 const u8 *next)
 {
 	struct blake3_lane lanes[BLAKE3_MAX_LANES + 1] __uninitialized;
+	struct blake3_ahead place __uninitialized, *ahead = blake3_look_at(&place, next);
 	const struct blake3_params *params = p->params;
 	struct blake3_cv *leaves = p->leaves;
 	unsigned int i = 0;
@@ -100,11 +104,11 @@ static noinline_for_stack void blake3_lane_batch(const struct blake3_backend *ba
 				  blake3_blocks_done(tail), &p->state->cv);
 		/* If it fits in the time that a resumed chunk leaves over, it needs no lane. */
 		spare = count > 1 && lanes[0].blocks + lanes[count].blocks <= BLAKE3_CHUNK_BLOCKS;
-		blake3_run_lanes(backend, lanes, count + 1, count + !spare);
+		blake3_run_lanes(backend, lanes, count + 1, count + !spare, ahead);
 	} else if (open) {
-		blake3_run_lanes(backend, lanes, count, count);
+		blake3_run_lanes(backend, lanes, count, count, ahead);
 	} else {
-		blake3_run_even(backend, lanes, count, BLAKE3_CHUNK_BLOCKS);
+		blake3_run_even(backend, lanes, count, BLAKE3_CHUNK_BLOCKS, ahead);
 	}
 }
 
@@ -125,7 +129,7 @@ static noinline_for_stack void blake3_lane_passes(const struct blake3_backend *b
 		blake3_last_block_lane(&lanes[count++], p->params, state->count, &state->cv,
 				       state->buf, &state->pair[1]);
 	for (; count; count = blake3_parents_pass(p, lanes)) {
-		blake3_run_even(backend, lanes, count, 1);
+		blake3_run_even(backend, lanes, count, 1, NULL);
 		if (goal == BLAKE3_FREE_LEAVES && !blake3_parents_leaves_in_use(p))
 			break;
 	}
@@ -143,11 +147,12 @@ static __always_inline void blake3_merge_leaves(const struct blake3_backend *bac
  * Add input that closes at least one chunk, with one FPU section for each
  * batch.  The first section is the caller's, and so is the last, which is
  * returned.  If @final, any open chunk is finished too, into @state->pair[1].
+ * The last batch fetches the one at @next.
  */
 static noinline_for_stack const struct blake3_backend *
 blake3_run_batches(const struct blake3_backend *backend, const struct blake3_params *params,
 		   struct blake3_state *state, struct blake3_cv *stack, struct blake3_cv *leaves,
-		   const u8 *in, size_t len, bool final)
+		   const u8 *in, size_t len, const u8 *next, bool final)
 {
 	struct blake3_parents parents __uninitialized;
 	unsigned int open = blake3_open_len(state->count), tail = 0, count;
@@ -158,18 +163,24 @@ blake3_run_batches(const struct blake3_backend *backend, const struct blake3_par
 	blake3_parents_start(&parents, params, state, stack, leaves, state->count + len);
 
 	for (;; open = 0) {
+		const u8 *end, *fetch;
+
 		count = blake3_batch_chunks(index, parents.chunks - index);
+		end = in + (count * BLAKE3_CHUNK_SIZE - open);
+		fetch = end;
 		/* The last batch takes the tail along. */
-		if (index + count == parents.chunks)
+		if (index + count == parents.chunks) {
 			tail = blake3_open_len(state->count + len);
+			fetch = next;
+		}
 		if (backend->has_quads && count == BLAKE3_MAX_LANES && !open &&
 		    !((index | params->first_chunk) % BLAKE3_MAX_LANES) &&
 		    tail <= BLAKE3_BLOCK_SIZE)
-			blake3_direct_batch(backend, &parents, index, in);
+			blake3_direct_batch(backend, &parents, index, in, fetch);
 		else
-			blake3_lane_batch(backend, &parents, index, count, in, open, tail);
+			blake3_lane_batch(backend, &parents, index, count, in, open, tail, fetch);
 		blake3_parents_add(&parents, index, count);
-		in += count * BLAKE3_CHUNK_SIZE - open;
+		in = end;
 		index += count;
 		if (index == parents.chunks)
 			break;
@@ -188,11 +199,11 @@ blake3_run_batches(const struct blake3_backend *backend, const struct blake3_par
 static noinline_for_stack const struct blake3_backend *
 blake3_close_chunks(const struct blake3_backend *backend, const struct blake3_params *params,
 		    struct blake3_state *state, struct blake3_cv *stack, const u8 *in, size_t len,
-		    bool final)
+		    const u8 *next, bool final)
 {
 	struct blake3_cv leaves[BLAKE3_HEAP_LEAVES] __uninitialized;
 
-	return blake3_run_batches(backend, params, state, stack, leaves, in, len, final);
+	return blake3_run_batches(backend, params, state, stack, leaves, in, len, next, final);
 }
 
 static bool blake3_closes_chunk(const struct blake3_state *state, size_t len)
@@ -201,7 +212,7 @@ static bool blake3_closes_chunk(const struct blake3_state *state, size_t len)
 }
 
 void blake3_tree_update(const struct blake3_params *params, struct blake3_state *state,
-			struct blake3_cv *stack, const u8 *in, size_t len)
+			struct blake3_cv *stack, const u8 *in, size_t len, const u8 *next)
 {
 	const struct blake3_backend *backend;
 
@@ -210,7 +221,8 @@ void blake3_tree_update(const struct blake3_params *params, struct blake3_state 
 
 	if (blake3_closes_chunk(state, len)) {
 		backend = blake3_begin(params->backend);
-		blake3_end(blake3_close_chunks(backend, params, state, stack, in, len, false));
+		blake3_end(blake3_close_chunks(backend, params, state, stack, in, len, next,
+					       false));
 	} else if (blake3_is_complete_tree(state->count) ||
 		   blake3_held_len(blake3_open_len(state->count)) + len > BLAKE3_BLOCK_SIZE) {
 		backend = blake3_begin(blake3_for_one_lane(params->backend));
@@ -236,7 +248,7 @@ static __always_inline void blake3_climb(const struct blake3_backend *backend,
 	if (!levels)
 		return;
 	if (pending)
-		blake3_compress(backend, lane, 1, 1);
+		blake3_compress(backend, lane, 1, 1, NULL);
 	blake3_parent_lane(lane, params, state->pair, 0, &state->pair[1]);
 	if (blake3_is_complete_tree(state->count))
 		return;
@@ -250,7 +262,7 @@ static __always_inline void blake3_climb(const struct blake3_backend *backend,
 		levels &= levels - 1;
 		if (!levels)
 			return;
-		blake3_compress(backend, lane, 1, 1);
+		blake3_compress(backend, lane, 1, 1, NULL);
 	}
 }
 
@@ -293,7 +305,7 @@ void blake3_tree_finup(const struct blake3_params *params, struct blake3_state *
 
 	if (blake3_closes_chunk(state, len)) {
 		backend = blake3_begin(params->backend);
-		backend = blake3_close_chunks(backend, params, state, stack, in, len, true);
+		backend = blake3_close_chunks(backend, params, state, stack, in, len, NULL, true);
 	} else {
 		backend = blake3_begin(blake3_for_one_lane(params->backend));
 		if (len)
@@ -302,7 +314,7 @@ void blake3_tree_finup(const struct blake3_params *params, struct blake3_state *
 	}
 	blake3_climb(backend, params, state, stack, &lane, pending);
 	lane.flags |= BLAKE3_ROOT;
-	blake3_compress(backend, &lane, 1, 1);
+	blake3_compress(backend, &lane, 1, 1, NULL);
 	blake3_end(backend);
 	memcpy(out, &state->pair[1], BLAKE3_DIGEST_SIZE);
 }
@@ -324,7 +336,7 @@ void blake3_tree_push(const struct blake3_params *params, struct blake3_state *s
 		state->pair[0] = stack[level];
 		if (chunks >> level == 1 && blake3_is_complete_tree(state->count))
 			goto out;
-		blake3_compress(backend, &lane, 1, 1);
+		blake3_compress(backend, &lane, 1, 1, NULL);
 	}
 	stack[level] = state->pair[1];
 out:
@@ -389,7 +401,7 @@ static noinline_for_stack void blake3_digest_blocks(const struct blake3_params *
 	blake3_chunk_lane(&lane, params, 0, in, len / BLAKE3_BLOCK_SIZE, &root);
 	lane.flags |= BLAKE3_CHUNK_END | BLAKE3_ROOT;
 	backend = blake3_begin(blake3_for_one_lane(params->backend));
-	blake3_compress(backend, &lane, 1, lane.blocks);
+	blake3_compress(backend, &lane, 1, lane.blocks, NULL);
 	blake3_end(backend);
 	memcpy(out, &root, sizeof(root));
 	memzero_explicit(&root, sizeof(root));

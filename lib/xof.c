@@ -70,7 +70,7 @@ void blake3_sho_step(struct blake3_sho *sho, const u8 *in, size_t in_len, u8 *ou
 	struct blake3_xof xof;
 
 	blake3_params_keyed(&params, blake3_library_backend, sho->key);
-	blake3_node_of(&params, in, in_len, &xof.root);
+	blake3_node_of(&params, in, in_len, NULL, &xof.root);
 	blake3_xof_read(&xof, 0, sho->key, BLAKE3_KEY_SIZE);
 	blake3_xof_read(&xof, BLAKE3_KEY_SIZE, out, out_len);
 	memzero_explicit(&params, sizeof(params));

@@ -28,8 +28,8 @@ COMPAT = r"#include <blake3_compat\.h>\n"
 BACKEND = r"#include <blake3_backend\.h>\n"
 ARCH = "defined(CONFIG_CRYPTO_LIB_BLAKE3_ARCH)"
 LIBRARY_INCLUDES = includes(
-    "crypto/utils linux/bitops linux/build_bug linux/log2 linux/minmax linux/module linux/sched"
-    " linux/sizes linux/slab linux/string linux/unaligned linux/workqueue"
+    "crypto/utils linux/bitops linux/build_bug linux/log2 linux/minmax linux/module linux/prefetch"
+    " linux/sched linux/sizes linux/slab linux/string linux/unaligned linux/workqueue"
 )
 LIBRARY_MODULE = """
 static void __exit blake3_mod_exit(void)

@@ -61,6 +61,8 @@ typedef uint16_t u16;
 #define __initdata
 #define __ro_after_init
 #define __uninitialized
+#define READ_ONCE(x)		(*(const volatile typeof(x) *)&(x))
+#define prefetch(p)		__builtin_prefetch(p)
 #define OPTIMIZER_HIDE_VAR(x)	asm("" : "+r" (x))
 
 #define pr_err(format, ...)	fprintf(stderr, pr_fmt(format), __VA_ARGS__)

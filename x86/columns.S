@@ -8,6 +8,8 @@
  * the third row suits this best: G needs its new value late.
  */
 
+#define LANES_AHEAD	%r10
+
 // The frame, in vectors
 #define ROW3(i)		VL*(i)(%rsp)
 #define SPILLED_V8	VL*4(%rsp)
@@ -25,19 +27,27 @@
 	_op	punpcklqdq, \tmp1, \tmp0, \c
 .endm
 
-// Set AHEAD to the offset of a block to come: this chunk's, or else the one's
-// that this lane will probably take next.  The hardware's prefetchers lose track
-// of this many short streams.  A guess past the input's end is harmless.
-.macro _find_ahead
-	lea	4*BLAKE3_BLOCK_SIZE(OFFSET), AHEAD
-	lea	(WIDTH-1)*BLAKE3_CHUNK_SIZE(AHEAD), PTR
-	cmp	$BLAKE3_CHUNK_SIZE, AHEAD
-	cmovae	PTR, AHEAD
+// Fetch as many bytes of the next batch as one block of each lane has: a few lines
+// in a row from each of its quads.  Memory serves four such streams far better than
+// the 16 that the lanes will read.  \ahead points to a struct blake3_ahead, or is 0.
+.macro _fetch_ahead	ahead, tmp
+	test	\ahead, \ahead
+	jz	.Lfetched\@
+.irp quad, 0, 1, 2, 3
+	mov	8*\quad(\ahead), \tmp
+  .irp line, 0, 1, 2, 3
+    .if \line < WIDTH / 4
+	prefetcht0	64*\line(\tmp)
+    .endif
+  .endr
+	add	$64*WIDTH/4, \tmp
+	mov	\tmp, 8*\quad(\ahead)
+.endr
+.Lfetched\@:
 .endm
 
 // Transpose a quarter of each lane's block into \a-\d.
 .macro _columns_load_words	quarter, a, b, c, d
-	.set		PREFETCH, (\quarter == 3)
 	_load_quarter	\quarter, 0, 4, \a
 	_load_quarter	\quarter, 1, 4, \b
 	_load_quarter	\quarter, 2, 4, \c
@@ -69,7 +79,6 @@
 
 // Transpose half of the block of each of 16 lanes into \m0-\m7.
 .macro _columns_load_half	half, m0, m1, m2, m3, m4, m5, m6, m7
-	.set		PREFETCH, \half
 	_load_quarters	\half, 0, \m0, \m4
 	_load_quarters	\half, 1, \m1, \m5
 	_load_quarters	\half, 2, \m2, \m6
@@ -225,6 +234,7 @@
 // The body of the form that takes \vl / 4 lanes
 .macro _columns	vl
 	_columns_enter	\vl
+	mov	%rcx, LANES_AHEAD
 	_start_lanes
 .irp slot, 0, 1, 2, 3
   .if \slot < VL / 16
@@ -243,8 +253,8 @@
 	_v	movaps, V15, ROW3(3)
 
 .Lblock\@:
-	_find_ahead
 	_columns_load_block
+	_fetch_ahead	LANES_AHEAD, PTR
 	_columns_load_iv
 	_v	movaps, ROW3(0), V12
 	_v	movaps, ROW3(1), V13

@@ -6,7 +6,7 @@
  *
  *	void blake3_quads_xN_isa(const struct blake3_quad *quads,
  *				 const struct blake3_cv *key, unsigned int flags,
- *				 struct blake3_cv *out);
+ *				 struct blake3_cv *out, struct blake3_ahead *ahead);
  *
  * and takes N / 4 quads.  Nothing is stored until everything has been read.
  */
@@ -14,9 +14,10 @@
 #define QUADS		%rdi
 #define KEY		%rsi
 #define FLAGS		%edx
-#define CVS		%rcx
+#define CVS		%rcx	// In the frame until the end
 
 // Once the quads and the key are loaded
+#define AHEAD		%rcx
 #define STRIDE		%rdi	// From one node of a quad to the next
 #define STRIDE3		%rsi	// Three times that
 #define BLOCKS		%eax	// How many are left
@@ -47,30 +48,6 @@
 .else
 	_at_node	IN3, ((\lane)%4), (\at), \macro, \args
 .endif
-.endm
-
-.macro _prefetch	unused, address:vararg
-	prefetcht0	\address
-.endm
-
-// The hardware's prefetchers lose track of this many short streams.  So fetch each
-// lane's fourth block from now, or else the chunk that it will probably take next.
-// A guess past the input's end is harmless.
-.macro _quads_prefetch
-	cmp	$4, BLOCKS
-	jbe	.Lnext_chunks\@
-.irp ahead, 4*BLAKE3_BLOCK_SIZE, 4*BLAKE3_BLOCK_SIZE+(WIDTH-1)*BLAKE3_CHUNK_SIZE
-  .irp lane, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15
-    .if \lane < WIDTH
-	_at_lane	\lane, \ahead, _prefetch, 0
-    .endif
-  .endr
-  .if \ahead < BLAKE3_CHUNK_SIZE
-	jmp	.Lfetched\@
-.Lnext_chunks\@:
-  .endif
-.endr
-.Lfetched\@:
 .endm
 
 // Expand "\insn \arg, INi" for each quad.
@@ -109,6 +86,8 @@
 .macro _quads	vl
 	_columns_enter	\vl
 	.set		FROM_QUADS, 1
+	mov		CVS, INPUTS(%rsp)
+	mov		%r8, AHEAD
 .irp i, 0, 1, 2, 3, 4, 5, 6, 7
 	_broadcast32	4*\i(KEY), V\i
 .endr
@@ -139,14 +118,14 @@
 	mov		$BLAKE3_CHUNK_SIZE/BLAKE3_BLOCK_SIZE, BLOCKS
 	or		$BLAKE3_CHUNK_START, FLAGS
 .Lready\@:
-	lea		(STRIDE,STRIDE,2), STRIDE3
 	_v		movaps, V12, ROW3(0)
 	_v		movaps, V13, ROW3(1)
 	_v		movaps, V14, ROW3(2)
 
 .Lblock\@:
+	lea		(STRIDE,STRIDE,2), STRIDE3
 	_columns_load_block
-	_quads_prefetch
+	_fetch_ahead	AHEAD, STRIDE3
 	_columns_load_iv
 	_v		movaps, ROW3(0), V12
 	_v		movaps, ROW3(1), V13
@@ -164,6 +143,7 @@
 	jmp		.Lblock\@
 
 .Ldone\@:
+	mov		INPUTS(%rsp), CVS
 	_transpose	V0, V1, V2, V3, V8, V9
 	_transpose	V4, V5, V6, V7, V8, V9
 	_quads_store	0, V0, V4

@@ -14,10 +14,11 @@
  * Every form has the prototype
  *
  *	void blake3_xN_isa(const struct blake3_lane *lanes, unsigned int count,
- *			   unsigned int blocks);
+ *			   unsigned int blocks, struct blake3_ahead *ahead);
  *
  * with N / 2 < count <= N.  Spare lanes repeat the last one.  Nothing is stored
- * until everything has been read, so outputs may overlap inputs.
+ * until everything has been read, so outputs may overlap inputs.  Only the columns
+ * use @ahead: rows serve a few lanes, which the CPU's own prefetchers can follow.
  *
  * A space ends a macro's argument, so the expressions in arguments have none.
  */
@@ -36,7 +37,6 @@
 #define LANE		%rax
 #define PTR		%r8
 #define MASK		%r9	// The current block's entry in .Lrow3_masks
-#define AHEAD		%r10	// The OFFSET to fetch into the cache, while PREFETCH is set
 
 .section .rodata
 .p2align 5
@@ -208,7 +208,6 @@
 // space, then each lane's input pointer.
 .macro _enter	width, vectors
 	.set	WIDTH, \width
-	.set	PREFETCH, 0
 	.set	FROM_QUADS, 0
 	.set	INPUTS, \vectors * VL
 	push	%rbp
@@ -289,9 +288,6 @@
 // Point PTR to lane \i's input.
 .macro _find_input	i
 	mov		INPUTS + 8 * (\i)(%rsp), PTR
-.if PREFETCH
-	prefetcht0	(PTR,AHEAD)
-.endif
 .endm
 
 // Expand "\macro \args, ADDRESS" for byte \at of lane \lane's current block.

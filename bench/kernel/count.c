@@ -19,14 +19,14 @@ typeof(blake3_compress_quads) __real_blake3_compress_quads, __wrap_blake3_compre
 void __wrap_blake3_compress_quads(const struct blake3_backend *backend,
 				  const struct blake3_quad quads[BLAKE3_QUADS],
 				  const struct blake3_cv *key, unsigned int flags,
-				  struct blake3_cv *out)
+				  struct blake3_cv *out, struct blake3_ahead *ahead)
 {
 	unsigned long bytes = flags & BLAKE3_PARENT ? 0 : BLAKE3_QUADS * BLAKE3_QUAD_SIZE;
 
 	sections += IS_ENABLED(CONFIG_ARM64) ? 2 : 0;
 	covered = IS_ENABLED(CONFIG_ARM64) ? bytes / 2 : covered + bytes;
 	largest = max(largest, covered);
-	__real_blake3_compress_quads(backend, quads, key, flags, out);
+	__real_blake3_compress_quads(backend, quads, key, flags, out, ahead);
 }
 
 #ifdef BLAKE3_NEON
@@ -65,7 +65,8 @@ const struct blake3_backend *__wrap_blake3_begin(const struct blake3_backend *ba
 }
 
 void __wrap_blake3_compress(const struct blake3_backend *backend, const struct blake3_lane *lanes,
-			    unsigned int count, unsigned int blocks)
+			    unsigned int count, unsigned int blocks,
+			    struct blake3_ahead *ahead)
 {
 	unsigned int i;
 
@@ -74,7 +75,7 @@ void __wrap_blake3_compress(const struct blake3_backend *backend, const struct b
 			covered += blocks * BLAKE3_BLOCK_SIZE;
 	if (backend != &blake3_generic_backend)
 		largest = max(largest, covered);
-	__real_blake3_compress(backend, lanes, count, blocks);
+	__real_blake3_compress(backend, lanes, count, blocks, ahead);
 }
 
 #endif

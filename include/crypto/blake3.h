@@ -291,6 +291,36 @@ int blake3_subtree_root_xof(const struct blake3_ctx *mode, const struct blake3_s
 int blake3_subtree_many(const struct blake3_ctx *mode, const u8 *const data[], const u64 offsets[],
 			unsigned int len, struct blake3_cv cvs[], unsigned int count);
 
+/**
+ * struct blake3_range - a range of an input, which may lie in two places in memory
+ * @offset: where it starts in its input
+ * @data: its bytes, or the first @split of them
+ * @rest: the other bytes, or NULL if @data has them all
+ * @split: if there is a @rest, a multiple of 64 that is less than the range's length
+ */
+struct blake3_range {
+	u64 offset;
+	const u8 *data;
+	const u8 *rest;
+	unsigned int split;
+};
+
+/**
+ * blake3_subtree_ranges() - blake3_subtree_many(), for a caller that knows what comes next
+ * @mode: a context in the input's mode, or NULL for the plain mode
+ * @ranges: @count ranges to hash, and then @ahead ranges that the next call will hash
+ * @len: the length of each.  A range may be split only if this is 1, 2, 4, 8 or 16 KiB.
+ * @cvs: receive the chaining values of the first @count; must not overlap any range
+ * @count: the number of ranges to hash
+ * @ahead: the number to fetch into the CPU's cache meanwhile, which makes the next call
+ *	faster.  16 KiB in all is enough.  Their bytes are never read, and need not be mapped.
+ *
+ * Return: 0, or -EINVAL, with nothing written, if a range can't be a subtree or can't be split
+ */
+int blake3_subtree_ranges(const struct blake3_ctx *mode, const struct blake3_range ranges[],
+			  unsigned int len, struct blake3_cv cvs[], unsigned int count,
+			  unsigned int ahead);
+
 #define BLAKE3_MERGE_LEVELS	20
 #define BLAKE3_MERGE_MAX	0x100000U	/* 2^BLAKE3_MERGE_LEVELS */
 
@@ -354,6 +384,18 @@ int blake3_prefix_init(struct blake3_prefix *prefix, const struct blake3_ctx *mo
  */
 void blake3_finup_many(const struct blake3_prefix *prefix, const u8 *const data[],
 		       unsigned int len, u8 *const outs[], unsigned int count);
+
+/**
+ * blake3_finup_ahead() - blake3_finup_many(), for a caller that knows what comes next
+ * @prefix: the prefix
+ * @data: @count blocks to hash, and then @ahead blocks that the next call will hash
+ * @len: the length of each
+ * @outs: receive the digests of the first @count
+ * @count: the number of blocks to hash
+ * @ahead: the number to fetch meanwhile, as for blake3_subtree_ranges()
+ */
+void blake3_finup_ahead(const struct blake3_prefix *prefix, const u8 *const data[],
+			unsigned int len, u8 *const outs[], unsigned int count, unsigned int ahead);
 
 /**
  * blake3_backend_name() - list the back ends that this machine uses

@@ -21,10 +21,10 @@ static inline u64 blake3_bao_left_chunks(u64 chunks)
 
 /*
  * Hash 1 to 16 chunks of content of @size bytes, from chunk @first on.  The CV of
- * the only chunk is the digest.
+ * the only chunk is the digest.  @next is as for an update.
  */
 void blake3_bao_hash_chunks(u64 size, u64 first, const u8 *in, unsigned int count,
-			    struct blake3_cv *cvs);
+			    const u8 *next, struct blake3_cv *cvs);
 
 /* Hash 1 to 16 parents.  @flags are for the first. */
 void blake3_bao_hash_parents(const struct blake3_params *params, const u8 *const parents[],

@@ -64,10 +64,12 @@ u64 blake3_bao_outboard_size(u64 size)
 EXPORT_SYMBOL_GPL(blake3_bao_outboard_size);
 
 void blake3_bao_hash_chunks(u64 size, u64 first, const u8 *in, unsigned int count,
-			    struct blake3_cv *cvs)
+			    const u8 *next, struct blake3_cv *cvs)
 {
 	const u8 *chunks[BLAKE3_BAO_QUEUE];
 	u64 offsets[BLAKE3_BAO_QUEUE];
+	struct blake3_params params;
+	struct blake3_row row = { &params, NULL, chunks, offsets, next };
 	unsigned int i, last_len;
 
 	if (size <= BLAKE3_CHUNK_SIZE) {
@@ -86,7 +88,9 @@ void blake3_bao_hash_chunks(u64 size, u64 first, const u8 *in, unsigned int coun
 		blake3_subtree_many(NULL, &chunks[count], &offsets[count], last_len,
 				    &cvs[count], 1);
 	}
-	blake3_subtree_many(NULL, chunks, offsets, BLAKE3_CHUNK_SIZE, cvs, count);
+	blake3_params_of(&params, NULL);
+	row.known = count;
+	blake3_hash_row(&row, cvs, count);
 }
 
 void blake3_bao_hash_parents(const struct blake3_params *params, const u8 *const parents[],
@@ -98,6 +102,6 @@ void blake3_bao_hash_parents(const struct blake3_params *params, const u8 *const
 
 	for (i = 0; i < count; i++)
 		blake3_parent_lane(&lanes[i], params, parents[i], i ? 0 : flags, &cvs[i]);
-	blake3_run_even(backend, lanes, count, 1);
+	blake3_run_even(backend, lanes, count, 1, NULL);
 	blake3_end(backend);
 }

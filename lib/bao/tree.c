@@ -53,7 +53,8 @@ static void blake3_bao_put_chunks(struct blake3_bao_edit *e, u64 first, u64 last
 	while (first <= last) {
 		unsigned int count = min_t(u64, last - first + 1, BLAKE3_MAX_LANES), i;
 
-		blake3_bao_hash_chunks(e->size, first, in, count, e->cvs);
+		blake3_bao_hash_chunks(e->size, first, in, count,
+				       first + count <= last ? in + BLAKE3_BATCH_SIZE : NULL, e->cvs);
 		for (i = 0; i < count; i++, first++) {
 			size_t len = min_t(u64, e->size - first * BLAKE3_CHUNK_SIZE,
 					   BLAKE3_CHUNK_SIZE);

@@ -47,8 +47,11 @@ static int blake3_bao_check_parents(struct blake3_bao *bao)
 	return blake3_bao_judge(bao, &bao->parent_queue);
 }
 
-/* Check the chunks that the walk has just passed, and release what the range has of them. */
-static int blake3_bao_release(struct blake3_bao *bao)
+/*
+ * Check the chunks that the walk has just passed, and release what the range has of them.
+ * Meanwhile, fetch the input at @next into the cache, unless that is NULL.
+ */
+static int blake3_bao_release(struct blake3_bao *bao, const u8 *next)
 {
 	unsigned int count = bao->chunk_queue.count;
 	u64 first = bao->walk.chunk - count, at = first * BLAKE3_CHUNK_SIZE;
@@ -58,7 +61,7 @@ static int blake3_bao_release(struct blake3_bao *bao)
 
 	if (err)
 		return err;
-	blake3_bao_hash_chunks(bao->walk.size, first, bao->chunks, count, bao->results);
+	blake3_bao_hash_chunks(bao->walk.size, first, bao->chunks, count, next, bao->results);
 	err = blake3_bao_judge(bao, &bao->chunk_queue);
 
 	len = min(len - skip, bao->count);
@@ -67,7 +70,7 @@ static int blake3_bao_release(struct blake3_bao *bao)
 }
 
 /* Queue the node that has just arrived, and go to the next. */
-static int blake3_bao_take_node(struct blake3_bao *bao)
+static int blake3_bao_take_node(struct blake3_bao *bao, const u8 *next)
 {
 	struct blake3_bao_walk *walk = &bao->walk;
 	bool is_leaf = walk->chunks == 1;
@@ -86,7 +89,7 @@ static int blake3_bao_take_node(struct blake3_bao *bao)
 
 	if (++queue->count < BLAKE3_BAO_QUEUE && walk->chunks)
 		return 0;
-	return is_leaf ? blake3_bao_release(bao) : blake3_bao_check_parents(bao);
+	return is_leaf ? blake3_bao_release(bao, next) : blake3_bao_check_parents(bao);
 }
 
 static int blake3_bao_take_header(struct blake3_bao *bao)
@@ -94,7 +97,7 @@ static int blake3_bao_take_header(struct blake3_bao *bao)
 	bao->has_header = true;
 	blake3_bao_walk_init(&bao->walk, get_unaligned_le64(bao->header), bao->start, bao->count);
 	/* Empty content has a chunk to check too, though no byte of it will come. */
-	return bao->walk.size ? 0 : blake3_bao_take_node(bao);
+	return bao->walk.size ? 0 : blake3_bao_take_node(bao, NULL);
 }
 
 struct blake3_bao_place blake3_bao_wanted(const struct blake3_bao *bao)
@@ -136,7 +139,7 @@ int blake3_bao_update(struct blake3_bao *bao, const u8 *in, size_t len)
 		bao->filled += step;
 		if (step == place.len) {
 			bao->filled = 0;
-			bao->error = bao->has_header ? blake3_bao_take_node(bao) :
+			bao->error = bao->has_header ? blake3_bao_take_node(bao, len ? in : NULL) :
 						       blake3_bao_take_header(bao);
 		}
 	}

@@ -77,7 +77,7 @@ static void expect_lanes(const struct twin *t, u64 first, unsigned int count)
 				  BLAKE3_CHUNK_BLOCKS, &got[i]);
 		reference_chunk(t, first + i, message + i * CHUNK, &expected[i]);
 	}
-	blake3_compress(blake3_begin(backend), lanes, count, BLAKE3_CHUNK_BLOCKS);
+	blake3_compress(blake3_begin(backend), lanes, count, BLAKE3_CHUNK_BLOCKS, NULL);
 	blake3_end(backend);
 	assert(!memcmp(got, expected, sizeof(got)));
 }
@@ -165,7 +165,7 @@ static void expect_in_bounds(const u8 *in, unsigned int len, u8 *window, unsigne
 	assert(!memcmp(window, expected, sizeof(expected)));
 
 	memset(window, 0, sizeof(expected));
-	blake3_tree_update(&t.params, &t.state, t.stack, in, len);
+	blake3_tree_update(&t.params, &t.state, t.stack, in, len, NULL);
 	blake3_tree_finup(&t.params, &t.state, t.stack, in + len, 0, out);
 	assert(!memcmp(window, expected, sizeof(expected)));
 }

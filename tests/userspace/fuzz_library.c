@@ -64,6 +64,42 @@ out:
 	release(in);
 }
 
+/* The same ranges, each perhaps in two places, and with some only to be fetched */
+static void expect_split(const struct blake3_ctx *mode, const u8 *const data[], const u64 offsets[],
+			 unsigned int len, const struct blake3_cv expected[], unsigned int count)
+{
+	bool can_split = len >= BLAKE3_CHUNK_SIZE && len <= BLAKE3_BATCH_SIZE && !(len & (len - 1));
+	unsigned int hashed = count - take(1) % 8 % (count + 1), any_split = 0, i;
+	struct blake3_range *ranges = calloc(count + !count, sizeof(*ranges));
+	struct blake3_cv *cvs = malloc(hashed * sizeof(*cvs) + !hashed);
+
+	for (i = 0; i < count; i++) {
+		unsigned int split = take(1) % 2 ? take(1) * BLAKE3_BLOCK_SIZE % len : 0;
+
+		ranges[i] = (struct blake3_range){ offsets[i], data[i] };
+		if (i >= hashed) {
+			ranges[i].data = (const u8 *)sizeof(long);
+		} else if (split) {
+			ranges[i].data = memcpy(malloc(split), data[i], split);
+			ranges[i].rest = memcpy(malloc(len - split), data[i] + split, len - split);
+			ranges[i].split = split;
+			any_split = split;
+		}
+	}
+	if (blake3_subtree_ranges(mode, ranges, len, cvs, hashed, count - hashed))
+		assert(any_split && !can_split);
+	else
+		assert(!memcmp(cvs, expected, hashed * sizeof(*cvs)));
+	for (i = 0; i < hashed; i++) {
+		if (ranges[i].rest) {
+			free((void *)ranges[i].data);
+			free((void *)ranges[i].rest);
+		}
+	}
+	free(ranges);
+	free(cvs);
+}
+
 /* Many ranges, anywhere and in any order */
 static void expect_subtrees(const struct twin *t, const struct blake3_ctx *mode)
 {
@@ -85,6 +121,7 @@ static void expect_subtrees(const struct twin *t, const struct blake3_ctx *mode)
 				  NULL);
 		assert(!memcmp(&cv, &cvs[i], sizeof(cv)));
 	}
+	expect_split(mode, data, offsets, len, cvs, count);
 	if (count) {
 		offsets[count - 1] += len > BLAKE3_CHUNK_SIZE ? BLAKE3_CHUNK_SIZE : 1;
 		assert(blake3_subtree_many(mode, data, offsets, len, cvs, count) == -EINVAL);

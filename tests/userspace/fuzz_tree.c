@@ -24,7 +24,7 @@ static void update(struct twin *t)
 	struct blake3_cv *stack = tight_stack(t, len);
 	u8 *in = take_buffer(len);
 
-	blake3_tree_update(&t->params, &t->state, stack, in, len);
+	blake3_tree_update(&t->params, &t->state, stack, in, len, in + len);
 	blake3_hasher_update(&t->reference, in, len);
 	memcpy(t->stack, stack, blake3_stack_size(t->state.count));
 	release(in);

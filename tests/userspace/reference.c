@@ -51,7 +51,7 @@ void twin_skip(struct twin *t, u64 chunks)
 
 void twin_update(struct twin *t, const u8 *in, size_t len)
 {
-	blake3_tree_update(&t->params, &t->state, t->stack, in, len);
+	blake3_tree_update(&t->params, &t->state, t->stack, in, len, NULL);
 	blake3_hasher_update(&t->reference, in, len);
 }
 

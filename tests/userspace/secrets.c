@@ -37,9 +37,9 @@ static void hash_by_each_call(const struct blake3_params *params, unsigned int s
 		out[i] = digests[i];
 	}
 	blake3_tree_digest(params, message, len, out[0]);
-	blake3_tree_update(params, &state, stack, message, salt);
+	blake3_tree_update(params, &state, stack, message, salt, NULL);
 	twin_finup_many(params, &state, stack, in, len, out, len < 9 * CHUNK ? MESSAGES : 1);
-	blake3_tree_update(params, &state, stack, message, len);
+	blake3_tree_update(params, &state, stack, message, len, NULL);
 	blake3_tree_finup_copy(params, &state, stack, message, 0, out[0]);
 	blake3_tree_finup(params, &state, stack, message, len, out[0]);
 }

@@ -69,7 +69,7 @@ static void touch(const void *p, size_t len)
 }
 
 void blake3_compress(const struct blake3_backend *backend, const struct blake3_lane *lanes,
-		     unsigned int count, unsigned int blocks)
+		     unsigned int count, unsigned int blocks, struct blake3_ahead *ahead)
 {
 	unsigned int i;
 
@@ -83,12 +83,13 @@ void blake3_compress(const struct blake3_backend *backend, const struct blake3_l
 			section_bytes += blocks * BLAKE3_BLOCK_SIZE;
 	}
 	assert(section_bytes <= 32 * 1024);
-	glue_compress(backend, lanes, count, blocks);
+	glue_compress(backend, lanes, count, blocks, ahead);
 }
 
 void blake3_compress_quads(const struct blake3_backend *backend,
 			   const struct blake3_quad quads[BLAKE3_QUADS],
-			   const struct blake3_cv *key, unsigned int flags, struct blake3_cv *out)
+			   const struct blake3_cv *key, unsigned int flags, struct blake3_cv *out,
+			   struct blake3_ahead *ahead)
 {
 	unsigned int i;
 
@@ -100,7 +101,7 @@ void blake3_compress_quads(const struct blake3_backend *backend,
 	touch(out, BLAKE3_MAX_LANES * sizeof(*out));
 	section_bytes += flags & BLAKE3_PARENT ? 0 : BLAKE3_BATCH_SIZE;
 	assert(section_bytes <= 32 * 1024);
-	glue_compress_quads(backend, quads, key, flags, out);
+	glue_compress_quads(backend, quads, key, flags, out, ahead);
 }
 
 unsigned int blake3_expand(const struct blake3_backend *backend, const struct blake3_lane *root,

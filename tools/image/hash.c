@@ -21,6 +21,8 @@
 #define RING_SIZE	512
 /* The blocks that go to the library at once, and that are read at once where mapping fails */
 #define BATCH		32
+/* And those after them that it fetches meanwhile */
+#define AHEAD		4
 #define PIECE_SIZE	(BATCH * IMAGE_BLOCK_SIZE)
 
 struct hashing {
@@ -49,18 +51,22 @@ static struct error *hash_bytes(void *arg, const u8 *bytes, size_t len)
 {
 	const struct job *job = arg;
 
+	/* The library can't fetch ahead from pages that are not mapped.  A fault maps 64 KiB. */
+	for (size_t at = 0; at < len; at += 64 * 1024)
+		(void)*(const volatile u8 *)&bytes[at];
 	for (size_t done = 0; done < len; ) {
 		unsigned int size = min_t(size_t, len - done, IMAGE_BLOCK_SIZE);
-		unsigned int count = min_t(size_t, (len - done) / size, BATCH);
-		u64 block = (job->offset + done) / IMAGE_BLOCK_SIZE, offsets[BATCH];
+		unsigned int known = min_t(size_t, (len - done) / size, BATCH + AHEAD);
+		unsigned int count = min_t(unsigned int, known, BATCH);
+		u64 block = (job->offset + done) / IMAGE_BLOCK_SIZE;
 		struct tree_block *to = &job->hashing->ring[block / TREE_FANOUT % RING_SIZE];
-		const u8 *data[BATCH];
+		struct blake3_range ranges[BATCH + AHEAD];
 
-		for (unsigned int i = 0; i < count; i++, done += size) {
-			data[i] = bytes + done;
-			offsets[i] = job->offset + done;
-		}
-		blake3_subtree_many(NULL, data, offsets, size, &to->cvs[block % TREE_FANOUT], count);
+		for (size_t i = 0, at = done; i < known; i++, at += size)
+			ranges[i] = (struct blake3_range){ job->offset + at, bytes + at };
+		blake3_subtree_ranges(NULL, ranges, size, &to->cvs[block % TREE_FANOUT], count,
+				      known - count);
+		done += count * size;
 	}
 	return NULL;
 }

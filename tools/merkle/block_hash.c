@@ -5,7 +5,9 @@
 
 #include "merkle/block_hash.h"
 
-#define AT_ONCE		64
+#define AT_ONCE		64U
+/* The blocks after those, which the library fetches meanwhile */
+#define AHEAD		16U
 
 const char block_hash_name[] = "blake3";
 
@@ -28,14 +30,16 @@ void hash_blocks(const struct salt *salt, const u8 *blocks, unsigned int size, u
 
 	blake3_prefix_init(&prefix, NULL, salt->bytes, salt->size);
 	while (count) {
-		const u8 *in[AT_ONCE];
+		unsigned int now = min(count, AT_ONCE), known = min(count, AT_ONCE + AHEAD);
+		const u8 *in[AT_ONCE + AHEAD];
 		u8 *out[AT_ONCE];
-		unsigned int i;
 
-		for (i = 0; i < AT_ONCE && count; i++, count--, blocks += size) {
-			in[i] = blocks;
+		for (unsigned int i = 0; i < known; i++)
+			in[i] = blocks + (size_t)i * size;
+		for (unsigned int i = 0; i < now; i++)
 			out[i] = *digests++;
-		}
-		blake3_finup_many(&prefix, in, size, out, i);
+		blake3_finup_ahead(&prefix, in, size, out, now, known - now);
+		blocks += (size_t)now * size;
+		count -= now;
 	}
 }
