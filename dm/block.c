@@ -6,21 +6,37 @@
 
 #include "image.h"
 
-/* Hash the blocks in a batch, and mark each read that has a block which fails. */
-void image_batch_flush(struct image_batch *batch)
+static void image_unmap(const struct blake3_range *range)
 {
-	struct blake3_cv cvs[BATCH_MAX_BLOCKS] __uninitialized;
-	int err = blake3_subtree_many(NULL, batch->data, batch->offsets, IMAGE_BLOCK_SIZE, cvs,
-				      batch->count);
+	if (range->rest)
+		kunmap_local(range->rest);
+	kunmap_local(range->data);
+}
 
-	/* Backwards, as kunmap_local() wants. */
-	while (batch->count) {
-		unsigned int i = --batch->count;
+/* Hash the oldest blocks of a batch, and mark each read that has a block which fails. */
+static noinline_for_stack void image_batch_hash(struct image_batch *batch)
+{
+	unsigned int count = min(batch->count, BATCH_BLOCKS), left = batch->count - count, i;
+	struct blake3_cv cvs[BATCH_BLOCKS] __uninitialized;
+	int err = blake3_subtree_ranges(NULL, batch->ranges, IMAGE_BLOCK_SIZE, cvs, count, left);
 
-		kunmap_local(batch->data[i]);
-		if (err || memcmp(&cvs[i], batch->cvs[i], sizeof(cvs[i])))
+	for (i = 0; i < count; i++) {
+		image_unmap(&batch->ranges[i]);
+		if (err || memcmp(&cvs[i], &batch->cvs[i], sizeof(cvs[i])))
 			WRITE_ONCE(batch->reads[i]->suspect, true);
 	}
+	for (i = 0; i < left; i++) {
+		batch->reads[i] = batch->reads[count + i];
+		batch->ranges[i] = batch->ranges[count + i];
+		batch->cvs[i] = batch->cvs[count + i];
+	}
+	batch->count = left;
+}
+
+void image_batch_flush(struct image_batch *batch)
+{
+	while (batch->count)
+		image_batch_hash(batch);
 }
 
 /* How many bytes of the block at @iter the reader wants */
@@ -32,41 +48,65 @@ static unsigned int image_part_len(const struct bvec_iter *iter)
 }
 
 /*
- * Add @count blocks of a read, from @block on, and move @iter past them.  @cvs
- * must last until the batch is flushed.
+ * Map a block of a read, and move @iter past it.  Return false, with nothing mapped,
+ * if the block is missing or is in pieces that the library can't take.
  */
+static bool image_map_block(struct image_read *read, struct bvec_iter *iter, u64 block,
+			    struct blake3_range *range)
+{
+	struct image_edge *edge = image_edge_of(read, block);
+	struct bio_vec first, second;
+
+	*range = (struct blake3_range){ block << IMAGE_BLOCK_SHIFT };
+	if (edge) {
+		bio_advance_iter(read->bio, iter, image_part_len(iter));
+		if (edge->page)
+			range->data = kmap_local_page(edge->page);
+		return edge->page;
+	}
+
+	first = bio_iter_iovec(read->bio, *iter);
+	bio_advance_iter_single(read->bio, iter, min(first.bv_len, IMAGE_BLOCK_SIZE));
+	if (first.bv_len >= IMAGE_BLOCK_SIZE) {
+		range->data = bvec_kmap_local(&first);
+		return true;
+	}
+
+	second = bio_iter_iovec(read->bio, *iter);
+	bio_advance_iter(read->bio, iter, IMAGE_BLOCK_SIZE - first.bv_len);
+	if (first.bv_len + second.bv_len < IMAGE_BLOCK_SIZE || first.bv_len % BLAKE3_BLOCK_SIZE ||
+	    !read->image->levels)
+		return false;
+	range->data = bvec_kmap_local(&first);
+	range->rest = bvec_kmap_local(&second);
+	range->split = first.bv_len;
+	return true;
+}
+
+/* Add @count blocks of a read, from @block on, which must hash to @cvs.  Move @iter past them. */
 void image_batch_add(struct image_batch *batch, struct image_read *read, struct bvec_iter *iter,
 		     u64 block, unsigned int count, const struct blake3_cv *cvs)
 {
 	const struct image *image = read->image;
 
 	for (; count--; block++, cvs++) {
-		struct image_edge *edge = image_edge_of(read, block);
-		struct bio_vec vec = bio_iter_iovec(read->bio, *iter);
-		unsigned int len = image_block_len(image, block);
-		const u8 *data;
+		struct blake3_range *range = &batch->ranges[batch->count];
 
-		bio_advance_iter(read->bio, iter, image_part_len(iter));
-		if (edge)
-			vec = (struct bio_vec){ edge->page, edge->page ? len : 0 };
-		if (vec.bv_len < len) {
+		if (!image_map_block(read, iter, block, range)) {
 			WRITE_ONCE(read->suspect, true);
 			continue;
 		}
-		data = bvec_kmap_local(&vec);
-		/* The only block of an image is no subtree. */
-		if (len < IMAGE_BLOCK_SIZE || !image->levels) {
-			if (!image_block_is_true(image, block, data, cvs))
+		/* A short block is an edge, and the only block of an image is no subtree. */
+		if (image_block_len(image, block) < IMAGE_BLOCK_SIZE || !image->levels) {
+			if (!image_block_is_true(image, block, range->data, cvs))
 				WRITE_ONCE(read->suspect, true);
-			kunmap_local(data);
+			image_unmap(range);
 			continue;
 		}
 		batch->reads[batch->count] = read;
-		batch->data[batch->count] = data;
-		batch->offsets[batch->count] = block << IMAGE_BLOCK_SHIFT;
-		batch->cvs[batch->count] = cvs;
-		if (++batch->count == BATCH_MAX_BLOCKS)
-			image_batch_flush(batch);
+		batch->cvs[batch->count] = *cvs;
+		if (++batch->count == BATCH_WINDOW)
+			image_batch_hash(batch);
 	}
 }
 

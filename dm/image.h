@@ -33,8 +33,12 @@
 #define READ_MAX_SHARES		8U
 #define SHARE_MIN_BLOCKS	64U
 
-/* Where pages need mapping, the slots are few, and there is no SIMD to gain from more. */
-#define BATCH_MAX_BLOCKS	(IS_ENABLED(CONFIG_KMAP_LOCAL) ? 1 : 16)
+/*
+ * Blocks are hashed this many at a time, while the next few are fetched into the CPU's cache.
+ * Where pages need mapping, the slots are few, and there is no SIMD to gain from more.
+ */
+#define BATCH_BLOCKS		(IS_ENABLED(CONFIG_KMAP_LOCAL) ? 1U : 8U)
+#define BATCH_WINDOW		(IS_ENABLED(CONFIG_KMAP_LOCAL) ? 1U : 12U)
 
 enum image_policy { IMAGE_FAIL, IMAGE_RESTART, IMAGE_PANIC };
 
@@ -155,16 +159,14 @@ struct image_read {
  * struct image_batch - blocks that wait to be hashed together
  * @count: how many
  * @reads: whose each is
- * @data: where it is mapped
- * @offsets: where it is in its image
+ * @ranges: where it is in its image, and where it is mapped
  * @cvs: what it must hash to
  */
 struct image_batch {
 	unsigned int count;
-	struct image_read *reads[BATCH_MAX_BLOCKS];
-	const u8 *data[BATCH_MAX_BLOCKS];
-	u64 offsets[BATCH_MAX_BLOCKS];
-	const struct blake3_cv *cvs[BATCH_MAX_BLOCKS];
+	struct image_read *reads[BATCH_WINDOW];
+	struct blake3_range ranges[BATCH_WINDOW];
+	struct blake3_cv cvs[BATCH_WINDOW];
 };
 
 /**
@@ -205,12 +207,18 @@ static inline struct image_read *image_read_of(struct work_struct *work)
 	return container_of(work, struct image_share, work)->read;
 }
 
-static inline void image_queue(struct workqueue_struct *wq, struct image_read *read,
-			       unsigned int share, work_func_t step)
+static inline struct work_struct *image_work(struct image_read *read, unsigned int share,
+					     work_func_t step)
 {
 	read->shares[share].read = read;
 	INIT_WORK(&read->shares[share].work, step);
-	queue_work(wq, &read->shares[share].work);
+	return &read->shares[share].work;
+}
+
+static inline void image_queue(struct workqueue_struct *wq, struct image_read *read,
+			       work_func_t step)
+{
+	queue_work(wq, image_work(read, 0, step));
 }
 
 /* read.c */

@@ -43,14 +43,14 @@ void image_finish(struct image_read *read, blk_status_t status)
 
 	/* By a worker, as a long line of followers could otherwise end by recursion. */
 	if (follower && image_arrived(follower))
-		image_queue(follower->image->wq, follower, 0, image_check_work);
+		image_queue(follower->image->wq, follower, image_check_work);
 }
 
 /* Go on with a read whose blocks have all been through a batch. */
 void image_end_check(struct image_read *read)
 {
 	if (read->suspect && !read->status)
-		image_queue(read->image->recheck_wq, read, 0, image_recheck_work);
+		image_queue(read->image->recheck_wq, read, image_recheck_work);
 	else
 		image_finish(read, read->status);
 }
@@ -85,19 +85,19 @@ static noinline_for_stack int image_check_blocks(struct image_read *read, u64 bl
 	struct image_batch batch __uninitialized;
 	struct image_cvs held;
 	unsigned int count;
-	int err;
+	int err = 0;
 
 	for (batch.count = 0; block < end; block += count) {
 		err = image_tree_get(read->image, block, &held);
 		if (err)
-			return err;
+			break;
 		count = image_run_len(block, end);
 		image_batch_add(&batch, read, &iter, block, count, held.cvs);
-		image_batch_flush(&batch);
 		image_tree_put(read->image, &held);
 		cond_resched();
 	}
-	return 0;
+	image_batch_flush(&batch);
+	return err;
 }
 
 static void image_share_work(struct work_struct *work)
@@ -117,6 +117,7 @@ static void image_check_work(struct work_struct *work)
 {
 	struct image_read *read = image_read_of(work);
 	unsigned int most = min(num_online_cpus(), READ_MAX_SHARES), share;
+	unsigned int cpu = raw_smp_processor_id();
 
 	if (read->status) {
 		image_finish(read, read->status);
@@ -125,8 +126,13 @@ static void image_check_work(struct work_struct *work)
 	image_copy_edges(read);
 	read->share_count = clamp(read->count / SHARE_MIN_BLOCKS, 1U, most);
 	atomic_set(&read->pending, read->share_count);
-	for (share = read->share_count - 1; share; share--)
-		image_queue(read->image->wq, read, share, image_share_work);
+	for (share = read->share_count - 1; share; share--) {
+		/* Only a hint.  Without it, all start on CPUs that share our cache, if any do. */
+		cpu = cpumask_next(cpu, cpu_online_mask);
+		if (cpu >= nr_cpu_ids)
+			cpu = cpumask_first(cpu_online_mask);
+		queue_work_on(cpu, read->image->wq, image_work(read, share, image_share_work));
+	}
 	image_share_work(work);
 }
 
@@ -143,7 +149,7 @@ static void image_part_done(struct image_read *read, blk_status_t status)
 	else if (read->has_cvs)
 		image_check_soon(read);
 	else
-		image_queue(read->image->wq, read, 0, image_check_work);
+		image_queue(read->image->wq, read, image_check_work);
 }
 
 static void image_data_done(struct bio *bio)
@@ -255,7 +261,7 @@ int image_map(struct dm_target *ti, struct bio *bio)
 		image_expect_soon(read);
 	if (!cached) {
 		atomic_inc(&read->pending);
-		image_queue(image->wq, read, 0, image_tree_work);
+		image_queue(image->wq, read, image_tree_work);
 	}
 	image_submit(read);
 	image_part_done(read, BLK_STS_OK);

@@ -100,7 +100,7 @@ static void small_softirq(struct bh_work *work)
 		struct image_read *read = llist_entry(rest, struct image_read, node);
 
 		rest = small_cut(rest, SHARE_MIN_BLOCKS, true);
-		image_queue(read->image->wq, read, 0, small_check_work);
+		image_queue(read->image->wq, read, small_check_work);
 	}
 	small_check(reads);
 }
@@ -177,7 +177,7 @@ void image_check_soon(struct image_read *read)
 		plug->oldest = &read->node;
 	plug->newest = &read->node;
 	plug->blocks += read->count;
-	if (plug->blocks >= BATCH_MAX_BLOCKS)
+	if (plug->blocks >= SMALL_SIMD_BUDGET)
 		small_empty_plug(plug, true);
 }
 

@@ -164,6 +164,11 @@ static void around(int64_t block)
 		add(ways[i][2] * SECTOR, ways[i][1] * SECTOR);
 		run();
 	}
+	/* And in pieces that are apart */
+	begin(block * BLOCK);
+	for (int i = 0; i < BLOCK / SECTOR; i++)
+		add(2 * i * SECTOR, SECTOR);
+	run();
 }
 
 static void burst(int count)
