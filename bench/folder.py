@@ -5,8 +5,7 @@ import os
 import random
 from collections.abc import Iterator
 
-from image import TOOL
-from section import TOP, Results, Section, nanoseconds, output
+from section import TOOL, TOP, Results, Section, nanoseconds, output
 from speed import with_target
 
 FOLDERS, FILES, MAX_SIZE = 250, 200, 4096
@@ -17,6 +16,7 @@ class Folder(Section):
     NAMES = ["sum-folder"]
 
     def report(self, results: Results) -> Iterator[str]:
+        output("make", "-s", "-C", TOP / "tools")
         top, listed = self.dir / "folder", self.dir / "list"
         for folder in (top / str(number) for number in range(FOLDERS)):
             folder.mkdir(parents=True)

@@ -1,11 +1,11 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""The sections that time fs-verity's batches, and a cold read of a file, beside SHA-256."""
+"""The section that times fs-verity's batches, beside SHA-256."""
 
 from collections.abc import Iterator
 
 from drivers import ISAS, SIMD
-from rows import KIB, MIB, Row
-from section import TOP, Results, Section, output, table
+from rows import KIB, Row
+from section import Results, Section, table
 from speed import PASSES, ROUNDS, check_digests, speed_of
 
 PEERS = {"sha256-ni": "SHA-NI", "sha256-ni-2x": "Two-way SHA-NI"}
@@ -18,7 +18,6 @@ BATCHES = [
     Row("fsverity-salted", "4 KiB blocks, salted", "many", BATCH * 4 * KIB, TARGETS, 64),
     Row("fsverity-1k", "1 KiB blocks", "many", BATCH * KIB, {}, step=KIB),
 ]
-FILE_SIZE = 128 * MIB
 
 
 class Batches(Section):
@@ -47,31 +46,3 @@ class Batches(Section):
             " assembly that Linux 7.3's fs-verity uses. Targets are in brackets."
         )
         yield table(["Work", "GB/s", *(f"Over {PEERS[peer]}" for peer in peers)], lines)
-
-
-class ColdRead(Section):
-    NAMES = ["fsverity-read"]
-
-    # It needs a patched kernel, so it boots its own, afterwards.
-    def report(self, results: Results) -> Iterator[str]:
-        yield "## Reading a cold fs-verity file"
-        if self.machine != "uml":
-            yield "Left out: it runs only in User-Mode Linux."
-            return
-        guest = (TOP / "scripts/guest", "-M", "2G", "-f", TOP / "bench/cold-read")
-        driver, *lines = output(*guest, "uml-patched", "./cold-read", str(FILE_SIZE)).splitlines()
-        best: dict[str, int] = {}
-        for name, us in map(str.split, lines):
-            best[name] = min(int(us), best.get(name, int(us)))
-        titles = {"plain": "None", "179": f"BLAKE3, `{driver}`", "1": "SHA-256, portable C"}
-        yield (
-            f"{FILE_SIZE // MIB} MiB on ext4, on a loop device in memory, in patched Linux 7.3."
-            " User-Mode Linux builds none of x86's SHA-256 code, so the last row is not SHA-NI."
-        )
-        yield table(
-            ["Hash", "GB/s", "Time over none"],
-            (
-                [title, f"{FILE_SIZE / best[n] / 1000:.2f}", f"{best[n] / best['plain']:.2f}"]
-                for n, title in titles.items()
-            ),
-        )

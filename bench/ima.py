@@ -2,11 +2,11 @@
 """The section that times IMA's measurement of a file, beside SHA-NI."""
 
 from collections.abc import Iterator
-from pathlib import Path
 
-from image import ratio
+from reads import LEFT_OUT, boot
 from rows import MIB
-from section import TOP, Results, Section, output, table
+from section import TOP, Results, Section, has_flag, table
+from speed import ratio
 
 FILE_SIZE = 128 * MIB
 # The least that our speed over SHA-NI's may be, in pieces: with AVX-512, and without
@@ -19,14 +19,11 @@ class ImaMeasure(Section):
     # It needs a patched kernel, so it boots its own, afterwards.
     def report(self, results: Results) -> Iterator[str]:
         yield "## Measuring a file with IMA"
-        if self.machine != "uml" or " sha_ni" not in Path("/proc/cpuinfo").read_text():
-            yield "Left out: it runs only in User-Mode Linux, on a CPU with SHA-NI."
+        if self.machine != "uml" or not has_flag("sha_ni"):
+            yield LEFT_OUT
             return
-        module = Path(output(TOP / "bench/sha-ni/build"), "shash.ko")
-        guest = (TOP / "scripts/guest", "-M", "2G", "-m", module, "-f", TOP / "bench/ima-measure")
         speed: dict[tuple[str, str], float] = {}
-        for line in output(*guest, "uml-patched", "./ima-measure", str(FILE_SIZE)).splitlines():
-            name, reads, us = line.split()
+        for name, reads, us in boot(1, TOP / "bench", "./ima-measure", str(FILE_SIZE)):
             speed[name, reads] = max(FILE_SIZE / int(us) / 1000, speed.get((name, reads), 0))
 
         body = []

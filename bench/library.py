@@ -8,6 +8,7 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
+from reads import boot
 from rows import KIB, MIB
 from section import TOP, Results, Section, output, table
 from speed import with_target
@@ -43,8 +44,8 @@ class Parallel(Section):
             return
         if self.machine == "uml":
             yield "In the patched User-Mode Linux, which has more than one."
-            for line in output(TOP / "bench/two-cpus", "; ".join(self.jobs())).splitlines():
-                _, row, way, *values = line.split()
+            script = "; ".join(["modprobe bench_library", *self.jobs()])
+            for _, row, way, *values in boot(2, self.dir, "bash", "-ec", script):
                 results.setdefault(row, {})[way] = [values]
 
         body = []

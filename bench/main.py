@@ -10,11 +10,13 @@ from af_alg import AfAlg
 from blake2 import Blake2b
 from folder import Folder
 from fpu import Fpu
-from fsverity import Batches, ColdRead
+from fsverity import Batches
 from ima import ImaMeasure
-from image import ImageRead, ImageTree
+from large import LargeFile
 from library import Bao, Parallel
 from provider import OpensslSpeed
+from reads import DeviceReads, MountReads
+from scatter import Scattered
 from section import TOP, Results, Section, output
 from speed import Speed, speeds
 from verity import VerityFormat, VerityRead
@@ -23,17 +25,18 @@ from width import Width
 # The keys start the sections' lines of output.
 SECTIONS: dict[str, type[Section]] = {
     "speed": Speed,
+    "scattered": Scattered,
     "width": Width,
     "fpu": Fpu,
     "afalg": AfAlg,
     "format": VerityFormat,
     "openssl": OpensslSpeed,
     "read": VerityRead,
-    "image": ImageRead,
-    "tree": ImageTree,
+    "device": DeviceReads,
+    "mount": MountReads,
+    "large": LargeFile,
     "folder": Folder,
     "batch": Batches,
-    "file": ColdRead,
     "ima": ImaMeasure,
     "parallel": Parallel,
     "bao": Bao,

@@ -50,6 +50,7 @@ def flat(name: str, size: str, length: int) -> Row:
 
 
 LEVEL = reach(1.0, 1.0, 1.0, 1.1)
+COLD = {"avx512": 1.35, "avx2": 1.25}
 BULK_64K = reach(1.05, 1.03, 1.0, 1.2)
 BULK_1M = reach(1.08, 1.05, 1.0, 1.2)
 
@@ -76,6 +77,7 @@ ROWS = [
     Row("shifted", "The same after 16 bytes", "update", MIB, reach(3.5, 2.8, 1.7, 5.0), 16),
     Row("crowded", "1 MiB in 4 KiB updates, 100,000 abandoned", "crowded", MIB, {}),
     Row("cold", "1 MiB in 4 KiB updates, cold memory", "update", MIB, {}, window=0),
+    Row("cold-4m", "4 MiB, one update, cold memory", "update", 4 * MIB, COLD, 0, 4 * MIB, 0),
     Row("bulk-64k", "64 KiB, one update", "update", 64 * KIB, BULK_64K, step=MIB),
     Row("bulk-1m", "1 MiB, one update", "update", MIB, BULK_1M, step=MIB),
     Row("small-64", "64 B", "digest", 64, LEVEL),

@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import ClassVar
 
 TOP = Path(__file__).resolve().parent.parent
+TOOL = TOP / "tools/blake3ctl"
 
 # One section's results: by row and driver, the values of each line of output
 Results = dict[str, dict[str, list[list[str]]]]
@@ -37,6 +38,10 @@ class Section(ABC):
     @abstractmethod
     def report(self, results: Results) -> Iterator[str]:
         """Check the results, and give paragraphs of Markdown."""
+
+
+def has_flag(flag: str) -> bool:
+    return flag in Path("/proc/cpuinfo").read_text().split()
 
 
 def output(*command: str | Path, cwd: Path | None = None) -> str:

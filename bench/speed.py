@@ -2,11 +2,11 @@
 """The section that times every driver through the crypto API."""
 
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from drivers import ALGORITHMS, BLAKE3, ISAS, PEERS
 from rows import FLAT, MIB, ROWS, Row
-from section import Results, Section, fastest, table
+from section import Results, Section, fastest, has_flag, table
 
 # The rows take turns too, so that a busy spell does not spoil any one of them.
 PASSES = 3
@@ -36,6 +36,11 @@ def check_digests(results: Results, *families: Iterable[str]) -> None:
 def with_target(ratio: float, target: float) -> str:
     cell = f"{ratio:.2f} ({target})"
     return f"**{cell}**" if round(ratio, 2) < round(target * (1 - NOISE), 2) else cell
+
+
+def ratio(value: float, targets: Sequence[float]) -> str:
+    """With the target for this CPU, if there are any: with AVX-512, and without."""
+    return with_target(value, targets[not has_flag("avx512vl")]) if targets else f"{value:.2f}"
 
 
 def over_upstream(row: Row, speed: Speeds, isa: str) -> str:

@@ -70,7 +70,7 @@ work=$cache/checkouts/$(fingerprint <<<"$top")
 load_kernel_conf() {
 	[[ -f $top/scripts/kernels/$1.conf ]] || die "no kernel is named '$1': see scripts/kernels/"
 	# A file gives only the settings that it needs, so none may be left from elsewhere.
-	unset recipe source suite headers compiler debian_arch arch image machine cpus
+	unset recipe source suite headers compiler debian_arch arch image machine cpus for_bench
 	unset options make_args module_args
 	options=() make_args=() module_args=()
 	. "$top/scripts/kernels/options.sh"

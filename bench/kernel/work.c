@@ -11,15 +11,34 @@
 #include "crate.h"
 #include "work.h"
 
-#define BUFFER_SIZE	SZ_1M
-#define BUFFERS		512
+#define BUFFER_SIZE	SZ_4M
+#define BUFFERS		129
+/* The bytes repeat this often, so any piece of cold input has the same digest. */
+#define PERIOD		SZ_256K
+#define PERIODS		((BUFFERS - 1) * (BUFFER_SIZE / PERIOD))
+#define PERIOD_PAGES	(PERIOD / SZ_4K)
 
 /*
- * All hold the same bytes.  The first is the cached input.  Cold input comes
- * from the others in turn, which together outgrow the CPU's caches.
+ * The first is the cached input.  Cold input comes from the others in turn, which
+ * together outgrow the CPU's caches.
  */
 static u8 *buffers[BUFFERS];
 static unsigned int buffer_count, next_cold;
+
+static const u8 *cold_period(unsigned int index)
+{
+	index %= PERIODS;
+	return buffers[1 + index / (BUFFER_SIZE / PERIOD)] + index % (BUFFER_SIZE / PERIOD) * PERIOD;
+}
+
+/* The next @len cold bytes, which is a power of two */
+static const u8 *take_cold(unsigned int len)
+{
+	unsigned int periods = DIV_ROUND_UP(len, PERIOD), first = round_up(next_cold, periods);
+
+	next_cold = first + periods;
+	return cold_period(first);
+}
 
 static const u8 salt[64] = "Any salt takes as long to hash as any other.";
 
@@ -36,7 +55,7 @@ static int run_finup(struct work *work, struct shash_desc *desc)
 
 static int run_update(struct work *work, struct shash_desc *desc)
 {
-	const u8 *in = buffers[work->window ? 0 : 1 + next_cold++ % (BUFFERS - 1)];
+	const u8 *in = work->window ? buffers[0] : take_cold(work->len);
 	unsigned int window = work->window ?: BUFFER_SIZE, left, at = 0;
 	int err = crypto_shash_init(desc);
 
@@ -95,6 +114,25 @@ static int run_many(struct work *work, struct shash_desc *desc)
 		err = crypto_shash_import(desc, work->salted) ?:
 		      crypto_shash_finup(desc, in[i], work->step, out[i]);
 	return err;
+}
+
+/* The library's call, on pages that each come from another period */
+static int run_pages(struct work *work, struct shash_desc *desc)
+{
+	unsigned int first = work->window ? 0 : next_cold++, i;
+	static const u8 *pages[PERIOD_PAGES];
+	static u64 offsets[PERIOD_PAGES];
+	static struct blake3_ctx mode;
+
+	if (work->len != PERIOD || !strstarts(crypto_shash_driver_name(desc->tfm), "blake3-"))
+		return -EINVAL;
+	for (i = 0; i < PERIOD_PAGES; i++) {
+		offsets[i] = i * SZ_4K;
+		pages[i] = cold_period(first * 389 + i * i * 97) + offsets[i];
+	}
+	blake3_init(&mode);
+	mode.params.backend = ((struct blake3_tfm *)crypto_shash_ctx(desc->tfm))->params.backend;
+	return blake3_subtree_many(&mode, pages, offsets, SZ_4K, (void *)work->out, PERIOD_PAGES);
 }
 
 static u8 output[SZ_64K] __aligned(64);
@@ -158,12 +196,14 @@ static const struct {
 	{ "crowded", run_crowded },
 	{ "scalar", run_scalar },
 	{ "many", run_many },
+	{ "pages", run_pages },
 	{ "xof", run_xof },
 };
 
 static int fill_buffers(unsigned int count)
 {
 	struct rnd_state random;
+	unsigned int at;
 
 	for (; buffer_count < count; buffer_count++) {
 		u8 *buffer = alloc_pages_exact(BUFFER_SIZE,
@@ -172,12 +212,10 @@ static int fill_buffers(unsigned int count)
 		if (!buffer)
 			return -ENOMEM;
 		buffers[buffer_count] = buffer;
-		if (buffer_count) {
-			memcpy(buffer, buffers[0], BUFFER_SIZE);
-		} else {
-			prandom_seed_state(&random, 1);
-			prandom_bytes_state(&random, buffer, BUFFER_SIZE);
-		}
+		prandom_seed_state(&random, 1);
+		prandom_bytes_state(&random, buffer, PERIOD);
+		for (at = PERIOD; at < BUFFER_SIZE; at += PERIOD)
+			memcpy(buffer + at, buffer, PERIOD);
 		cond_resched();
 	}
 	return 0;
@@ -196,9 +234,11 @@ int work_setup(struct work *work, const char *method)
 	if (!work->run || work->prefix > sizeof(salt) || window > BUFFER_SIZE ||
 	    !work->step || window % work->step || work->len % work->step)
 		return -EINVAL;
-	if (work->run != run_update && work->len > work->window)
+	if (work->run != run_update && work->run != run_pages && work->len > work->window)
 		return -EINVAL;
-	return fill_buffers(work->window ? 1 : BUFFERS);
+	if (!work->window && (work->len > BUFFER_SIZE || !is_power_of_2(work->len)))
+		return -EINVAL;
+	return fill_buffers(work->window && work->run != run_pages ? 1 : BUFFERS);
 }
 
 /* Abandon 100,000 long hashes on a new tfm, if it is one of ours. */
