@@ -73,9 +73,9 @@ static noinline_for_stack void blake3_lane_leaves(const struct blake3_backend *b
 }
 
 /* Hash a batch from chunk @first on by quads, if it is made of them, and return whether it was. */
-static noinline_for_stack bool blake3_quad_leaves(const struct blake3_backend *backend,
-						  const struct blake3_row *row, unsigned int first,
-						  struct blake3_cv *out, struct blake3_ahead *ahead)
+static __always_inline bool blake3_quad_leaves(const struct blake3_backend *backend,
+					       const struct blake3_row *row, unsigned int first,
+					       struct blake3_cv *out, struct blake3_ahead *ahead)
 {
 	struct blake3_quad quads[BLAKE3_QUADS] __uninitialized;
 	unsigned int i;
@@ -96,8 +96,9 @@ static noinline_for_stack bool blake3_quad_leaves(const struct blake3_backend *b
 }
 
 /* Hash @count chunks of the row, at most a batch, from chunk @first on. */
-static void blake3_leaves(const struct blake3_backend *backend, const struct blake3_row *row,
-			  unsigned int first, unsigned int count, struct blake3_cv *out)
+static __always_inline void blake3_leaves(const struct blake3_backend *backend,
+					  const struct blake3_row *row, unsigned int first,
+					  unsigned int count, struct blake3_cv *out)
 {
 	struct blake3_ahead place __uninitialized;
 	struct blake3_ahead *ahead = blake3_look_along(&place, row, first + count);
@@ -120,6 +121,13 @@ noinline_for_stack void blake3_halve(const struct blake3_backend *backend,
 					   levels ? &nodes[i] : &out[i]);
 		blake3_run_even(backend, lanes, count, 1, NULL);
 	}
+}
+
+static noinline_for_stack void blake3_first_batch(const struct blake3_backend *backend,
+						  const struct blake3_row *row, unsigned int count,
+						  struct blake3_cv *out)
+{
+	blake3_leaves(backend, row, 0, count, out);
 }
 
 /* Given a batch's leaves in @nodes, hash the next batch, and leave there the 16 parents. */
@@ -148,7 +156,7 @@ noinline_for_stack void blake3_hash_row(struct blake3_row *row, struct blake3_cv
 		unsigned int width = done << level, levels = level;
 		bool twice = false;
 
-		blake3_leaves(backend, row, 0, width, level ? nodes : cvs);
+		blake3_first_batch(backend, row, width, level ? nodes : cvs);
 		if (count >= 2 * done && level >= 2 && backend->has_quads && backend->lanes > 4) {
 			/* The new section may find SIMD unusable. */
 			blake3_end(backend);
@@ -177,9 +185,9 @@ noinline_for_stack void blake3_hash_row(struct blake3_row *row, struct blake3_cv
 }
 
 /* Hash ranges that can't share lanes. */
-static noinline_for_stack void blake3_hash_each(struct blake3_params *params,
-						const struct blake3_row *row, unsigned int len,
-						struct blake3_cv cvs[], unsigned int count)
+static __always_inline void blake3_hash_each(struct blake3_params *params,
+					     const struct blake3_row *row, unsigned int len,
+					     struct blake3_cv cvs[], unsigned int count)
 {
 	struct blake3_node node;
 	unsigned int i;
