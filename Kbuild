@@ -8,11 +8,11 @@ CONFIG_CRYPTO_BLAKE3 := m
 export CONFIG_DM_BLAKE3 := $(if $(CONFIG_DM_BUFIO),$(CONFIG_CRYPTO_BLAKE3))
 endif
 
-subdir-ccflags-y := -I$(src)/include -I$(src)/lib
-subdir-asflags-y := -I$(src)/include -I$(src)/lib
+subdir-ccflags-y := -I$(src)/include -I$(src)/lib -I$(src)/compat
+subdir-asflags-y := -I$(src)/include -I$(src)/lib -I$(src)/compat
 
 blake3_top := $(src)
-include $(src)/lib/probe.mk
+include $(src)/compat/probe.mk
 
 # kbuild reads this file several times, and sets need-modorder when it compiles.
 ifneq ($(and $(KBUILD_EXTMOD),$(need-modorder),$(CONFIG_CRYPTO_BLAKE3)),)

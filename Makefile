@@ -146,7 +146,7 @@ kernel-patch:
 	@scripts/kernel-patch "$$KSRC"
 
 kernel-series:
-	@python3 -B series/write.py
+	@python3 -B patches/series/write.py
 
 try:
 	@test -z "$$IMAGE" || scripts/try-image

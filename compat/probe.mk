@@ -13,7 +13,7 @@ ifeq ($(CONFIG_CRYPTO)$(CONFIG_CRYPTO_LIB_UTILS),)
 $(error BLAKE3 needs a kernel with CONFIG_CRYPTO, which $(KERNELRELEASE) lacks)
 endif
 
-blake3_probed := $(shell sh $(blake3_top)/lib/probe.sh \
+blake3_probed := $(shell sh $(blake3_top)/compat/probe.sh \
 	$(if $(KBUILD_EXTMOD),$(objtree)/Module.symvers,in-tree) $(CC) $(NOSTDINC_FLAGS) \
 	$(LINUXINCLUDE) -include linux/compiler_types.h $(KBUILD_CPPFLAGS) $(KBUILD_CFLAGS))
 ifneq ($(lastword $(blake3_probed)),done)

@@ -27,6 +27,9 @@ text=$("$@" -E -P -dD -x c - <<END
 #if __has_include(<crypto/blake2b.h>)
 #include <crypto/blake2b.h>
 #endif
+#if __has_include(<crypto/utils.h>)
+crypto_utils_h
+#endif
 #if __has_include(<linux/hex.h>)
 linux_hex_h
 #endif
@@ -40,7 +43,8 @@ printf '%s\n' "$text" | awk '
 BEGIN {
 	split("BIO_MAX_VECS BLK_OPEN_READ REQ_POLLED STATUSTYPE_IMA bdev_nr_bytes " \
 	      "bdev_nr_sectors bio_advance_iter_single bio_blkcg_css " \
-	      "bio_clear_polled blake2b_ctx bvec_kmap_local dm_submit_bio_remap export_core " \
+	      "bio_clear_polled blake2b_ctx bvec_kmap_local crypto_utils_h " \
+	      "dm_submit_bio_remap export_core " \
 	      "hrtimer_setup kmap_local_page linux_hex_h linux_unaligned_h memcpy_from_bvec " \
 	      "rb_add rb_find system_bh_wq system_dfl_wq", names)
 	# The arguments that these used to have

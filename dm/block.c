@@ -14,15 +14,14 @@ static void image_unmap(const struct blake3_range *range)
 }
 
 /* Hash the oldest blocks of a batch, and mark each read that has a block which fails. */
-static noinline_for_stack void image_batch_hash(struct image_batch *batch)
+static void image_batch_hash(struct image_batch *batch)
 {
 	unsigned int count = min(batch->count, BATCH_BLOCKS), left = batch->count - count, i;
-	struct blake3_cv cvs[BATCH_BLOCKS] __uninitialized;
-	int err = blake3_subtree_ranges(NULL, batch->ranges, IMAGE_BLOCK_SIZE, cvs, count, left);
+	unsigned int wrong = blake3_stored_check_batch(batch->ranges, batch->cvs, count, left);
 
 	for (i = 0; i < count; i++) {
 		image_unmap(&batch->ranges[i]);
-		if (err || memcmp(&cvs[i], &batch->cvs[i], sizeof(cvs[i])))
+		if (wrong & BIT(i))
 			WRITE_ONCE(batch->reads[i]->suspect, true);
 	}
 	for (i = 0; i < left; i++) {
@@ -75,7 +74,7 @@ static bool image_map_block(struct image_read *read, struct bvec_iter *iter, u64
 	second = bio_iter_iovec(read->bio, *iter);
 	bio_advance_iter(read->bio, iter, IMAGE_BLOCK_SIZE - first.bv_len);
 	if (first.bv_len + second.bv_len < IMAGE_BLOCK_SIZE || first.bv_len % BLAKE3_BLOCK_SIZE ||
-	    !read->image->levels)
+	    !read->image->tree.levels)
 		return false;
 	range->data = bvec_kmap_local(&first);
 	range->rest = bvec_kmap_local(&second);
@@ -96,9 +95,9 @@ void image_batch_add(struct image_batch *batch, struct image_read *read, struct 
 			WRITE_ONCE(read->suspect, true);
 			continue;
 		}
-		/* A short block is an edge, and the only block of an image is no subtree. */
-		if (image_block_len(image, block) < IMAGE_BLOCK_SIZE || !image->levels) {
-			if (!image_block_is_true(image, block, range->data, cvs))
+		/* Such a block is never in two pieces here: a short one is an edge. */
+		if (!blake3_stored_can_batch(&image->tree, block)) {
+			if (!blake3_stored_block_is_true(&image->tree, block, range->data, cvs))
 				WRITE_ONCE(read->suspect, true);
 			image_unmap(range);
 			continue;
@@ -108,21 +107,6 @@ void image_batch_add(struct image_batch *batch, struct image_read *read, struct 
 		if (++batch->count == BATCH_WINDOW)
 			image_batch_hash(batch);
 	}
-}
-
-/* Whether a block has this CV or, if it is the image's only one, this digest */
-bool image_block_is_true(const struct image *image, u64 block, const u8 *data,
-			 const struct blake3_cv *cv)
-{
-	unsigned int len = image_block_len(image, block);
-	u64 offset = block << IMAGE_BLOCK_SHIFT;
-	struct blake3_cv real;
-
-	if (!image->levels)
-		blake3(data, len, (u8 *)&real);
-	else if (blake3_subtree_many(NULL, &data, &offset, len, &real, 1))
-		return false;
-	return !memcmp(&real, cv, sizeof(real));
 }
 
 /* The place in the reader's buffer where the wanted part of @block begins */

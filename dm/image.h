@@ -6,8 +6,8 @@
 #ifndef _DM_BLAKE3_IMAGE_H
 #define _DM_BLAKE3_IMAGE_H
 
-#include <blake3_compat.h>
-#include <crypto/blake3.h>
+#include <blake3_compat_block.h>
+#include <crypto/blake3_stored.h>
 #include <linux/blk-cgroup.h>
 #include <linux/cgroup.h>
 #include <linux/device-mapper.h>
@@ -17,14 +17,9 @@
 #define DM_MSG_PREFIX		"blake3"
 
 /* A block here is 4 KiB of the image or of its tree, not one of BLAKE3's own. */
-#define IMAGE_BLOCK_SHIFT	12
-#define IMAGE_BLOCK_SIZE	4096U
+#define IMAGE_BLOCK_SHIFT	BLAKE3_STORED_BLOCK_SHIFT
+#define IMAGE_BLOCK_SIZE	BLAKE3_STORED_BLOCK_SIZE
 #define IMAGE_BLOCK_SECTORS	(IMAGE_BLOCK_SIZE / SECTOR_SIZE)
-
-/* A tree block holds 2^7 CVs, and an image has fewer than 2^52 blocks. */
-#define TREE_FANOUT_SHIFT	7
-#define TREE_FANOUT		128U
-#define TREE_MAX_LEVELS		8
 
 /* A read of up to this many blocks is checked where it completes, or in a softirq. */
 #define SMALL_MAX_BLOCKS	4
@@ -37,8 +32,8 @@
  * Blocks are hashed this many at a time, while the next few are fetched into the CPU's cache.
  * Where pages need mapping, the slots are few, and there is no SIMD to gain from more.
  */
-#define BATCH_BLOCKS		(IS_ENABLED(CONFIG_KMAP_LOCAL) ? 1U : 8U)
-#define BATCH_WINDOW		(IS_ENABLED(CONFIG_KMAP_LOCAL) ? 1U : 12U)
+#define BATCH_BLOCKS		(IS_ENABLED(CONFIG_KMAP_LOCAL) ? 1U : BLAKE3_STORED_BATCH)
+#define BATCH_WINDOW		(IS_ENABLED(CONFIG_KMAP_LOCAL) ? 1U : BATCH_BLOCKS + BLAKE3_STORED_AHEAD)
 
 enum image_policy { IMAGE_FAIL, IMAGE_RESTART, IMAGE_PANIC };
 
@@ -55,12 +50,8 @@ enum image_policy { IMAGE_FAIL, IMAGE_RESTART, IMAGE_PANIC };
  *	need one while it holds a data page.
  * @order_lock: protects @leaders
  * @leaders: the reads that a later read may have to wait for; see order.c
- * @size: the image's length in bytes
- * @blocks: and in blocks, of which the last may be short
- * @tree_start: the block of @tree_dev where the top level begins
- * @tree_end: the one after level 0
- * @levels: how many the tree has, which is 0 for an image of one block
- * @level_start: where each begins
+ * @tree: the image's size, and the shape of its tree
+ * @tree_start: the block of @tree_dev where the tree begins
  * @digest: the image's
  * @digest_cv: the same, where it stands in for the CV above the top level
  * @key_desc: names the key that held its signature, or is NULL
@@ -75,10 +66,8 @@ struct image {
 	mempool_t data_pages, tree_pages;
 	spinlock_t order_lock;	/* taken in any context */
 	struct list_head leaders;
-	u64 size, blocks;
-	u64 tree_start, tree_end;
-	unsigned int levels;
-	u64 level_start[TREE_MAX_LEVELS];
+	struct blake3_stored tree;
+	u64 tree_start;
 	union {
 		u8 digest[BLAKE3_DIGEST_SIZE];
 		struct blake3_cv digest_cv;
@@ -181,17 +170,6 @@ struct image_cvs {
 	struct page *page;
 };
 
-static inline unsigned int image_block_len(const struct image *image, u64 block)
-{
-	return min_t(u64, image->size - (block << IMAGE_BLOCK_SHIFT), IMAGE_BLOCK_SIZE);
-}
-
-/* How many of the blocks from @block up to @end have their CVs in one tree block */
-static inline unsigned int image_run_len(u64 block, u64 end)
-{
-	return min(end, (block | (TREE_FANOUT - 1)) + 1) - block;
-}
-
 /* The edge that has a block of a read, or NULL if the reader's buffer has the whole block */
 static inline struct image_edge *image_edge_of(struct image_read *read, u64 block)
 {
@@ -244,8 +222,6 @@ struct image_read *image_order_end(struct image_read *read);
 void image_batch_add(struct image_batch *batch, struct image_read *read, struct bvec_iter *iter,
 		     u64 block, unsigned int count, const struct blake3_cv *cvs);
 void image_batch_flush(struct image_batch *batch);
-bool image_block_is_true(const struct image *image, u64 block, const u8 *data,
-			 const struct blake3_cv *cv);
 struct bvec_iter image_iter_at(const struct image_read *read, u64 block);
 void image_copy(struct image_read *read, struct bvec_iter *iter, u8 *bytes, bool to_reader);
 void image_init_bio(struct bio *bio, struct bio_vec *vec, struct dm_dev *dev, u64 block,

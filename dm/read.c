@@ -91,7 +91,7 @@ static noinline_for_stack int image_check_blocks(struct image_read *read, u64 bl
 		err = image_tree_get(read->image, block, &held);
 		if (err)
 			break;
-		count = image_run_len(block, end);
+		count = blake3_stored_run(block, end);
 		image_batch_add(&batch, read, &iter, block, count, held.cvs);
 		image_tree_put(read->image, &held);
 		cond_resched();
@@ -182,7 +182,7 @@ static void image_read_edge(struct image_read *read, struct image_edge *edge, u6
 		return;
 
 	image_init_bio(&edge->bio, &edge->vec, read->image->data_dev, block,
-		       image_block_len(read->image, block), edge->page);
+		       blake3_stored_block_len(&read->image->tree, block), edge->page);
 	edge->bio.bi_end_io = image_edge_done;
 	edge->bio.bi_private = read;
 	atomic_inc(&read->pending);

@@ -22,7 +22,7 @@ static int image_reread(struct image_read *read, u64 block, struct page *page)
 	struct bio bio;
 
 	image_init_bio(&bio, &vec, read->image->data_dev, block,
-		       image_block_len(read->image, block), page);
+		       blake3_stored_block_len(&read->image->tree, block), page);
 	bio.bi_opf |= REQ_SYNC;
 	bio.bi_end_io = image_reread_done;
 	bio.bi_private = &done;
@@ -60,11 +60,11 @@ static int image_recheck(struct image_read *read, u64 block, struct bvec_iter *i
 	err = image_tree_copy_cv(image, block, &cv) ?: image_first_copy(read, block, *iter, page);
 	if (err)
 		return err;
-	if (!image_block_is_true(image, block, bytes, &cv)) {
+	if (!blake3_stored_block_is_true(&image->tree, block, bytes, &cv)) {
 		err = image_reread(read, block, page);
 		if (err)
 			return err;
-		if (!image_block_is_true(image, block, bytes, &cv)) {
+		if (!blake3_stored_block_is_true(&image->tree, block, bytes, &cv)) {
 			image_corrupted(image, "data", block);
 			return -EIO;
 		}

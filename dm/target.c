@@ -97,13 +97,12 @@ static int image_open_devices(struct dm_target *ti, const char *data, const char
 
 	if (ti->len > bdev_nr_sectors(image->data_dev->bdev))
 		return image_refuse(ti, "Data device is too small", -EINVAL);
-	image->size = ti->len << SECTOR_SHIFT;
-	image->blocks = DIV_ROUND_UP_ULL(image->size, IMAGE_BLOCK_SIZE);
+	blake3_stored_init(&image->tree, ti->len << SECTOR_SHIFT);
 
 	sector = bdev_logical_block_size(image->data_dev->bdev);
 	if (max(sector, bdev_logical_block_size(image->tree_dev->bdev)) > IMAGE_BLOCK_SIZE)
 		return image_refuse(ti, "A device's sectors are larger than 4096 bytes", -EINVAL);
-	if (image->size & (sector - 1))
+	if (image->tree.size & (sector - 1))
 		return image_refuse(ti, "Data device's sectors are too large for this size",
 				    -EINVAL);
 	return 0;
@@ -131,7 +130,7 @@ static int image_reserve(struct dm_target *ti)
 static int image_check_last_block(struct dm_target *ti)
 {
 	struct image *image = ti->private;
-	u64 block = image->blocks - 1;
+	u64 block = image->tree.blocks - 1;
 	struct blake3_cv cv;
 	struct page *page;
 	int err;
@@ -143,10 +142,11 @@ static int image_check_last_block(struct dm_target *ti)
 		return image_refuse(ti, "Cannot read the tree", err);
 
 	page = mempool_alloc(&image->data_pages, GFP_NOIO);
-	err = image_read_page(image->data_dev, block, image_block_len(image, block), page);
+	err = image_read_page(image->data_dev, block, blake3_stored_block_len(&image->tree, block),
+			      page);
 	if (err)
 		ti->error = "Cannot read the last block";
-	else if (!image_block_is_true(image, block, page_address(page), &cv))
+	else if (!blake3_stored_block_is_true(&image->tree, block, page_address(page), &cv))
 		err = image_refuse(ti, "Wrong digest or size, or the last block is damaged",
 				   -EBADMSG);
 	mempool_free(page, &image->data_pages);

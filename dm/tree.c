@@ -13,30 +13,10 @@
 /* Level 0 is fetched in aligned runs of this many blocks, each run for 4 MiB of data. */
 #define TREE_READ_AHEAD	8
 
-static_assert(TREE_FANOUT * sizeof(struct blake3_cv) == IMAGE_BLOCK_SIZE);
-
-/* Which CV of @level covers an image's @block */
-static u64 tree_cv_index(u64 block, unsigned int level)
-{
-	return block >> (level * TREE_FANOUT_SHIFT);
-}
-
-static u64 tree_cv_count(const struct image *image, unsigned int level)
-{
-	return tree_cv_index(image->blocks - 1, level) + 1;
-}
-
-/* The block of the tree device that has that CV */
+/* The block of the tree device that is at @level of the path of an image's @block */
 static u64 tree_block_of(const struct image *image, u64 block, unsigned int level)
 {
-	return image->level_start[level] + tree_cv_index(block, level + 1);
-}
-
-/* That CV, among those of its tree block */
-static const struct blake3_cv *tree_find_cv(const struct blake3_cv *all, u64 block,
-					    unsigned int level)
-{
-	return all + (tree_cv_index(block, level) & (TREE_FANOUT - 1));
+	return image->tree_start + image->tree.start[level] + blake3_stored_index(block, level);
 }
 
 static bool *tree_checked(struct dm_buffer *buffer)
@@ -54,18 +34,10 @@ int image_tree_init(struct dm_target *ti)
 	struct image *image = ti->private;
 	struct dm_bufio_client *bufio;
 	u64 room = bdev_nr_bytes(image->tree_dev->bdev) >> IMAGE_BLOCK_SHIFT;
-	unsigned int level;
 
-	while (tree_cv_count(image, image->levels) > 1)
-		image->levels++;
-	image->tree_end = image->tree_start;
-	for (level = image->levels; level--;) {
-		image->level_start[level] = image->tree_end;
-		image->tree_end += tree_cv_count(image, level + 1);
-	}
-	if (!image->levels)
+	if (!image->tree.levels)
 		return 0;
-	if (image->tree_start > room || image->tree_end > room) {
+	if (image->tree_start > room || image->tree.tree_blocks > room - image->tree_start) {
 		ti->error = "Tree device is too small";
 		return -E2BIG;
 	}
@@ -86,13 +58,13 @@ static bool tree_get_cached(struct image *image, u64 block, struct image_cvs *he
 	const struct blake3_cv *all;
 
 	*held = (struct image_cvs){ &image->digest_cv };
-	if (!image->levels)
+	if (!image->tree.levels)
 		return true;
 
 	all = dm_bufio_get(image->bufio, tree_block_of(image, block, 0), &held->buffer);
 	if (IS_ERR_OR_NULL(all))
 		return false;
-	held->cvs = tree_find_cv(all, block, 0);
+	held->cvs = all + blake3_stored_slot(block, 0);
 	if (READ_ONCE(*tree_checked(held->buffer)))
 		return true;
 	dm_bufio_release(held->buffer);
@@ -116,7 +88,7 @@ bool image_tree_peek(struct image *image, u64 block, unsigned int count, struct 
 	for (; block < end; block += count) {
 		if (!tree_get_cached(image, block, &held))
 			return false;
-		count = image_run_len(block, end);
+		count = blake3_stored_run(block, end);
 		if (cvs) {
 			memcpy(cvs, held.cvs, count * sizeof(*cvs));
 			cvs += count;
@@ -129,17 +101,18 @@ bool image_tree_peek(struct image *image, u64 block, unsigned int count, struct 
 /* Start to read the whole paths of @count blocks at once. */
 void image_tree_prefetch(struct image *image, u64 block, unsigned int count)
 {
-	unsigned int level = image->levels;
+	unsigned int level = image->tree.levels;
 
 	while (level--) {
-		u64 first = tree_cv_index(block, level + 1);
-		u64 last = tree_cv_index(block + count - 1, level + 1);
+		u64 first = blake3_stored_index(block, level);
+		u64 last = blake3_stored_index(block + count - 1, level);
 
 		if (!level) {
 			first = round_down(first, TREE_READ_AHEAD);
-			last = min(last | (TREE_READ_AHEAD - 1), tree_cv_count(image, 1) - 1);
+			last = min(last | (TREE_READ_AHEAD - 1),
+				   blake3_stored_width(&image->tree, 0) - 1);
 		}
-		dm_bufio_prefetch(image->bufio, image->level_start[level] + first,
+		dm_bufio_prefetch(image->bufio, tree_block_of(image, 0, level) + first,
 				  last - first + 1);
 	}
 }
@@ -148,16 +121,8 @@ void image_tree_prefetch(struct image *image, u64 block, unsigned int count)
 static bool tree_block_is_true(const struct image *image, const struct blake3_cv *all, u64 block,
 			       unsigned int level, const struct blake3_cv *cv)
 {
-	u64 first = round_down(tree_cv_index(block, level), TREE_FANOUT);
-	unsigned int count = min_t(u64, tree_cv_count(image, level) - first, TREE_FANOUT);
-	struct blake3_cv real;
-	int err;
-
-	if (level == image->levels - 1)
-		err = blake3_merge_root(NULL, all, count, (u8 *)&real);
-	else
-		err = blake3_merge(NULL, all, count, &real);
-	return !err && !memcmp(&real, cv, sizeof(real));
+	return blake3_stored_cvs_are_true(&image->tree, level, blake3_stored_index(block, level),
+					  all, cv);
 }
 
 /* tree_descend() past the cache, which may not let go of a bad copy or a failed prefetch */
@@ -167,12 +132,13 @@ static int tree_descend_uncached(struct image *image, u64 block, unsigned int le
 	struct page *page = mempool_alloc(&image->tree_pages, GFP_NOIO);
 	u64 place = tree_block_of(image, block, level);
 	int err = image_read_page(image->tree_dev, place, IMAGE_BLOCK_SIZE, page);
+	const struct blake3_cv *all = page_address(page);
 
-	if (!err && !tree_block_is_true(image, page_address(page), block, level, cv)) {
+	if (!err && !tree_block_is_true(image, all, block, level, cv)) {
 		image_corrupted(image, "metadata", place);
 		err = -EBADMSG;
 	}
-	*held = (struct image_cvs){ tree_find_cv(page_address(page), block, level), .page = page };
+	*held = (struct image_cvs){ all + blake3_stored_slot(block, level), .page = page };
 	if (err)
 		image_tree_put(image, held);
 	return err;
@@ -190,7 +156,7 @@ static int tree_descend(struct image *image, u64 block, unsigned int level,
 		if (READ_ONCE(*tree_checked(buffer)) ||
 		    tree_block_is_true(image, all, block, level, cv)) {
 			WRITE_ONCE(*tree_checked(buffer), true);
-			*held = (struct image_cvs){ tree_find_cv(all, block, level), buffer };
+			*held = (struct image_cvs){ all + blake3_stored_slot(block, level), buffer };
 			return 0;
 		}
 		dm_bufio_release(buffer);
@@ -207,7 +173,7 @@ static int tree_descend(struct image *image, u64 block, unsigned int level,
 int image_tree_get(struct image *image, u64 block, struct image_cvs *held)
 {
 	struct blake3_cv cv = image->digest_cv;
-	unsigned int level = image->levels;
+	unsigned int level = image->tree.levels;
 	int err;
 
 	if (tree_get_cached(image, block, held))
@@ -238,6 +204,5 @@ int image_tree_copy_cv(struct image *image, u64 block, struct blake3_cv *cv)
 void image_tree_forget(struct image *image)
 {
 	if (image->bufio)
-		dm_bufio_forget_buffers(image->bufio, image->tree_start,
-					image->tree_end - image->tree_start);
+		dm_bufio_forget_buffers(image->bufio, image->tree_start, image->tree.tree_blocks);
 }

@@ -8,9 +8,9 @@ blake3_symvers := $(wildcard \
 ifneq ($(blake3_symvers),)
 subdir-ccflags-y += -I/usr/src/blake3-#MODULE_VERSION#/include
 # The private headers are no API, but a module that includes one still builds.
-subdir-ccflags-y += -idirafter /usr/src/blake3-#MODULE_VERSION#/lib
+subdir-ccflags-y += $(addprefix -idirafter/usr/src/blake3-#MODULE_VERSION#/,lib compat)
 blake3_top := /usr/src/blake3-#MODULE_VERSION#
-include $(blake3_top)/lib/probe.mk
+include $(blake3_top)/compat/probe.mk
 KBUILD_EXTRA_SYMBOLS += $(blake3_symvers)
 # "make clean" reads no configuration, and a kernel with its own BLAKE3 needs nothing.
 else ifeq ($(CONFIG_MODULES):$(CONFIG_CRYPTO_BLAKE3),y:)

@@ -211,7 +211,7 @@ def main() -> None:
     for name, text in (
         ("lib/selftest_vectors.h", selftest_header()),
         ("tests/kunit/vectors.h", kunit_header()),
-        ("series/testmgr-vectors", testmgr_fragment()),
+        ("patches/series/testmgr-vectors", testmgr_fragment()),
     ):
         if not check:
             (TOP / name).write_text(text)

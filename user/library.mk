@@ -18,7 +18,7 @@ machine := $(patsubst aarch64,arm64,$(firstword $(subst -, ,$(shell $(CC) -dumpm
 
 libblake3 := $(BUILD)/libblake3-linux.a
 libblake3_objects := $(patsubst %,$(BUILD)/library/%.o,$(blake3_lib) $(blake3_$(machine)))
-libblake3_includes := -I$(top)/include -I$(top)/lib -I$(top)/user
+libblake3_includes := -I$(top)/include -I$(top)/lib -I$(top)/compat -I$(top)/user
 
 # A shared object can link it, and does not then export it.
 libblake3_flags := -std=gnu11 -pthread -fno-strict-aliasing -fPIC -fvisibility=hidden \

@@ -24,7 +24,7 @@ def includes(names: str) -> str:
     return "".join(f"#include <{name}.h>\n" for name in names.split())
 
 
-COMPAT = r"#include <blake3_compat\.h>\n"
+COMPAT = r"#include <blake3_compat\w*\.h>\n"
 BACKEND = r"#include <blake3_backend\.h>\n"
 ARCH = "defined(CONFIG_CRYPTO_LIB_BLAKE3_ARCH)"
 LIBRARY_INCLUDES = includes(
@@ -68,7 +68,7 @@ RULES = [
     (r"types\.h", r"(?s)#ifdef __KERNEL__\n(.*?)#else\n.*?#endif\n#endif\n", r"\1"),
     (r"types\.h", r"!defined\(__ASSEMBLY__\) && ", ""),
     # The kernel has no C++.
-    (r"crypto/blake3(_bao)?\.h", r"#ifdef __cplusplus\n.*\n#endif\n\n", ""),
+    (r"crypto/blake3(_bao|_stored)?\.h", r"#ifdef __cplusplus\n.*\n#endif\n\n", ""),
     # An architecture's glue is a header, which the library's first file includes.
     (r"/blake3\.h", r"\A// (.*)", r"/* \1 */"),
     (r"x86/blake3\.h", BACKEND, includes("asm/fpu/api crypto/internal/simd linux/cpufeature")),

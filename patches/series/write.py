@@ -14,7 +14,7 @@ from pathlib import Path
 
 import mainline
 
-TOP = Path(__file__).resolve().parent.parent
+TOP = Path(__file__).resolve().parents[2]
 VERSION = "7.3"
 # Whoever sends the series puts their own name here.
 AUTHOR = {"NAME": "BLAKE3 for Linux project", "EMAIL": "maintainers@blake3-linux.invalid"}
@@ -23,24 +23,24 @@ AUTHOR = {"NAME": "BLAKE3 for Linux project", "EMAIL": "maintainers@blake3-linux
 # for the sources that it adds. A source goes with the first commit that names it.
 COMMITS = [
     "patches/0013-dm-clear-poll-mark-in-clone.patch",
-    r"series/library.patch lib/(?!bao/|probe|blake3_compat).*"
-    r" blake3_generic.c include/(?!.*bao).*",
-    r"series/bao.patch (lib/bao/.*|include/.*)",
-    r"series/library-kunit.patch tests/kunit/(common|vectors|library_test|bao_test)\.[ch]",
-    r"series/x86.patch (x86/.*|blake3_(sse|avx).*)",
-    r"series/arm64.patch blake3_neon.*",
-    r"series/shash.patch crypto/(?!drivers\.h).*",
-    r"series/shash-kunit.patch tests/kunit/.*\.[ch]",
+    r"patches/series/library.patch lib/(?!bao/).* blake3_generic.c include/(?!.*bao).*",
+    r"patches/series/bao.patch (lib/bao/.*|include/.*)",
+    r"patches/series/library-kunit.patch"
+    r" tests/kunit/(common|vectors|library_test|bao_test)\.[ch]",
+    r"patches/series/x86.patch (x86/.*|blake3_(sse|avx).*)",
+    r"patches/series/arm64.patch blake3_neon.*",
+    r"patches/series/shash.patch crypto/(?!drivers\.h).*",
+    r"patches/series/shash-kunit.patch tests/kunit/.*\.[ch]",
     f"patches/{VERSION}/0002-hash_info-add-blake3.patch"
     f" patches/{VERSION}/0003-ima-ignore-reserved-ids.patch",
     "patches/0010-ima-read-larger-pieces.patch",
     "patches/0011-ima-use-blake3-library.patch",
     "patches/0012-keys-ecdsa-over-blake3.patch",
     "patches/0004-ima-offer-blake3.patch",
-    f"patches/{VERSION}/0005-fsverity-add-blake3.patch series/fsverity-doc.patch",
+    f"patches/{VERSION}/0005-fsverity-add-blake3.patch patches/series/fsverity-doc.patch",
     f"patches/{VERSION}/0006-fsverity-batch-blake3.patch",
     "patches/0009-dm-verity-batch-blake3.patch",
-    "series/dm.patch patches/0007-dm-offer-blake3.patch dm/.*[.][ch]",
+    "patches/series/dm.patch patches/0007-dm-offer-blake3.patch dm/.*[.][ch]",
     "patches/0008-dm-init-allow-blake3.patch",
 ]
 
@@ -89,9 +89,9 @@ def add_commit(line: str, sources: list[str]) -> None:
             git("apply", "--recount", text=mainline.convert(name, (TOP / name).read_text()))
         except subprocess.CalledProcessError:
             sys.exit(f"kernel-series: {name} does not fit; KSRC must be a tree without BLAKE3")
-    if "series/shash.patch" in patches:
+    if "patches/series/shash.patch" in patches:
         head, end, tail = Path("crypto/testmgr.h").read_text().rpartition("#endif")
-        put("crypto/testmgr.h", head + (TOP / "series/testmgr-vectors").read_text() + end + tail)
+        put("crypto/testmgr.h", head + (TOP / "patches/series/testmgr-vectors").read_text() + end + tail)
     mail = message_from_string((TOP / patches[0]).read_text().partition("\n---\n")[0])
     body = str(mail.get_payload()).strip()
     commit(f"{mail['Subject'].removeprefix('[PATCH] ')}\n\n{body}\n\nAssisted-by: LLM")
@@ -124,7 +124,7 @@ def cover_letter() -> str:
         text = re.findall(rf"(?ms)^#+ {heading[1]}\n\n(.*?)\n+^#", page)[0]
         return "\n\n".join(map(plain, text.split("\n\n")))
 
-    return re.sub(r"(?m)^@@ (.*)", section, (TOP / "series/cover-letter").read_text())
+    return re.sub(r"(?m)^@@ (.*)", section, (TOP / "patches/series/cover-letter").read_text())
 
 
 def kernel_tree(name: str) -> Path:

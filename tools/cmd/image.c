@@ -7,11 +7,13 @@
 #include "device/block.h"
 #include "sum/checklist.h"
 
+/* The key of an option that is in image_options */
+#define KEY(id)		(1 << (16 + (id)))
+
 enum {
-	TREE = 1 << 10, SIGNATURE = 1 << 11, RESTART = 1 << 12, PANIC = 1 << 13,
-	PARTITION = 1 << 14, OPTIONS = 1 << 15, DEFERRED = 1 << 16, SHARED = 1 << 17,
-	TYPE = 1 << 18,
-	TARGET = TREE | SIGNATURE | RESTART | PANIC,
+	OPTIONS = 1 << 10, DEFERRED = 1 << 11, SHARED = 1 << 12, TYPE = 1 << 13,
+	TREE = KEY(OPTION_TREE), PARTITION = KEY(OPTION_PARTITION),
+	TARGET = TREE | KEY(OPTION_SIGNATURE) | KEY(OPTION_RESTART) | KEY(OPTION_PANIC),
 };
 
 static const char about[] =
@@ -19,17 +21,18 @@ static const char about[] =
 "with verify, or at every read with open and mount. Its tree is IMAGE.b3tree, which\n"
 "those two build if it is missing or stale. A plain umount undoes mount.\n";
 
-static const struct option_row options[] = {
+/* fill_in_options() completes the rows that have only a key. */
+static struct option_row options[] = {
 	HEADING("\nFor verify, open and mount:\n", 34),
-	{ "tree", TREE, "TREE", "use this tree, and never rebuild it" },
+	{ .key = TREE },
 	HEADING("For open and mount:\n", 34),
-	{ "root-hash-signature", SIGNATURE, "FILE", "a PKCS#7 signature for the kernel to check" },
-	{ "restart-on-corruption", RESTART, .joined = true },
-	{ "panic-on-corruption", PANIC, NULL, "" },
+	{ .key = KEY(OPTION_SIGNATURE) },
+	{ .key = KEY(OPTION_RESTART) },
+	{ .key = KEY(OPTION_PANIC) },
 	HEADING("For open:\n", 34),
 	{ "shared", SHARED, NULL, "allow a block device that is already open" },
 	HEADING("For mount:\n", 34),
-	{ "partition", PARTITION, "N", "mount this partition of the image" },
+	{ .key = PARTITION },
 	{ "type", TYPE, "TYPE", "the file system's, if it is not to be found out" },
 	{ "options", OPTIONS, "LIST", "as for mount -o; it is always read-only" },
 	HEADING("For close:\n", 34),
@@ -37,24 +40,37 @@ static const struct option_row options[] = {
 	{}
 };
 
-static struct image image;
-static struct image_policy policy;
-static struct image_mount request;
+static struct image_request request;
 static int given;
+
+static void fill_in_options(void)
+{
+	for (struct option_row *row = options; row->key || row->help; row++) {
+		for (int id = 0; id < IMAGE_OPTIONS; id++) {
+			const struct image_option *from = &image_options[id];
+
+			if (row->key == KEY(id))
+				*row = (struct option_row){ from->name, KEY(id), from->value, from->help };
+		}
+	}
+}
+
+void take_image_option(struct image_request *to, enum image_option_id id, const char *value)
+{
+	to->policy.given[id] = value ?: "";
+	if (id == OPTION_TREE)
+		to->image.named_tree = value;
+	if (id == OPTION_PARTITION) {
+		to->mount.partition = parse_number("partition", value, INT_MAX);
+		if (!to->mount.partition)
+			errx(EXIT_INVALID, "partition counts from 1");
+	}
+}
 
 void parse_image_digest(const char *text, struct image *to)
 {
 	if (parse_hex(text, strlen(text), to->digest, sizeof(to->digest)) != sizeof(to->digest))
 		errx(EXIT_INVALID, "the digest must be 64 hex digits, not '%s'", shown(text));
-}
-
-unsigned int parse_partition(const char *option, const char *text)
-{
-	unsigned int number = parse_number(option, text, INT_MAX);
-
-	if (!number)
-		errx(EXIT_INVALID, "%s counts from 1", option);
-	return number;
 }
 
 const char *parse_type(const char *text)
@@ -64,8 +80,8 @@ const char *parse_type(const char *text)
 
 static void load(const char *name, const char *digest)
 {
-	parse_image_digest(digest, &image);
-	must(image_open_data(&image, name));
+	parse_image_digest(digest, &request.image);
+	must(image_open_data(&request.image, name));
 }
 
 static void tree(char **args)
@@ -78,16 +94,16 @@ static void tree(char **args)
 
 	if (!name)
 		must(error_of(ENOMEM));
-	image.named_tree = out;
-	must(image_open_data(&image, args[0]) ?: image_write_tree(&image));
+	request.image.named_tree = out;
+	must(image_open_data(&request.image, args[0]) ?: image_write_tree(&request.image));
 	print_result(fd, "%s%s  %s\n", name_needs_escapes(args[0]) ? "\\" : "",
-		     format_hex(hex, image.digest, sizeof(image.digest)), name);
+		     format_hex(hex, request.image.digest, sizeof(request.image.digest)), name);
 }
 
 static void verify(char **args)
 {
 	load(args[0], args[1]);
-	must(image_verify(&image));
+	must(image_verify(&request.image));
 	print_result(STDOUT_FILENO, "%s: OK\n", shown(args[0]));
 }
 
@@ -96,8 +112,8 @@ static void open_image(char **args)
 	require_kernel();
 	load(args[0], args[2]);
 	if (!(given & SHARED))
-		must(require_unclaimed(&image.data));
-	must(image_open(&image, args[1], &policy));
+		must(require_unclaimed(&request.image.data));
+	must(image_open(&request.image, args[1], &request.policy));
 }
 
 static void close_image(char **args)
@@ -124,10 +140,10 @@ static void status(char **args)
 static void mount_image(char **args)
 {
 	require_kernel();
-	parse_image_digest(args[1], &image);
-	request.name = args[0];
-	request.point.dir = args[2];
-	must(image_mount(&image, &policy, &request));
+	parse_image_digest(args[1], &request.image);
+	request.mount.name = args[0];
+	request.mount.point.dir = args[2];
+	must(image_mount(&request.image, &request.policy, &request.mount));
 }
 
 static const struct action actions[] = {
@@ -145,23 +161,20 @@ static int run(const struct command *command, int argc, char **argv)
 	const struct action *action;
 	int option;
 
-	image = NO_IMAGE;
-	image.observer = &terminal;
+	fill_in_options();
+	request.image = NO_IMAGE;
+	request.image.observer = &terminal;
 	while ((option = next_option(command, argc, argv)) != -1) {
 		given |= option;
-		if (option == TREE)
-			image.named_tree = optarg;
-		else if (option == SIGNATURE)
-			policy.signature_file = optarg;
-		else if (option == PARTITION)
-			request.partition = parse_partition("--partition", optarg);
-		else if (option == OPTIONS)
-			request.point.options = optarg;
+		for (int id = 0; id < IMAGE_OPTIONS; id++) {
+			if (option == KEY(id))
+				take_image_option(&request, id, optarg);
+		}
+		if (option == OPTIONS)
+			request.mount.point.options = optarg;
 		else if (option == TYPE)
-			request.point.type = parse_type(optarg);
+			request.mount.point.type = parse_type(optarg);
 	}
-	policy.restart = given & RESTART;
-	policy.panic = given & PANIC;
 
 	action = next_action(command, argv);
 	for_each_option(row, command) {
@@ -171,7 +184,7 @@ static int run(const struct command *command, int argc, char **argv)
 	if (argc - optind < action->least || argc - optind > action->most)
 		errx(EXIT_INVALID, "image %s takes %s", action->name, action->arguments);
 	action->run(argv + optind);
-	image_release(&image);
+	image_release(&request.image);
 	return 0;
 }
 

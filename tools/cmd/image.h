@@ -6,8 +6,21 @@
 #include "cmd/cli.h"
 #include "image/mount.h"
 
+/**
+ * struct image_request - all that a command line says of an image
+ * @image: its digest and its tree
+ * @policy: the options that were given
+ * @mount: where and how to mount it
+ */
+struct image_request {
+	struct image image;
+	struct image_policy policy;
+	struct image_mount mount;
+};
+
+/* Take one of image_options.  @value is NULL or empty if it has none. */
+void take_image_option(struct image_request *request, enum image_option_id id, const char *value);
 void parse_image_digest(const char *text, struct image *image);
-unsigned int parse_partition(const char *option, const char *text);
 /* NULL for "auto" */
 const char *parse_type(const char *text);
 

@@ -8,9 +8,9 @@
 #include "device/loop.h"
 
 static const char about[] =
-"Mount an image as blake3ctl image mount does. The options are digest=DIGEST, and\n"
-"tree=TREE, partition=N, root-hash-signature=FILE, restart-on-corruption and\n"
-"panic-on-corruption. Any other is for mount(8) or the file system.\n";
+"Mount an image as blake3ctl image mount does. The options are digest=DIGEST, and those\n"
+"of that command without their dashes, such as partition=N. Any other is for mount(8)\n"
+"or the file system.\n";
 
 static const struct option_row options[] = {
 	HEADING("\n", 28),
@@ -24,33 +24,26 @@ static const struct option_row options[] = {
 	{}
 };
 
-static struct image image;
-static struct image_policy policy;
-static struct image_mount request;
+static struct image_request request;
 static bool has_digest, remount, nofail;
 
 /* Return false for an option that is to be passed on. */
 static bool take_option(const char *name, const char *value)
 {
 	if (!strcmp(name, "digest")) {
-		parse_image_digest(value, &image);
+		parse_image_digest(value, &request.image);
 		has_digest = true;
-	} else if (!strcmp(name, "tree")) {
-		image.named_tree = value;
-	} else if (!strcmp(name, "partition")) {
-		request.partition = parse_partition("partition=", value);
-	} else if (!strcmp(name, "root-hash-signature")) {
-		policy.signature_file = value;
-	} else if (!strcmp(name, "restart-on-corruption") && !*value) {
-		policy.restart = true;
-	} else if (!strcmp(name, "panic-on-corruption") && !*value) {
-		policy.panic = true;
-	} else {
-		remount |= !strcmp(name, "remount");
-		nofail |= !strcmp(name, "nofail");
-		return false;
+		return true;
 	}
-	return true;
+	for (int id = 0; id < IMAGE_OPTIONS; id++) {
+		if (!strcmp(name, image_options[id].name) && (image_options[id].value || !*value)) {
+			take_image_option(&request, id, value);
+			return true;
+		}
+	}
+	remount |= !strcmp(name, "remount");
+	nofail |= !strcmp(name, "nofail");
+	return false;
 }
 
 /* The result lasts as long as the program. */
@@ -82,7 +75,7 @@ static void parse_list(char *list)
 	}
 	if (result < 0)
 		errx(MNT_EX_USAGE, "can't parse the options '%s'", shown(list));
-	request.point.options = others;
+	request.mount.point.options = others;
 }
 
 static void parse_types(const char *text)
@@ -90,7 +83,7 @@ static void parse_types(const char *text)
 	static const char prefix[] = "blake3.";
 
 	if (!strncmp(text, prefix, strlen(prefix)))
-		request.point.type = parse_type(text + strlen(prefix));
+		request.mount.point.type = parse_type(text + strlen(prefix));
 	else if (strcmp(text, "blake3"))
 		errx(MNT_EX_USAGE, "the type must be blake3 or blake3.TYPE, not '%s'", shown(text));
 }
@@ -98,16 +91,16 @@ static void parse_types(const char *text)
 static struct error *mount_once(const char *name)
 {
 	/* For the option "loop", mount(8) gives us a loop device in place of the image. */
-	__autofree char *behind = file_behind_loop(name, image.named_tree);
+	__autofree char *behind = file_behind_loop(name, request.image.named_tree);
 
-	request.name = behind ?: name;
+	request.mount.name = behind ?: name;
 	/* mount -a can't tell, since the source that is mounted is a device, not the image. */
-	request.may_be_there = true;
+	request.mount.may_be_there = true;
 	if (remount)
-		return image_remount(&image, &policy, &request);
+		return image_remount(&request.image, &request.policy, &request.mount);
 	if (nofail && access(name, F_OK) && errno == ENOENT)
 		return NULL;
-	return image_mount(&image, &policy, &request);
+	return image_mount(&request.image, &request.policy, &request.mount);
 }
 
 static int run(const struct command *command, int argc, char **argv)
@@ -117,8 +110,8 @@ static int run(const struct command *command, int argc, char **argv)
 	bool fake = false;
 	int option;
 
-	image = NO_IMAGE;
-	image.observer = &terminal;
+	request.image = NO_IMAGE;
+	request.image.observer = &terminal;
 	while ((option = next_option(command, argc, argv)) != -1) {
 		if (option == 'o')
 			parse_list(optarg);
@@ -127,19 +120,19 @@ static int run(const struct command *command, int argc, char **argv)
 		else if (option == 'N')
 			namespace = optarg;
 		fake |= option == 'f';
-		request.point.no_mtab |= option == 'n';
-		request.point.sloppy |= option == 's';
+		request.mount.point.no_mtab |= option == 'n';
+		request.mount.point.sloppy |= option == 's';
 	}
 	if (argc - optind != 2)
 		errx(MNT_EX_USAGE, "the arguments are %s", command->arguments);
 	if (!has_digest)
 		errx(MNT_EX_USAGE, "%s needs the option digest=", shown(argv[optind]));
-	request.point.dir = argv[optind + 1];
+	request.mount.point.dir = argv[optind + 1];
 
 	error = namespace ? mount_enter_namespace(namespace) : NULL;
 	if (!error && !fake)
 		error = mount_once(argv[optind]);
-	image_release(&image);
+	image_release(&request.image);
 	if (!error)
 		return MNT_EX_SUCCESS;
 	report(error);

@@ -6,7 +6,6 @@
  * passes it on, and adds it to the levels above, which keep one open block each.
  */
 
-#include <crypto/blake3.h>
 #include <pthread.h>
 
 #include "file/mapping.h"
@@ -21,8 +20,6 @@
 #define RING_SIZE	512
 /* The blocks that go to the library at once, and that are read at once where mapping fails */
 #define BATCH		32
-/* And those after them that it fetches meanwhile */
-#define AHEAD		4
 #define PIECE_SIZE	(BATCH * IMAGE_BLOCK_SIZE)
 
 struct hashing {
@@ -37,7 +34,7 @@ struct hashing {
 	struct error *error;
 	u64 taken, passed;
 	bool ready[RING_SIZE];
-	struct tree_block ring[RING_SIZE], open[TREE_MAX_LEVELS];
+	struct tree_block ring[RING_SIZE], open[BLAKE3_STORED_MAX_LEVELS];
 	struct blake3_cv digest;
 };
 
@@ -56,11 +53,11 @@ static struct error *hash_bytes(void *arg, const u8 *bytes, size_t len)
 		(void)*(const volatile u8 *)&bytes[at];
 	for (size_t done = 0; done < len; ) {
 		unsigned int size = min_t(size_t, len - done, IMAGE_BLOCK_SIZE);
-		unsigned int known = min_t(size_t, (len - done) / size, BATCH + AHEAD);
+		unsigned int known = min_t(size_t, (len - done) / size, BATCH + BLAKE3_STORED_AHEAD);
 		unsigned int count = min_t(unsigned int, known, BATCH);
 		u64 block = (job->offset + done) / IMAGE_BLOCK_SIZE;
 		struct tree_block *to = &job->hashing->ring[block / TREE_FANOUT % RING_SIZE];
-		struct blake3_range ranges[BATCH + AHEAD];
+		struct blake3_range ranges[BATCH + BLAKE3_STORED_AHEAD];
 
 		for (size_t i = 0, at = done; i < known; i++, at += size)
 			ranges[i] = (struct blake3_range){ job->offset + at, bytes + at };
@@ -101,24 +98,29 @@ static struct error *hash_range(struct hashing *hashing, u64 offset, u64 end)
 /* Pass on a block of level 0, and each above that it completes.  They are left zeroed. */
 static struct error *pass_on(struct hashing *hashing, u64 index, struct tree_block *block)
 {
-	const struct image_layout *layout = &hashing->image->layout;
+	const struct blake3_stored *shape = &hashing->image->shape;
 
 	for (unsigned int level = 0; ; level++, index /= TREE_FANOUT) {
 		struct error *error = hashing->sink(hashing->arg, level, index, block);
 		unsigned int slot = index % TREE_FANOUT;
 		struct blake3_cv cv;
 
-		tree_merge(layout, level, index, block, &cv);
+		blake3_stored_merge(shape, level, index, block->cvs, &cv);
 		memset(block, 0, sizeof(*block));
-		if (error || level == layout->levels - 1) {
+		if (error || level == shape->levels - 1) {
 			hashing->digest = cv;
 			return error;
 		}
 		block = &hashing->open[level + 1];
 		block->cvs[slot] = cv;
-		if (slot + 1 < tree_block_cvs(layout, level + 1, index / TREE_FANOUT))
+		if (slot + 1 < blake3_stored_count(shape, level + 1, index / TREE_FANOUT))
 			return NULL;
 	}
+}
+
+static u64 count_spans(const struct hashing *hashing)
+{
+	return blake3_stored_width(&hashing->image->shape, 0);
 }
 
 /* With the lock, which this drops while it hashes */
@@ -126,7 +128,7 @@ static void run_job(struct hashing *hashing)
 {
 	const struct image *image = hashing->image;
 	u64 first = hashing->taken, offset = first * SPAN;
-	u64 end = min(offset + hashing->job_spans * SPAN, image->layout.size);
+	u64 end = min(offset + hashing->job_spans * SPAN, image->shape.size);
 	struct error *error;
 
 	hashing->taken = DIV_ROUND_UP(end, SPAN);
@@ -155,7 +157,7 @@ static void *run_jobs(void *arg)
 	struct hashing *hashing = arg;
 
 	pthread_mutex_lock(&hashing->lock);
-	while (!hashing->error && hashing->taken < hashing->image->layout.cvs[1]) {
+	while (!hashing->error && hashing->taken < count_spans(hashing)) {
 		if (hashing->taken + hashing->job_spans > hashing->passed + RING_SIZE)
 			pthread_cond_wait(&hashing->room, &hashing->lock);
 		else
@@ -167,7 +169,7 @@ static void *run_jobs(void *arg)
 
 static void run_threads(struct hashing *hashing)
 {
-	u64 spans = hashing->image->layout.cvs[1];
+	u64 spans = count_spans(hashing);
 	unsigned int count = min_t(u64, min(count_cpus(), MAX_SPANS), spans), started = 0;
 	pthread_t threads[MAX_SPANS];
 
@@ -186,7 +188,7 @@ static struct error *require_same_size(const struct image *image)
 	u64 size;
 	struct error *error = file_size(&image->data, &size, EXIT_INVALID);
 
-	if (!error && size != image->layout.size)
+	if (!error && size != image->shape.size)
 		return fail(EXIT_INVALID, "%s changed its size while it was read", image->data.name);
 	return error;
 }
@@ -204,8 +206,8 @@ struct error *image_hash(const struct image *image, const char *label, tree_sink
 	pthread_mutex_init(&hashing->lock, NULL);
 	pthread_cond_init(&hashing->room, NULL);
 
-	image->observer->start(label, image->layout.size);
-	if (image->layout.levels)
+	image->observer->start(label, image->shape.size);
+	if (image->shape.levels)
 		run_threads(hashing);
 	else
 		hashing->error = image_hash_last_block(image, &hashing->digest);
@@ -216,17 +218,13 @@ struct error *image_hash(const struct image *image, const char *label, tree_sink
 
 struct error *image_hash_last_block(const struct image *image, struct blake3_cv *cv)
 {
-	u64 offset = (image->layout.cvs[0] - 1) * IMAGE_BLOCK_SIZE;
-	unsigned int len = image->layout.size - offset;
+	u64 last = image->shape.blocks - 1;
 	u8 block[IMAGE_BLOCK_SIZE];
-	const u8 *data = block;
-	struct error *error = read_at(&image->data, block, len, offset);
+	struct error *error = read_at(&image->data, block,
+				      blake3_stored_block_len(&image->shape, last),
+				      last * IMAGE_BLOCK_SIZE);
 
-	if (error)
-		return error;
-	if (offset)
-		blake3_subtree_many(NULL, &data, &offset, len, cv, 1);
-	else
-		blake3(block, len, (u8 *)cv);
-	return NULL;
+	if (!error)
+		blake3_stored_hash(&image->shape, last, block, cv);
+	return error;
 }

@@ -7,7 +7,6 @@
 
 struct error *image_open_data(struct image *image, const char *name)
 {
-	const char *problem;
 	struct error *error;
 	struct stat st;
 	u64 size;
@@ -19,10 +18,12 @@ struct error *image_open_data(struct image *image, const char *name)
 	if (error)
 		return error;
 	image->is_device = !fstat(image->data.fd, &st) && S_ISBLK(st.st_mode);
-	problem = image_lay_out(&image->layout, size);
-	if (problem)
-		error = fail(EXIT_INVALID, "%s has %" PRIu64 " bytes, but %s", name, size, problem);
-	return error && size % 512 ? with_advice(error, IMAGE_PADDING_ADVICE) : error;
+	blake3_stored_init(&image->shape, size);
+	if (size && size % 512 == 0)
+		return NULL;
+	error = fail(EXIT_INVALID, "%s has %" PRIu64 " bytes, but an image's size %s", name, size,
+		     size ? "must be a multiple of 512" : "can't be 0");
+	return size ? with_advice(error, IMAGE_PADDING_ADVICE) : error;
 }
 
 void image_release(struct image *image)

@@ -5,7 +5,7 @@
 
 #include "base/observer.h"
 #include "file/output.h"
-#include "image/layout.h"
+#include "image/header.h"
 
 #define DIGEST_HEX_SIZE		(2 * BLAKE3_DIGEST_SIZE + 1)
 #define IMAGE_PADDING_ADVICE \
@@ -19,7 +19,7 @@
  * @folder: the one that has the image, and its tree by default
  * @data: the image
  * @is_device: it is a block device
- * @layout: by its size
+ * @shape: its size, and its tree's shape
  * @tree: the tree, once it is found
  * @tree_name: holds the name of a tree that the user did not name
  */
@@ -30,7 +30,7 @@ struct image {
 
 	struct file folder, data;
 	bool is_device;
-	struct image_layout layout;
+	struct blake3_stored shape;
 	struct file tree;
 	char *tree_name;
 };
@@ -66,7 +66,7 @@ struct tree_reader {
 		struct tree_block block;
 		u64 index;
 		bool is_read, is_true;
-	} path[TREE_MAX_LEVELS];
+	} path[BLAKE3_STORED_MAX_LEVELS];
 };
 
 /* read.c.  Fail unless the tree is whole and of the image's size.  Get the digest that it claims. */

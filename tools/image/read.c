@@ -18,47 +18,45 @@ struct error *image_read_header(const struct image *image, u8 label[BLAKE3_DIGES
 {
 	const struct file *tree = &image->tree;
 	u8 header[IMAGE_BLOCK_SIZE];
-	struct image_layout layout;
 	const char *problem;
 	struct error *error;
+	u64 size;
 
 	error = require_length(tree, sizeof(header)) ?: read_at(tree, header, sizeof(header), 0);
 	if (error)
 		return error;
-	problem = tree_parse_header(header, &layout, label);
+	problem = tree_parse_header(header, &size, label);
 	if (problem)
 		return fail(EXIT_INVALID, "%s %s", tree->name, problem);
-	if (layout.size != image->layout.size)
+	if (size != image->shape.size)
 		return fail(EXIT_INVALID, "%s is the tree of another image, of %" PRIu64
-			    " bytes: %s has %" PRIu64, tree->name, layout.size, image->data.name,
-			    image->layout.size);
-	return require_length(tree, layout.tree_size);
+			    " bytes: %s has %" PRIu64, tree->name, size, image->data.name,
+			    image->shape.size);
+	return require_length(tree, tree_file_size(&image->shape));
 }
 
-static bool merges_to(const struct image_layout *layout, unsigned int level, u64 index,
+static bool merges_to(const struct blake3_stored *shape, unsigned int level, u64 index,
 		      const struct tree_block *block, const void *wanted)
 {
-	unsigned int count = tree_block_cvs(layout, level, index);
-	struct blake3_cv cv;
+	unsigned int count = blake3_stored_count(shape, level, index);
 
-	tree_merge(layout, level, index, block, &cv);
-	return !memcmp(&cv, wanted, sizeof(cv)) &&
-	       is_zero(block->cvs + count, (TREE_FANOUT - count) * sizeof(cv));
+	return blake3_stored_cvs_are_true(shape, level, index, block->cvs, wanted) &&
+	       is_zero(block->cvs + count, (TREE_FANOUT - count) * sizeof(*block->cvs));
 }
 
 struct error *image_read_tree(struct tree_reader *reader, unsigned int level, u64 index,
 			      const struct tree_block **block)
 {
 	const struct image *image = reader->image;
-	const struct image_layout *layout = &image->layout;
+	const struct blake3_stored *shape = &image->shape;
 	typeof(&reader->path[0]) step = &reader->path[level];
-	u64 place = layout->start[level] + index;
+	u64 place = tree_file_block(shape, level, index);
 	const void *wanted = image->digest;
 	const struct tree_block *above;
 	struct error *error;
 
 	*block = NULL;
-	if (level < layout->levels - 1) {
+	if (level < shape->levels - 1) {
 		error = image_read_tree(reader, level + 1, index / TREE_FANOUT, &above);
 		if (!above)
 			return error;
@@ -71,7 +69,7 @@ struct error *image_read_tree(struct tree_reader *reader, unsigned int level, u6
 		if (error)
 			return error;
 		step->index = index;
-		step->is_true = merges_to(layout, level, index, &step->block, wanted);
+		step->is_true = merges_to(shape, level, index, &step->block, wanted);
 		if (!step->is_true)
 			reader->damaged = place;
 	}
@@ -82,7 +80,7 @@ struct error *image_read_tree(struct tree_reader *reader, unsigned int level, u6
 
 struct error *image_check_tree(const struct image *image, struct blake3_cv *last)
 {
-	u64 number = image->layout.cvs[0] - 1;
+	u64 number = image->shape.blocks - 1;
 	struct tree_reader reader = { image };
 	const struct tree_block *block;
 	u8 label[BLAKE3_DIGEST_SIZE];
@@ -95,13 +93,13 @@ struct error *image_check_tree(const struct image *image, struct blake3_cv *last
 		return fail(EXIT_INVALID,
 			    "wrong digest, or the tree of another image: %s was made for %s",
 			    image->tree.name, format_hex(hex, label, sizeof(label)));
-	if (!image->layout.levels) {
+	if (!image->shape.levels) {
 		memcpy(last, image->digest, sizeof(*last));
 		return NULL;
 	}
-	error = image_read_tree(&reader, 0, number / TREE_FANOUT, &block);
+	error = image_read_tree(&reader, 0, blake3_stored_index(number, 0), &block);
 	if (block)
-		*last = block->cvs[number % TREE_FANOUT];
+		*last = block->cvs[blake3_stored_slot(number, 0)];
 	else if (!error)
 		return fail(EXIT_CORRUPT, "%s: tree block %" PRIu64 " is damaged", image->tree.name,
 			    reader.damaged);

@@ -56,10 +56,13 @@ const char *device_difference(const struct mapped_identity *top, const struct wi
 	}
 	if (strcmp(status.digest, wish->label.digest))
 		return "another digest";
-	if (status.restart != policy->restart || status.panic != policy->panic)
+	for (int id = 0; id < IMAGE_OPTIONS; id++) {
+		if (!image_options[id].word || status.has[id] == !!policy->given[id])
+			continue;
+		if (id == OPTION_SIGNATURE)
+			return status.has[id] ? "a signature" : "no signature";
 		return "another policy on corruption";
-	if (status.is_signed != !!policy->signature_file)
-		return status.is_signed ? "a signature" : "no signature";
+	}
 	if (wish->data && !device_shows(status.data, wish->data))
 		return "another file as its image";
 	if (wish->tree && !device_shows(status.tree, wish->tree))

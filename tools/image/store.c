@@ -81,7 +81,7 @@ static bool open_fresh(struct image *image, struct blake3_cv *last)
 #define RUN_BLOCKS	64
 
 struct writer {
-	const struct image_layout *layout;
+	const struct blake3_stored *shape;
 	const struct file *file;
 	struct tree_block run[RUN_BLOCKS];
 };
@@ -91,14 +91,14 @@ static struct error *write_block(void *arg, unsigned int level, u64 index,
 {
 	struct writer *writer = arg;
 	const struct file *file = writer->file;
-	u64 end = (writer->layout->start[level] + index + 1) * sizeof(*block);
+	u64 end = (tree_file_block(writer->shape, level, index) + 1) * sizeof(*block);
 	size_t len = (index % RUN_BLOCKS + 1) * sizeof(*block);
 	struct error *error;
 
 	if (level)
 		return write_at(file, block, sizeof(*block), end - sizeof(*block));
 	writer->run[index % RUN_BLOCKS] = *block;
-	if (len < sizeof(writer->run) && end < writer->layout->tree_size)
+	if (len < sizeof(writer->run) && end < tree_file_size(writer->shape))
 		return NULL;
 	error = write_at(file, writer->run, len, end - len);
 	/* The disk then works while we hash, and the commit has little to wait for. */
@@ -139,15 +139,15 @@ static struct error *build(struct image *image, struct output *output, bool is_k
 
 	if (!writer)
 		return no_memory(sizeof(*writer));
-	writer->layout = &image->layout;
+	writer->shape = &image->shape;
 	writer->file = &output->file;
-	error = reserve_output(output, image->layout.tree_size) ?:
+	error = reserve_output(output, tree_file_size(&image->shape)) ?:
 		image_hash(image, "Hashing", write_block, writer, digest) ?:
 		(is_known ? image_require_digest(image, digest) : NULL);
 	if (error)
 		return error;
 	memcpy(image->digest, digest, sizeof(digest));
-	tree_make_header(header, &image->layout, digest);
+	tree_make_header(header, image->shape.size, digest);
 	return write_at(&output->file, header, sizeof(header), 0) ?: commit_output(output);
 }
 
@@ -261,6 +261,6 @@ struct error *image_prepare_tree(struct image *image)
 	if (!error && memcmp(&wanted, &real, sizeof(real)))
 		return fail(EXIT_CORRUPT, "%s: data block %" PRIu64
 			    ", the last, is damaged, or this is another image than the digest's",
-			    image->data.name, image->layout.cvs[0] - 1);
+			    image->data.name, image->shape.blocks - 1);
 	return error;
 }

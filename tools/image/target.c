@@ -72,15 +72,22 @@ static struct error *require_sectors(const struct file *file, u64 size)
 static void make_table(char table[MAPPER_TEXT_SIZE], const struct image *image, dev_t data,
 		       dev_t tree, const struct image_policy *policy)
 {
-	char hex[DIGEST_HEX_SIZE];
+	char hex[DIGEST_HEX_SIZE], words[256] = "";
+	int count = 0, len = 0;
 
-	snprintf(table, MAPPER_TEXT_SIZE, "1 %u:%u %u:%u %u %s %u%s%s%s", major(data), minor(data),
+	for (int id = 0; id < IMAGE_OPTIONS; id++) {
+		const struct image_option *option = &image_options[id];
+
+		if (!option->word || !policy->given[id])
+			continue;
+		/* The one value that the kernel takes is the name of the signature's key. */
+		len += snprintf(words + len, sizeof(words) - len, " %s%s", option->word,
+				option->value ? " " MAPPER_SIGNATURE_KEY : "");
+		count += option->value ? 2 : 1;
+	}
+	snprintf(table, MAPPER_TEXT_SIZE, "1 %u:%u %u:%u %u %s %d%s", major(data), minor(data),
 		 major(tree), minor(tree), TREE_START,
-		 format_hex(hex, image->digest, sizeof(image->digest)),
-		 policy->restart + policy->panic + 2 * !!policy->signature_file,
-		 policy->restart ? " restart_on_corruption" : "",
-		 policy->panic ? " panic_on_corruption" : "",
-		 policy->signature_file ? " root_hash_sig_key_desc " MAPPER_SIGNATURE_KEY : "");
+		 format_hex(hex, image->digest, sizeof(image->digest)), count, words);
 }
 
 struct error *image_load_policy(struct image_policy *policy)
@@ -88,18 +95,18 @@ struct error *image_load_policy(struct image_policy *policy)
 	u8 digest[BLAKE3_DIGEST_SIZE] = {};
 	struct error *error = NULL;
 
-	if (policy->restart && policy->panic)
+	if (policy->given[OPTION_RESTART] && policy->given[OPTION_PANIC])
 		return fail(EXIT_INVALID, "choose one of restart-on- and panic-on-corruption");
-	if (policy->signature_file)
-		error = mapper_add_signature(policy->signature_file, digest);
+	if (policy->given[OPTION_SIGNATURE])
+		error = mapper_add_signature(policy->given[OPTION_SIGNATURE], digest);
 	policy->signature = load_le64(digest);
 	return error;
 }
 
 struct error *image_prepare(struct image *image)
 {
-	return require_sectors(&image->data, image->layout.size) ?: image_prepare_tree(image) ?:
-	       require_sectors(&image->tree, image->layout.tree_size);
+	return require_sectors(&image->data, image->shape.size) ?: image_prepare_tree(image) ?:
+	       require_sectors(&image->tree, tree_file_size(&image->shape));
 }
 
 struct error *image_map(const struct image *image, const char *name,
@@ -113,8 +120,8 @@ struct error *image_map(const struct image *image, const char *name,
 		.uuid = uuid,
 		.type = IMAGE_TARGET,
 		.table = table,
-		.size = image->layout.size,
-		.is_signed = policy->signature_file,
+		.size = image->shape.size,
+		.is_signed = policy->given[OPTION_SIGNATURE],
 		.explain = explain_refusal,
 	};
 	struct error *error;
@@ -165,8 +172,8 @@ struct error *image_get_status(const char *name, struct image_status *status)
 		return fail(EXIT_DEVICE, "the table of %s is of another version", name);
 	status->data = makedev(numbers[0], numbers[1]);
 	status->tree = makedev(numbers[2], numbers[3]);
-	status->restart = strstr(status->options, "restart_on_corruption");
-	status->panic = strstr(status->options, "panic_on_corruption");
-	status->is_signed = strstr(status->options, "root_hash_sig_key_desc");
+	for (int id = 0; id < IMAGE_OPTIONS; id++)
+		status->has[id] = image_options[id].word &&
+				  strstr(status->options, image_options[id].word);
 	return NULL;
 }

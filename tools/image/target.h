@@ -5,19 +5,17 @@
 
 #include "device/mapper.h"
 #include "image/image.h"
+#include "image/options.h"
 
 #define IMAGE_TARGET	"blake3"
 
 /**
  * struct image_policy - the target's options
- * @restart: restart the machine at a corrupt block
- * @panic: panic instead
- * @signature_file: a signature of the digest for the kernel to check, or NULL
- * @signature: its fingerprint, which image_load_policy() sets, or 0
+ * @given: the value of each of image_options, which is "" if it takes none, or else NULL
+ * @signature: the fingerprint of the signature, which image_load_policy() sets, or 0
  */
 struct image_policy {
-	bool restart, panic;
-	const char *signature_file;
+	const char *given[IMAGE_OPTIONS];
 	u64 signature;
 };
 
@@ -29,9 +27,7 @@ struct image_policy {
  * @data: the image's device
  * @tree: the tree's
  * @options: the target's, as its table has them
- * @restart: they have restart_on_corruption
- * @panic: they have panic_on_corruption
- * @is_signed: they name a signature
+ * @has: which of image_options are among them
  */
 struct image_status {
 	u64 size;
@@ -39,7 +35,7 @@ struct image_status {
 	char digest[DIGEST_HEX_SIZE];
 	dev_t data, tree;
 	char options[256];
-	bool restart, panic, is_signed;
+	bool has[IMAGE_OPTIONS];
 };
 
 /**

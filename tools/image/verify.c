@@ -106,7 +106,7 @@ struct error *image_verify(struct image *image)
 		}
 	}
 	error = error ?: image_hash(image, "Verifying", compare, &check, real);
-	if (!error && check.has_tree && !image->layout.levels && memcmp(real, label, sizeof(real)))
+	if (!error && check.has_tree && !image->shape.levels && memcmp(real, label, sizeof(real)))
 		note_damage(&check, 0);
 	end_run(&check);
 	return error ?: judge(&check, real);
