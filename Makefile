@@ -20,7 +20,10 @@
 #   make try IMAGE=FILE    mount an image there, verified, and read a damaged copy
 #   make try-image         the same, with a small image that it makes
 #   make check             run the tests; SUITES="af_alg@6.1 ..." picks some
-#   make check-all         run the slow tests as well
+#   make check-all         run the slow tests as well. Its parts can be run alone: check-debug,
+#                          check-kernels, check-arm, check-patched, check-packages, check-deep
+#   make check-series      test what kernel-series writes; check-all leaves this out
+#                          Each takes RESUME=1, to skip suites that passed on the same files.
 #   make bench             time the drivers in User-Mode Linux; ROWS="salt ..." picks
 #                          some rows, and CHART=FILE says where the chart goes
 #   make bench-modules     build the benchmark for the running kernel, or for KDIR
@@ -39,46 +42,37 @@ kernel_build = $(or $(O),$(KBUILD_OUTPUT),$(KDIR))
 
 # A suite is a program in tests/suites/ or a row of tests/short-suites; a kernel is
 # a file in scripts/kernels/.
-STOCK_KERNELS := 6.1 6.12
-on_stock = $(foreach suite,$(1),$(addprefix $(suite)@,$(STOCK_KERNELS)))
+on = $(addsuffix @$(1),$(2))
 
-# User-Mode Linux goes last, so that CI can build it while the others run.
-SUITES := runner vectors edges fuzz constant-time \
-	  af_alg@6.12 $(call on_stock,module) registers@6.12 try \
-	  tool tool-files tool-memory \
-	  verity-format verity-errors verity@6.12 fsverity-digest ima-sign bao blake2b b2sum \
-	  image-tool image-mount@6.12 image-nvme@6.12 openssl linking \
-	  $(addsuffix @uml,guest kunit load-cost stress image example blake2b-module)
+# The longest go first. User-Mode Linux is built while the suites after its first one run.
+SUITES := $(call on,uml,image) $(call on,6.12,image-mount af_alg verity module image-nvme registers) \
+	  fuzz try module@6.1 tool tool-files tool-memory verity-format verity-errors \
+	  fsverity-digest ima-sign bao blake2b b2sum image-tool openssl linking \
+	  $(call on,uml,stress kunit guest load-cost example blake2b-module) \
+	  runner vectors edges constant-time
 
-SLOW_SUITES := $(call on_stock,af_alg-huge stress) try-huge huge fuzz@long mutants bao-tool
-SLOW_SUITES += tool-memory@10
-# Other kernels and compilers
-SLOW_SUITES += $(addprefix build@,6.12 6.1-clang 7.3-clang) guest@6.12 $(call on_stock,cpus) \
-	       $(addsuffix @6.1,af_alg registers registers-avx512) \
-	       $(addsuffix @debug,guest kunit stress) $(addsuffix @rt,guest kunit) \
-	       $(addsuffix @7.3,kunit af_alg af_alg-allowlist module stress)
-SLOW_SUITES += $(foreach suite,af_alg verity image,$(suite)@5.10 $(suite)@7.2)
-# Other CPUs
-SLOW_SUITES += $(addsuffix @i386,portable af_alg-huge) \
-	       $(foreach cpu,aarch64 s390x,edges@$(cpu) published@$(cpu)) \
-	       $(addprefix cross-build@,6.1-arm64 7.3-arm64 armhf) cross-deb@arm64 \
-	       $(addsuffix @arm64,kunit af_alg verity-mount)
-# dm-verity and the packages
-SLOW_SUITES += verity@6.1 $(addprefix install@,clone deb trixie forky) packages embedded
-# cryptsetup and systemd
-SLOW_SUITES += cryptsetup-patch systemd@6.12 systemd@7.3
-# The image target
-SLOW_SUITES += $(addprefix image@,6.1 6.12 7.3 debug rt i386 6.1-arm64) image-mutants@uml \
-	       $(addprefix image-nvme@,5.10 6.1 7.2 debug) $(call on_stock,image-mount-more) \
-	       image-store@6.12
-# Patched kernels
-SLOW_SUITES += kernel-patch kunit-py fsverity@uml-patched fsverity-upgrade series \
-	       dm-init@6.12-patched dm-init@7.3-patched \
-	       $(foreach kernel,6.12 7.3 debug i386, \
-			 $(addsuffix @$(kernel)-patched,fsverity ima verity-batch)) \
-	       $(addsuffix @series,fsverity ima verity-batch dm-init)
-# BLAKE2b
-SLOW_SUITES += $(call on_stock,blake2b-module) blake2b-module@7.3 blake2b-refusals@6.12
+# The parts of check-all. A suite runs on a second kernel only where that kernel can show another
+# fault: docs/testing.md gives the risk that each run covers.
+PARTS := debug kernels arm patched packages deep
+suites_debug := $(call on,debug,image stress kunit guest)
+suites_kernels := $(call on,6.12,image-mount-more image image-store stress cpus build guest) \
+		  $(call on,6.12,blake2b-module blake2b-refusals) \
+		  $(call on,6.1,registers-avx512 image-nvme af_alg) \
+		  $(call on,5.10,image image-nvme verity af_alg) image-nvme@7.2 \
+		  $(call on,7.3,image image-nvme verity af_alg af_alg-allowlist blake2b-module) \
+		  $(call on,rt,image af_alg) $(call on,i386,image portable) \
+		  build@6.1-clang build@7.3-clang
+suites_arm := $(call on,arm64,kunit af_alg verity-mount guest cross-deb) image@6.1-arm64 \
+	      $(addprefix cross-build@,7.3-arm64 armhf) linking@aarch64 \
+	      $(foreach cpu,aarch64 s390x,$(call on,$(cpu),edges published))
+suites_patched := $(call on,debug-patched,fsverity ima verity-batch image-nvme) \
+		  $(call on,6.12-patched,fsverity ima verity-batch dm-init systemd) \
+		  $(call on,i386-patched,fsverity verity-batch) fsverity-upgrade kernel-patch
+suites_packages := $(addprefix install@,deb clone trixie forky) systemd@6.12 packages embedded \
+		   cryptsetup-patch
+suites_deep := fuzz@long mutants image-mutants@uml af_alg-huge@i386 try-huge huge bao-tool \
+	       tool-memory@10
+suites_series := series $(call on,series,fsverity ima verity-batch dm-init) kunit-py
 
 # File names are text: keep make from expanding a "$" in them.
 override FILES := $(value FILES)
@@ -92,6 +86,7 @@ export IMAGE
 .PHONY: all tools install uninstall deb try check check-all bench bench-modules bench-host lint clean
 .PHONY: kernel-patch kernel-series bench-arm try-image openssl library rpm dist modules modules_install
 .PHONY: install-tools install-library install-openssl modules-deb modules-rpm
+.PHONY: $(addprefix check-,$(PARTS) series)
 
 all modules:
 	@case "$$PWD" in *[[:space:]]*) \
@@ -161,7 +156,15 @@ check:
 
 check-all:
 	@scripts/deps check-all
-	@tests/run $(SUITES) $(SLOW_SUITES)
+	@tests/run $(SUITES) $(foreach part,$(PARTS),$(suites_$(part)))
+
+check-debug:
+	@scripts/deps check
+	@tests/run $(suites_debug)
+
+$(addprefix check-,$(filter-out debug,$(PARTS)) series): check-%:
+	@scripts/deps check-all
+	@tests/run $(suites_$*)
 
 bench:
 	@scripts/deps bench

@@ -115,6 +115,15 @@ make_tmp() {
 	trap 'rm -rf "$tmp"' EXIT
 }
 
+# List the project's files, from the top of a checkout or of an unpacked source archive.
+project_files() {
+	if [[ -f MANIFEST ]]; then
+		cat MANIFEST
+	else
+		git ls-files --cached --others --exclude-standard
+	fi
+}
+
 # List what goes into a kernel tree, from the top of the checkout.
 kernel_sources() {
 	scripts/sources blake3_files

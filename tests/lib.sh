@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2034
 #
 # What the suites share on the host.
 
@@ -23,6 +23,14 @@ in_bare_guest() {
 	ln -sfn "$tmp" "$tmp/tmp"
 	"$top/scripts/guest" -f "$top/tests" -f "$tmp/tmp" \
 		-a 'sysctl.crypto.af_alg_restrict=0 slab_nomerge' "$@"
+}
+
+# module [-s FILE:SED-SCRIPT] [KBUILD-ARG...]: build it for $kernel, in $build.
+module() {
+	local edit=()
+
+	[[ ${1:-} != -s ]] || { edit=(-s "$2"); shift 2; }
+	build=$("$top/scripts/module" "${edit[@]}" "${kernel:?}" "$@")
 }
 
 # kernel_has KERNEL OPTION=VALUE
@@ -52,6 +60,21 @@ make_ext4() {
 	mke2fs -q -t ext4 -b 4096 -O ^has_journal -d "$1" "${@:4}" "$2" "$3" >/dev/null
 }
 
+# make_volume SIZE...: in $tmp, make files, an image that has them, and its hash and root.
+make_volume() {
+	local size
+
+	cd "$tmp" || exit
+	mkdir files
+	for size; do
+		noise "$size" >"files/$size"
+	done
+	make_ext4 files image 2M
+	"$(build_tool blake3)" verity format image hash --root-hash-file root >/dev/null
+}
+
+cc_flags=(-O2 -Wall -Wextra -Werror)
+
 # The compiler for a guest's programs, and the back ends that QEMU can run
 guest_cc=(gcc)
 backends=(generic sse41 avx2)
@@ -80,7 +103,8 @@ target() {
 prepare_client() {
 	[[ -x $tmp/client ]] || "${guest_cc[@]}" -O2 -Wall -Wextra -Werror -o "$tmp/client" \
 		"$top/tests/af_alg/client.c" -lkcapi
-	"$top/scripts/venv" python "$top/tests/af_alg/cases.py" "$@" >"$tmp/cases"
+	VECTORS=$("$top/scripts/vectors") "$top/scripts/venv" python "$top/tests/af_alg/cases.py" \
+		"$@" >"$tmp/cases"
 }
 
 # Make the source archive in $tmp, and go into its unpacked folder.

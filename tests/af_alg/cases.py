@@ -7,6 +7,7 @@ BLAKE3 team's vectors.
 
 import hmac
 import json
+import os
 import sys
 from functools import cache
 from pathlib import Path
@@ -14,7 +15,7 @@ from pathlib import Path
 from blake3 import blake3
 
 KIB, MIB, GIB = 1 << 10, 1 << 20, 1 << 30
-VECTORS = Path(__file__).resolve().parents[3] / "shared/vectors/blake3.json"
+VECTORS = Path(os.environ["VECTORS"], "blake3.json")
 PATTERN = bytes(range(251)) * 4096
 CLONE_TAIL = 300_000  # as in client.c
 
@@ -50,9 +51,6 @@ def case(back_end, method, mode, key, length, result=None):
 
 
 def published(back_end):
-    if not VECTORS.exists():
-        print(f"skip {back_end} on the published vectors: no ../shared/vectors/blake3.json")
-        return
     vectors = json.loads(VECTORS.read_text())
     for mode, key, field in (
         ("plain", None, "hash"),

@@ -99,8 +99,6 @@ def split(data):
 
 
 def known_answers(name, ours):
-    if not (vectors / name).exists():
-        return f"../shared/vectors/{name} is not there"
     cases = re.findall(r"in:\t(\w*)\nkey:\t(\w+)\nhash:\t(\w+)", (vectors / name).read_text())
     assert len(cases) == 256
     for data, key, digest in (map(bytes.fromhex, case) for case in cases):
@@ -108,11 +106,11 @@ def known_answers(name, ours):
 
 
 def test_blake2b_known_answers():
-    return known_answers("blake2b-kat.txt", one)
+    known_answers("blake2b-kat.txt", one)
 
 
 def test_blake2bp_known_answers():
-    return known_answers("blake2bp-kat.txt", bp)
+    known_answers("blake2bp-kat.txt", bp)
 
 
 def test_every_length_and_random_splits():

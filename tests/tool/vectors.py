@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""Usage: vectors.py BLAKE3CTL. Runs the published vectors through it, here, and prints TAP."""
+"""Usage: vectors.py BLAKE3CTL FOLDER. Runs the published vectors through it, and prints TAP."""
 
 import json
 import subprocess
@@ -8,7 +8,7 @@ from pathlib import Path
 
 from blake3 import blake3
 
-VECTORS = Path(__file__).resolve().parents[3] / "shared/vectors"
+VECTORS = Path(sys.argv[2])
 
 
 def run(*args, stdin=b""):
@@ -106,10 +106,7 @@ print(f"1..{len(TESTS)}")
 for number, (name, test) in enumerate(TESTS, 1):
     result = f"ok {number} - {name}: {test.__name__}"
     try:
-        if (VECTORS / name).exists():
-            test(json.loads((VECTORS / name).read_text()))
-        else:
-            result += f" # SKIP no ../shared/vectors/{name}"
+        test(json.loads((VECTORS / name).read_text()))
     except AssertionError as error:
         result = f"# {error}\nnot {result}"
     print(result)
