@@ -6,6 +6,8 @@ include $(src)/sources.mk
 ifneq ($(KBUILD_EXTMOD),)
 CONFIG_CRYPTO_BLAKE3 := m
 export CONFIG_DM_BLAKE3 := $(if $(CONFIG_DM_BUFIO),$(CONFIG_CRYPTO_BLAKE3))
+blake3_has_folios := $(filter-out 5.% 6.0,$(VERSION).$(PATCHLEVEL))
+export CONFIG_BLAKE3_FS := $(if $(blake3_has_folios),$(CONFIG_CRYPTO_BLAKE3))
 endif
 
 subdir-ccflags-y := -I$(src)/include -I$(src)/lib -I$(src)/compat
@@ -18,6 +20,7 @@ include $(src)/compat/probe.mk
 ifneq ($(and $(KBUILD_EXTMOD),$(need-modorder),$(CONFIG_CRYPTO_BLAKE3)),)
 $(if $(CONFIG_CRYPTO_HASH2),,$(info This kernel lacks CONFIG_CRYPTO_HASH, so BLAKE3 gets no drivers.))
 $(if $(CONFIG_DM_BUFIO),,$(info This kernel lacks CONFIG_DM_BUFIO, so dm-blake3.ko is left out.))
+$(if $(blake3_has_folios),,$(info This kernel is older than 6.1, so blake3fs.ko is left out.))
 endif
 
 obj-$(CONFIG_CRYPTO_BLAKE3) += blake3.o
@@ -29,6 +32,7 @@ blake3-$(CONFIG_ARM64) += $(call objects_of,$(blake3_arm64))
 endif
 
 obj-$(CONFIG_DM_BLAKE3) += dm/
+obj-$(CONFIG_BLAKE3_FS) += fs/
 
 ifneq ($(KBUILD_EXTMOD),)
 obj-$(if $(and $(CONFIG_X86_64),$(CONFIG_CRYPTO_HASH2)),m) += blake2b/

@@ -20,6 +20,7 @@ text=$("$@" -E -P -dD -x c - <<END
 #include <linux/dm-bufio.h>
 #include <linux/highmem.h>
 #include <linux/hrtimer.h>
+#include <linux/pagemap.h>
 #include <linux/rbtree.h>
 #include <linux/string.h>
 #include <linux/workqueue.h>
@@ -42,11 +43,12 @@ END
 printf '%s\n' "$text" | awk '
 BEGIN {
 	split("BIO_MAX_VECS BLK_OPEN_READ REQ_POLLED STATUSTYPE_IMA bdev_nr_bytes " \
-	      "bdev_nr_sectors bio_advance_iter_single bio_blkcg_css " \
-	      "bio_clear_polled blake2b_ctx bvec_kmap_local crypto_utils_h " \
-	      "dm_submit_bio_remap export_core " \
-	      "hrtimer_setup kmap_local_page linux_hex_h linux_unaligned_h memcpy_from_bvec " \
-	      "rb_add rb_find system_bh_wq system_dfl_wq", names)
+	      "bdev_nr_sectors bio_advance_iter_single bio_blkcg_css bio_clear_polled " \
+	      "blake2b_ctx bvec_kmap_local crypto_utils_h dm_submit_bio_remap export_core " \
+	      "filemap_splice_read folio_end_read generic_file_readonly_mmap_prepare " \
+	      "hrtimer_setup kmap_local_page linux_hex_h linux_unaligned_h " \
+	      "mapping_set_folio_order_range memcpy_from_bvec rb_add rb_find system_bh_wq " \
+	      "system_dfl_wq", names)
 	# The arguments that these used to have
 	old["bio_init"] = 3
 	old["dm_bufio_client_create"] = 6

@@ -23,8 +23,8 @@ AUTHOR = {"NAME": "BLAKE3 for Linux project", "EMAIL": "maintainers@blake3-linux
 # for the sources that it adds. A source goes with the first commit that names it.
 COMMITS = [
     "patches/0013-dm-clear-poll-mark-in-clone.patch",
-    r"patches/series/library.patch lib/(?!bao/).* blake3_generic.c include/(?!.*bao).*",
-    r"patches/series/bao.patch (lib/bao/.*|include/.*)",
+    r"patches/series/library.patch lib/(?!bao/).* blake3_generic.c include/crypto/(?!.*bao).*",
+    r"patches/series/bao.patch (lib/bao/.*|include/crypto/.*)",
     r"patches/series/library-kunit.patch"
     r" tests/kunit/(common|vectors|library_test|bao_test)\.[ch]",
     r"patches/series/x86.patch (x86/.*|blake3_(sse|avx).*)",

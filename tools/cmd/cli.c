@@ -63,6 +63,20 @@ const struct action *next_action(const struct command *command, char **argv)
 	errx(EXIT_INVALID, "%s has no action '%s'; try --help", command->name, shown(name));
 }
 
+void run_action(const struct command *command, int given, int argc, char **argv)
+{
+	const struct action *action = next_action(command, argv);
+
+	for_each_option(row, command) {
+		if (row->key & given & ~action->allowed)
+			errx(EXIT_INVALID, "%s %s does not take --%s", command->name, action->name,
+			     row->name);
+	}
+	if (argc - optind < action->least || argc - optind > action->most)
+		errx(EXIT_INVALID, "%s %s takes %s", command->name, action->name, action->arguments);
+	action->run(argv + optind);
+}
+
 u64 parse_number(const char *option, const char *text, u64 most)
 {
 	char *end;

@@ -64,8 +64,8 @@ struct command {
 	int (*run)(const struct command *command, int argc, char **argv);
 };
 
-extern const struct command b2sum_command, bao_command, fsverity_command, image_command,
-			    ima_command, status_command, sum_command, verity_command;
+extern const struct command b2sum_command, bao_command, files_command, fsverity_command,
+			    image_command, ima_command, status_command, sum_command, verity_command;
 /* The program is one of these commands alone when it is run by that name. */
 #define MOUNT_HELPER	"mount.blake3"
 #define UMOUNT_HELPER	"umount.blake3"
@@ -92,6 +92,8 @@ int next_option(const struct command *command, int argc, char **argv);
 int get_option(int argc, char **argv, const char *shorts, const struct option *longs);
 /* Take the action that follows the options. */
 const struct action *next_action(const struct command *command, char **argv);
+/* Take it, check it against the keys that were @given and the arguments, and run it. */
+void run_action(const struct command *command, int given, int argc, char **argv);
 u64 parse_number(const char *option, const char *text, u64 most);
 
 /* help.c */

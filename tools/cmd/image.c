@@ -67,9 +67,9 @@ void take_image_option(struct image_request *to, enum image_option_id id, const 
 	}
 }
 
-void parse_image_digest(const char *text, struct image *to)
+void parse_digest(const char *text, u8 digest[BLAKE3_DIGEST_SIZE])
 {
-	if (parse_hex(text, strlen(text), to->digest, sizeof(to->digest)) != sizeof(to->digest))
+	if (parse_hex(text, strlen(text), digest, BLAKE3_DIGEST_SIZE) != BLAKE3_DIGEST_SIZE)
 		errx(EXIT_INVALID, "the digest must be 64 hex digits, not '%s'", shown(text));
 }
 
@@ -80,7 +80,7 @@ const char *parse_type(const char *text)
 
 static void load(const char *name, const char *digest)
 {
-	parse_image_digest(digest, &request.image);
+	parse_digest(digest, request.image.digest);
 	must(image_open_data(&request.image, name));
 }
 
@@ -140,7 +140,7 @@ static void status(char **args)
 static void mount_image(char **args)
 {
 	require_kernel();
-	parse_image_digest(args[1], &request.image);
+	parse_digest(args[1], request.image.digest);
 	request.mount.name = args[0];
 	request.mount.point.dir = args[2];
 	must(image_mount(&request.image, &request.policy, &request.mount));
@@ -158,7 +158,6 @@ static const struct action actions[] = {
 
 static int run(const struct command *command, int argc, char **argv)
 {
-	const struct action *action;
 	int option;
 
 	fill_in_options();
@@ -176,14 +175,7 @@ static int run(const struct command *command, int argc, char **argv)
 			request.mount.point.type = parse_type(optarg);
 	}
 
-	action = next_action(command, argv);
-	for_each_option(row, command) {
-		if (row->key & given & ~action->allowed)
-			errx(EXIT_INVALID, "image %s does not take --%s", action->name, row->name);
-	}
-	if (argc - optind < action->least || argc - optind > action->most)
-		errx(EXIT_INVALID, "image %s takes %s", action->name, action->arguments);
-	action->run(argv + optind);
+	run_action(command, given, argc, argv);
 	image_release(&request.image);
 	return 0;
 }

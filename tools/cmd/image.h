@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What "blake3ctl image" and mount.blake3 share */
+/* What "blake3ctl image", "blake3ctl files" and mount.blake3 share */
 #ifndef BLAKE3CTL_CMD_IMAGE_H
 #define BLAKE3CTL_CMD_IMAGE_H
 
@@ -20,7 +20,7 @@ struct image_request {
 
 /* Take one of image_options.  @value is NULL or empty if it has none. */
 void take_image_option(struct image_request *request, enum image_option_id id, const char *value);
-void parse_image_digest(const char *text, struct image *image);
+void parse_digest(const char *text, u8 digest[BLAKE3_DIGEST_SIZE]);
 /* NULL for "auto" */
 const char *parse_type(const char *text);
 

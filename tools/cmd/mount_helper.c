@@ -6,11 +6,13 @@
 
 #include "cmd/image.h"
 #include "device/loop.h"
+#include "files/files.h"
 
 static const char about[] =
-"Mount an image as blake3ctl image mount does. The options are digest=DIGEST, and those\n"
-"of that command without their dashes, such as partition=N. Any other is for mount(8)\n"
-"or the file system.\n";
+"Mount an image as blake3ctl image mount does, or a folder as blake3ctl files mount does.\n"
+"The options are digest=DIGEST, and those of that command without their dashes, such as\n"
+"partition=N or list=FILE. With the option \"file\", SOURCE is one ordinary file and not an\n"
+"image. Any other option is for mount(8) or the file system.\n";
 
 static const struct option_row options[] = {
 	HEADING("\n", 28),
@@ -25,14 +27,23 @@ static const struct option_row options[] = {
 };
 
 static struct image_request request;
-static bool has_digest, remount, nofail;
+static const char *list;
+static bool has_digest, is_single, remount, nofail;
 
 /* Return false for an option that is to be passed on. */
 static bool take_option(const char *name, const char *value)
 {
 	if (!strcmp(name, "digest")) {
-		parse_image_digest(value, &request.image);
+		parse_digest(value, request.image.digest);
 		has_digest = true;
+		return true;
+	}
+	if (!strcmp(name, "list")) {
+		list = value;
+		return true;
+	}
+	if (!strcmp(name, "file") && !*value) {
+		is_single = true;
 		return true;
 	}
 	for (int id = 0; id < IMAGE_OPTIONS; id++) {
@@ -56,10 +67,10 @@ static char *copy(const char *text, size_t len)
 	return result;
 }
 
-static void parse_list(char *list)
+static void parse_list(char *text)
 {
 	static char *others;
-	char *rest = list, *name, *value;
+	char *rest = text, *name, *value;
 	size_t name_len, len;
 	int result;
 
@@ -74,7 +85,7 @@ static void parse_list(char *list)
 			must(error_of(ENOMEM));
 	}
 	if (result < 0)
-		errx(MNT_EX_USAGE, "can't parse the options '%s'", shown(list));
+		errx(MNT_EX_USAGE, "can't parse the options '%s'", shown(text));
 	request.mount.point.options = others;
 }
 
@@ -88,7 +99,29 @@ static void parse_types(const char *text)
 		errx(MNT_EX_USAGE, "the type must be blake3 or blake3.TYPE, not '%s'", shown(text));
 }
 
-static struct error *mount_once(const char *name)
+static struct error *mount_files(const char *name)
+{
+	struct files files = NO_FILES;
+	struct error *error;
+
+	for (int id = 0; id < IMAGE_OPTIONS; id++) {
+		if (request.policy.given[id])
+			return fail(EXIT_INVALID, "the option %s is only for an image",
+				    image_options[id].name);
+	}
+	if (request.mount.point.type)
+		return fail(EXIT_INVALID, "the type blake3.TYPE is only for an image");
+	files.observer = &terminal;
+	files.named_list = list;
+	memcpy(files.digest, request.image.digest, sizeof(files.digest));
+	if (remount)
+		return files_remount(&files, &request.mount.point);
+	error = files_mount(&files, name, is_single, &request.mount.point, true);
+	files_release(&files);
+	return error;
+}
+
+static struct error *mount_image(const char *name)
 {
 	/* For the option "loop", mount(8) gives us a loop device in place of the image. */
 	__autofree char *behind = file_behind_loop(name, request.image.named_tree);
@@ -98,9 +131,18 @@ static struct error *mount_once(const char *name)
 	request.mount.may_be_there = true;
 	if (remount)
 		return image_remount(&request.image, &request.policy, &request.mount);
-	if (nofail && access(name, F_OK) && errno == ENOENT)
-		return NULL;
 	return image_mount(&request.image, &request.policy, &request.mount);
+}
+
+static struct error *mount_once(const char *name)
+{
+	struct stat st;
+	bool is_there = !stat(name, &st);
+
+	if (nofail && !remount && !is_there && errno == ENOENT)
+		return NULL;
+	return is_single || list || (is_there && S_ISDIR(st.st_mode)) ? mount_files(name) :
+									 mount_image(name);
 }
 
 static int run(const struct command *command, int argc, char **argv)
@@ -141,7 +183,7 @@ static int run(const struct command *command, int argc, char **argv)
 
 const struct command mount_helper = {
 	.name = MOUNT_HELPER,
-	.arguments = "IMAGE DIR -o digest=DIGEST[,OPTION...]",
+	.arguments = "SOURCE DIR -o digest=DIGEST[,OPTION...]",
 	.about = about,
 	.options = options,
 	.short_help = true,

@@ -7,9 +7,9 @@
 
 static const char about[] =
 "Say whether the module is loaded, which driver serves blake3, and whether AF_ALG,\n"
-"dm-verity, fs-verity, IMA, the image target, veritysetup and systemd can use it. Like\n"
-"any use of AF_ALG, this loads the module if it is installed. The exit status is 0 if\n"
-"a driver is there.\n";
+"dm-verity, fs-verity, IMA, images, verified files, veritysetup and systemd can use it.\n"
+"Like any use of AF_ALG, this loads the module if it is installed. The exit status is 0\n"
+"if a driver is there.\n";
 
 static void answer(const char *subject, const char *problem)
 {
@@ -42,6 +42,7 @@ static int run(const struct command *command, int argc, char **argv)
 	answer("fs-verity:", fs_verity_problem(&driver));
 	answer("IMA:", ima_problem(&driver));
 	answer("Images:", module ?: image_target_problem());
+	answer("Files:", module ?: files_problem());
 	ask_cryptsetup(&veritysetup, &systemd);
 	print_result(STDOUT_FILENO, "veritysetup: %s\n", veritysetup);
 	print_result(STDOUT_FILENO, "systemd:   %s\n", systemd);

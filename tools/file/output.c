@@ -65,6 +65,18 @@ struct error *create_output_in(struct output *output, const struct file *folder,
 	return output->file.fd < 0 ? cannot_write(name) : NULL;
 }
 
+struct error *rename_output(struct output *output, const char *name)
+{
+	char *part = strdup(last_part(name));
+
+	output->file.name = name;
+	if (!part)
+		return error_of(ENOMEM);
+	free(output->draft.name);
+	output->draft.name = part;
+	return NULL;
+}
+
 /* The kernel's rule for a folder such as /tmp, which reading a link would get around */
 static bool may_follow(const char *path)
 {

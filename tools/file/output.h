@@ -38,6 +38,8 @@ struct error *create_ordered_output(struct output *output, const char *name, mod
 /* The same for a name that we chose, in @folder.  A link or special file there is replaced. */
 struct error *create_output_in(struct output *output, const struct file *folder, const char *name,
 			       mode_t mode, const struct file *const *inputs);
+/* Give such an output another name in the same folder. */
+struct error *rename_output(struct output *output, const char *name);
 /* Refuse two outputs that are bound for one name, which need not exist yet. */
 struct error *require_other_output(const struct output *output, const struct output *other);
 /* Refuse to write to @file if that would change one of @inputs. */

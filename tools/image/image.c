@@ -41,6 +41,7 @@ struct error *image_require_digest(const struct image *image, const u8 real[BLAK
 
 	if (!memcmp(real, image->digest, sizeof(image->digest)))
 		return NULL;
-	return fail(EXIT_INVALID, "wrong digest, or a damaged image: that of %s is %s",
-		    image->data.name, format_hex(hex, real, BLAKE3_DIGEST_SIZE));
+	return fail(EXIT_INVALID, "wrong digest, or a damaged %s: that of %s is %s",
+		    image->is_file ? "file" : "image", image->data.name,
+		    format_hex(hex, real, BLAKE3_DIGEST_SIZE));
 }

@@ -6,8 +6,10 @@
 #include "base/observer.h"
 #include "file/output.h"
 #include "image/header.h"
+#include "image/places.h"
 
 #define DIGEST_HEX_SIZE		(2 * BLAKE3_DIGEST_SIZE + 1)
+#define TREES_NAME		".b3trees"
 #define IMAGE_PADDING_ADVICE \
 	"Pad it to a multiple of 4096 bytes (truncate -s %4096), which changes its digest."
 
@@ -19,6 +21,10 @@
  * @folder: the one that has the image, and its tree by default
  * @data: the image
  * @is_device: it is a block device
+ * @is_file: it is an ordinary file that is verified, and no disk image
+ * @top: the path of @folder if the tree goes in that folder's TREES_NAME, or else NULL
+ * @trees_access: for a file, the owner and mode of TREES_NAME, and the most that its tree allows
+ * @is_secret: its digest must not be shown in @folder
  * @shape: its size, and its tree's shape
  * @tree: the tree, once it is found
  * @tree_name: holds the name of a tree that the user did not name
@@ -29,7 +35,10 @@ struct image {
 	const char *named_tree;
 
 	struct file folder, data;
-	bool is_device;
+	bool is_device, is_file;
+	const char *top;
+	struct stat trees_access;
+	bool is_secret;
 	struct blake3_stored shape;
 	struct file tree;
 	char *tree_name;
@@ -79,6 +88,10 @@ struct error *image_check_tree(const struct image *image, struct blake3_cv *last
 
 /* store.c.  Write the tree to @image->named_tree, or beside the image, and set @image->digest. */
 struct error *image_write_tree(struct image *image);
+/* The same, in the first of tree_places that takes it */
+struct error *image_store_tree(struct image *image);
+/* Open a tree that has the digest, building it if it is stale.  A fresh one takes no data read. */
+struct error *image_require_tree(struct image *image);
 /* Open the tree that suits the digest best.  Without one, @image->tree stays closed. */
 struct error *image_find_tree(struct image *image);
 /* Open a tree with which the image will load, building it if it is unnamed and stale. */

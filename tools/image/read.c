@@ -29,8 +29,9 @@ struct error *image_read_header(const struct image *image, u8 label[BLAKE3_DIGES
 	if (problem)
 		return fail(EXIT_INVALID, "%s %s", tree->name, problem);
 	if (size != image->shape.size)
-		return fail(EXIT_INVALID, "%s is the tree of another image, of %" PRIu64
-			    " bytes: %s has %" PRIu64, tree->name, size, image->data.name,
+		return fail(EXIT_INVALID, "%s is the tree of another %s, of %" PRIu64
+			    " bytes: %s has %" PRIu64, tree->name,
+			    image->is_file ? "file" : "image", size, image->data.name,
 			    image->shape.size);
 	return require_length(tree, tree_file_size(&image->shape));
 }

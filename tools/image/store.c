@@ -6,35 +6,77 @@
  * is never followed if it is a link, and is only ever replaced by a rename.
  */
 
+#include <dirent.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "image/image.h"
 
-/* The first is beside the image.  In the others, which only root can enter, its digest names it. */
-static const char *const places[] = { NULL, "/var/cache/blake3", "/run/blake3" };
-
-/* Set @image->tree_name, and open its folder. */
-static struct error *enter_place(struct image *image, const char *place, struct file *folder)
+/* Set @image->tree_name.  Anywhere but beside the image, its digest names it. */
+static struct error *name_tree(struct image *image, const char *place)
 {
 	char hex[DIGEST_HEX_SIZE];
+
+	format_hex(hex, image->digest, sizeof(image->digest));
+	free(image->tree_name);
+	if (place)
+		image->tree_name = format_text("%s/%s.b3tree", place, hex);
+	else if (image->top)
+		image->tree_name = format_text("%s" TREES_NAME "/%s.b3tree", image->top, hex);
+	else
+		image->tree_name = format_text("%s.b3tree", image->data.name);
+	return image->tree_name ? NULL : error_of(ENOMEM);
+}
+
+/* Name the tree in @place, and open its folder. */
+static struct error *enter_place(struct image *image, const char *place, struct file *folder)
+{
+	struct error *error;
 
 	if (image->is_device)
 		return fail(EXIT_INVALID, "%s is a block device, so its tree must be named",
 			    image->data.name);
 	close_file(&image->tree);
-	free(image->tree_name);
-	if (place)
-		image->tree_name = format_text("%s/%s.b3tree", place,
-					       format_hex(hex, image->digest, sizeof(image->digest)));
-	else
-		image->tree_name = format_text("%s.b3tree", image->data.name);
-	if (!image->tree_name)
-		return error_of(ENOMEM);
-	if (place)
-		return open_folder_of(folder, image->tree_name);
-	folder->fd = fcntl(image->folder.fd, F_DUPFD_CLOEXEC, 0);
+	error = name_tree(image, place);
+	if (error || place)
+		return error ?: open_folder_of(folder, image->tree_name);
+	folder->fd = openat(image->folder.fd, image->top ? TREES_NAME : ".",
+			    O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
 	return folder->fd < 0 ? fail_errno(EXIT_INVALID, "%s", image->tree_name) : NULL;
+}
+
+/*
+ * The top folder's owner could have given any folder that name.  So only one that is that
+ * owner's already, or that is empty, may be given away.
+ */
+static bool is_ours_to_change(const struct image *image, const struct file *folder)
+{
+	int fd = openat(folder->fd, ".", O_RDONLY | O_CLOEXEC);
+	DIR *dir = fd < 0 ? NULL : fdopendir(fd);
+	unsigned int names = 0;
+	struct stat st;
+
+	while (dir && names < 3 && readdir(dir))
+		names++;
+	if (dir)
+		closedir(dir);
+	return (dir && names < 3) ||
+	       (!fstat(folder->fd, &st) && st.st_uid == image->trees_access.st_uid);
+}
+
+/* Its names are digests, so it is no more readable than the list. */
+static struct error *make_trees_folder(const struct image *image)
+{
+	__autoclose struct file folder = NO_FILE;
+
+	if (!mkdirat(image->folder.fd, TREES_NAME, 0700) || errno == EEXIST)
+		folder.fd = openat(image->folder.fd, TREES_NAME,
+				   O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+	if (folder.fd < 0)
+		return fail_errno(EXIT_INVALID, "can't make %s" TREES_NAME, image->top);
+	if (is_ours_to_change(image, &folder))
+		copy_access(&folder, &image->trees_access, 0755);
+	return NULL;
 }
 
 static struct error *open_in_place(struct image *image, const char *place)
@@ -48,10 +90,12 @@ static struct error *open_in_place(struct image *image, const char *place)
 /* Whoever can change a tree that is in use can fail reads, or by a policy stop the machine. */
 static bool has_known_owner(const struct image *image, const struct file *file)
 {
-	struct stat tree, data;
+	struct stat tree, data, top;
 
+	/* The owner of a folder of files can replace the files themselves. */
 	return !fstat(file->fd, &tree) && !fstat(image->data.fd, &data) &&
-	       (!tree.st_uid || tree.st_uid == geteuid() || tree.st_uid == data.st_uid);
+	       (!tree.st_uid || tree.st_uid == geteuid() || tree.st_uid == data.st_uid ||
+		(image->is_file && !fstat(image->folder.fd, &top) && tree.st_uid == top.st_uid));
 }
 
 /* Open the tree in @place, and fail unless it would pass a load. */
@@ -67,8 +111,8 @@ static struct error *open_checked(struct image *image, const char *place, struct
 /* Open the first tree that would pass a load. */
 static bool open_fresh(struct image *image, struct blake3_cv *last)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(places); i++) {
-		struct error *stale = open_checked(image, places[i], last);
+	for (size_t i = 0; i < TREE_PLACES; i++) {
+		struct error *stale = open_checked(image, tree_places[i], last);
 
 		if (!stale)
 			return true;
@@ -116,21 +160,25 @@ static struct error *create_tree(struct image *image, const char *place, struct 
 
 	if (fstat(image->data.fd, &st))
 		return fail_errno(EXIT_INVALID, "%s", image->data.name);
+	if (image->is_file)
+		st.st_mode &= image->trees_access.st_mode;
 	st.st_mode |= 0600;
+	errno = EACCES;
+	if (image->is_secret && !place)
+		return fail_errno(EXIT_INVALID, "can't put a tree beside %s", image->data.name);
 	/* It will have our group, not the image's. */
 	if (image->named_tree)
 		return create_output(output, image->named_tree,
 				     st.st_mode & (st.st_gid == getegid() ? 0666 : 0606), inputs);
-	if (place && mkdir(place, 0700) && errno != EEXIST)
-		return fail_errno(EXIT_INVALID, "can't make %s", place);
-	error = enter_place(image, place, &folder) ?:
+	error = make_place(place) ?: (!place && image->top ? make_trees_folder(image) : NULL) ?:
+		enter_place(image, place, &folder) ?:
 		create_output_in(output, &folder, image->tree_name, 0600, inputs);
 	if (!error && !place)
 		copy_access(&output->file, &st, 0644);
 	return error;
 }
 
-/* If the digest @is_known, the tree is kept only for an image that has it. */
+/* Fill @output.  If the digest @is_known, fail unless the image has it. */
 static struct error *build(struct image *image, struct output *output, bool is_known)
 {
 	__autofree struct writer *writer = malloc(sizeof(*writer));
@@ -148,13 +196,14 @@ static struct error *build(struct image *image, struct output *output, bool is_k
 		return error;
 	memcpy(image->digest, digest, sizeof(digest));
 	tree_make_header(header, image->shape.size, digest);
-	return write_at(&output->file, header, sizeof(header), 0) ?: commit_output(output);
+	return write_at(&output->file, header, sizeof(header), 0);
 }
 
 struct error *image_write_tree(struct image *image)
 {
 	__autodiscard struct output output = NO_OUTPUT;
-	struct error *error = create_tree(image, NULL, &output) ?: build(image, &output, false);
+	struct error *error = create_tree(image, NULL, &output) ?: build(image, &output, false) ?:
+			      commit_output(&output);
 
 	if (!error && !image->named_tree && !has_known_owner(image, &output.file))
 		image->observer->notice(fail(0, "%s was given to another user, so %s",
@@ -163,34 +212,18 @@ struct error *image_write_tree(struct image *image)
 	return error;
 }
 
-/* What keeps a tree out of one place, though it may go to the next */
-enum obstacle {
-	NO_OBSTACLE,
-	CLOSED,		/* The place takes no new file, as is usual for an image's folder. */
-	UNFIT,		/* It is full, or gives files away.  The user should hear of that. */
+struct tree_job {
+	struct image *image;
+	bool is_known;
+	const char *place;
 };
 
-static enum obstacle obstacle_of(const struct error *error)
-{
-	switch (error ? error->number : 0) {
-	case EROFS:
-	case EACCES:
-	case EPERM:
-	case ENOENT:
-	case EISDIR:
-	case ENAMETOOLONG:
-		return CLOSED;
-	case ENOSPC:
-	case EDQUOT:
-		return UNFIT;
-	}
-	return NO_OBSTACLE;
-}
-
-/* A failure leaves nothing in @place. */
-static struct error *build_in_place(struct image *image, const char *place, enum obstacle *obstacle)
+static struct error *build_in_place(void *arg, const char *place, char **name,
+				    enum obstacle *obstacle)
 {
 	__autodiscard struct output output = NO_OUTPUT;
+	struct tree_job *job = arg;
+	struct image *image = job->image;
 	struct error *error = create_tree(image, place, &output);
 
 	/* A share may map root to nobody.  The empty file shows that, before any hashing. */
@@ -198,31 +231,38 @@ static struct error *build_in_place(struct image *image, const char *place, enum
 		*obstacle = UNFIT;
 		return fail(EXIT_INVALID, "%s would belong to another user", image->tree_name);
 	}
-	error = error ?: build(image, &output, true);
+	/* The name may have a digest in it that is known only now. */
+	error = error ?: build(image, &output, job->is_known) ?: name_tree(image, place) ?:
+		rename_output(&output, image->tree_name) ?: commit_output(&output);
 	*obstacle = obstacle_of(error);
+	*name = strdup(image->tree_name ?: "");
+	job->place = place;
 	return error;
 }
 
-/* Build the tree in the first place that takes it, and open it. */
-static struct error *rebuild(struct image *image, struct blake3_cv *last)
+struct error *image_store_tree(struct image *image)
 {
-	bool told = false;
+	struct tree_job job = { image };
 
-	for (size_t i = 0; ; i++) {
-		enum obstacle obstacle;
-		struct error *error = build_in_place(image, places[i], &obstacle);
+	return store_somewhere("tree", build_in_place, &job, image->observer);
+}
 
-		if (!error && told)
-			image->observer->notice(fail(0, "the tree is %s instead", image->tree_name));
-		if (obstacle == NO_OBSTACLE || i == ARRAY_SIZE(places) - 1)
-			return error ?: open_checked(image, places[i], last);
-		if (obstacle == UNFIT) {
-			image->observer->notice(error);
-			told = true;
-		} else {
-			free_error(error);
-		}
-	}
+/* Open a fresh tree, or else build one in the first place that takes it. */
+static struct error *open_or_build(struct image *image, struct blake3_cv *last)
+{
+	struct tree_job job = { image, true };
+
+	if (open_fresh(image, last))
+		return NULL;
+	return store_somewhere("tree", build_in_place, &job, image->observer) ?:
+	       open_checked(image, job.place, last);
+}
+
+struct error *image_require_tree(struct image *image)
+{
+	struct blake3_cv last;
+
+	return open_or_build(image, &last);
 }
 
 struct error *image_find_tree(struct image *image)
@@ -250,12 +290,12 @@ struct error *image_find_tree(struct image *image)
 struct error *image_prepare_tree(struct image *image)
 {
 	struct blake3_cv wanted, real;
-	struct error *error = NULL;
+	struct error *error;
 
 	if (image->named_tree)
 		error = image_find_tree(image) ?: image_check_tree(image, &wanted);
-	else if (!open_fresh(image, &wanted))
-		error = rebuild(image, &wanted);
+	else
+		error = open_or_build(image, &wanted);
 	error = error ?: image_hash_last_block(image, &real);
 	/* The digest has proved the CV, so no other tree would help. */
 	if (!error && memcmp(&wanted, &real, sizeof(real)))

@@ -81,7 +81,11 @@ static struct error *judge(const struct check *check, const u8 real[BLAKE3_DIGES
 	}
 	if (check->tree_is_damaged)
 		return with_advice(fail(EXIT_CORRUPT, "%s is intact, but its tree is damaged", name),
-				   "blake3ctl image tree makes it anew.");
+				   image->is_file ? "blake3ctl files seal makes it anew." :
+						    "blake3ctl image tree makes it anew.");
+	/* A mount builds a tree that is missing or stale, and a file is no worse for that. */
+	if (image->is_file)
+		return NULL;
 	if (image->tree.fd < 0)
 		image->observer->notice(fail(0, "%s has no tree; only the image was checked", name));
 	else if (!check->has_tree)

@@ -135,6 +135,21 @@ const char *image_target_problem(void)
 	       "blake3-dkms builds it where there is CONFIG_DM_BUFIO";
 }
 
+const char *files_problem(void)
+{
+	struct utsname system;
+
+	if (file_has("/proc/filesystems", "*\tblake3fs\n"))
+		return NULL;
+	uname(&system);
+	if (strverscmp(system.release, "6.1") < 0)
+		return "blake3fs needs Linux 6.1 or later";
+	if (file_has("/proc/sys/crypto/fips_enabled", "1*"))
+		return module_advice();
+	return module_is_installed("blake3fs") ? NULL :
+	       "the blake3fs module is not installed for this kernel; install blake3-dkms";
+}
+
 static bool exists(const char *pattern)
 {
 	glob_t found;

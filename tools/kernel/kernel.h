@@ -23,6 +23,7 @@ bool module_is_installed(const char *name);
 const char *af_alg_problem(const char *algorithm);
 const char *dm_verity_problem(void);
 const char *image_target_problem(void);
+const char *files_problem(void);
 const char *fs_verity_problem(const struct kernel_driver *driver);
 const char *ima_problem(const struct kernel_driver *driver);
 

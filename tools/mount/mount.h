@@ -18,15 +18,20 @@ struct mount_request {
 	bool sloppy, no_mtab;
 };
 
+/* The most that the kernel takes in one value */
+#define MOUNT_SOURCE_SIZE	256
+
 /**
  * struct mount_entry - the mount that a folder shows
  * @type: its file system's
+ * @source: as /proc/mounts has it
+ * @digest: the value of its option digest=, or ""
  * @device: the block device that it is on, or 0
  * @flags: MS_NODEV and the like
  * @is_part: it shows only one folder of its file system, as a bind mount may
  */
 struct mount_entry {
-	char type[64];
+	char type[64], source[MOUNT_SOURCE_SIZE], digest[2 * BLAKE3_DIGEST_SIZE + 1];
 	dev_t device;
 	unsigned long flags;
 	bool is_part;
@@ -51,6 +56,17 @@ struct error *mount_superblock_options(const struct mount_request *request, u64 
  */
 struct error *mount_call(const char *what, const char *source, const struct mount_request *request,
 			 const char *extra);
+
+/* context.c.  Start a read-only mount of @type, give it parameters, and then attach it. */
+struct error *mount_open_context(struct file *context, const char *type);
+/* With no @value, it is a flag. */
+struct error *mount_give_text(const struct file *context, const char *key, const char *value);
+struct error *mount_give_bytes(const struct file *context, const char *key, const void *bytes,
+			       size_t len);
+struct error *mount_give_file(const struct file *context, const char *key, const struct file *file);
+/* Give those of @request's options that are the file system's. */
+struct error *mount_give_options(const struct file *context, const struct mount_request *request);
+struct error *mount_attach(const struct file *context, const struct mount_request *request);
 
 /**
  * struct unmount_request - what umount(8) was asked

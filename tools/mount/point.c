@@ -125,8 +125,14 @@ bool mount_find(const char *dir, struct mount_entry *found)
 	bool is_seen = top && mount_id_of(path) == mnt_fs_get_id(top);
 
 	if (is_seen) {
+		char *digest = "";
+		size_t len = 0;
+
+		mnt_fs_get_option(top, "digest", &digest, &len);
 		*found = (struct mount_entry){ .device = device_of(top), .is_part = is_part(top) };
 		snprintf(found->type, sizeof(found->type), "%s", mnt_fs_get_fstype(top) ?: "");
+		snprintf(found->source, sizeof(found->source), "%s", mnt_fs_get_source(top) ?: "");
+		snprintf(found->digest, sizeof(found->digest), "%.*s", (int)len, digest ?: "");
 		apply_flags(mnt_fs_get_vfs_options(top), &found->flags);
 	}
 	mnt_unref_table(table);

@@ -47,10 +47,12 @@ static struct error *add_entry(struct walk *walk, const char *folder, DIR *dir,
 	if (type == DT_UNKNOWN)
 		type = fstatat(dirfd(dir), name, &st, AT_SYMLINK_NOFOLLOW) ? DT_REG :
 		       IFTODT(st.st_mode);
-	if ((type != DT_REG && type != DT_DIR) || !strcmp(name, ".") || !strcmp(name, ".."))
+	if ((type != DT_REG && type != DT_DIR && !walk->any_kind) || !strcmp(name, ".") ||
+	    !strcmp(name, ".."))
 		return NULL;
 	path = join(folder, name, type == DT_DIR);
-	if (path && entry->d_ino == walk->output && is_standard_output(path)) {
+	if (path && ((entry->d_ino == walk->output && is_standard_output(path)) ||
+		     (walk->leave_out && walk->leave_out(path + walk->top)))) {
 		free(path);
 		return NULL;
 	}
@@ -87,10 +89,12 @@ static struct error *enter(struct walk *walk, const char *folder)
 
 struct error *start_walk(struct walk *walk, const char *folder)
 {
+	bool needs_slash = strchr(folder, 0)[-1] != '/';
 	struct stat st;
 
 	*walk = (struct walk){ .output = fstat(STDOUT_FILENO, &st) ? 0 : st.st_ino };
-	return push(walk, join(folder, "", strchr(folder, 0)[-1] != '/'));
+	walk->top = strlen(folder) + needs_slash;
+	return push(walk, join(folder, "", needs_slash));
 }
 
 char *next_path(struct walk *walk, struct error **error)

@@ -11,11 +11,17 @@
  * @count: how many there are
  * @room: how many fit
  * @output: the inode of standard output, whose file is left out: it is still being written
+ * @top: the length of the first folder's path
+ * @any_kind: the caller may set this to get links, pipes and devices too
+ * @leave_out: the caller may set this to a test of each path from the first folder on
  */
 struct walk {
 	char **paths;
 	size_t count, room;
 	ino_t output;
+	size_t top;
+	bool any_kind;
+	bool (*leave_out)(const char *path);
 };
 
 struct error *start_walk(struct walk *walk, const char *folder);

@@ -1,0 +1,142 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * A read-only file system that shows ordinary files of other file systems, and checks every
+ * page against its file's BLAKE3 digest.  docs/files.md has the promises.
+ *
+ * A backing file is the untrusted file that holds the bytes.  Only workers touch backing
+ * files.  So a reader that is killed leaves no read running into a page, and no lock of a
+ * reader's is held while the backing file system takes its own.
+ */
+#ifndef _BLAKE3FS_H
+#define _BLAKE3FS_H
+
+#undef pr_fmt
+#define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
+
+#include <blake3_compat_fs.h>
+#include <crypto/blake3_stored.h>
+#include <linux/bvec.h>
+#include <linux/fs_context.h>
+#include <uapi/blake3fs.h>
+
+/* A block here is 4 KiB of a file or of its tree, not one of BLAKE3's own. */
+#define B3FS_BLOCK_SHIFT	BLAKE3_STORED_BLOCK_SHIFT
+#define B3FS_BLOCK_SIZE		BLAKE3_STORED_BLOCK_SIZE
+
+/* A piece is what one worker reads and checks.  A small file fits in one. */
+#define PIECE_SIZE		BLAKE3FS_SMALL_SIZE
+#define PIECE_PAGES		(PIECE_SIZE / PAGE_SIZE)
+#define PIECE_BLOCKS		(PIECE_SIZE / B3FS_BLOCK_SIZE)
+
+/**
+ * struct b3fs - one mounted file system
+ * @digest: the label in /proc/mounts
+ * @is_single: the tree in backing folder 0 is named after its file
+ * @batches: the memory that holds the entries, as they were given
+ * @entries: each entry, by its number
+ * @last: the entry that was added last, or NULL
+ * @file_count: how many of the entries are files
+ * @count: how many there are in all
+ * @backing_count: the length of @backing
+ * @tree_count: the length of @trees
+ * @backing: a private mount of each backing folder
+ * @trees: a private mount of each further folder that may have trees
+ * @stack_depth: the most file systems that any of those is stacked on
+ * @cred: the mounter's credentials
+ * @wq: runs the workers.  Each mount has its own, as a worker may wait for a mount below.
+ * @corrupt: counts the blocks that failed twice
+ * @retried: counts those that failed, and then passed a second read
+ */
+struct b3fs {
+	u8 digest[BLAKE3_DIGEST_SIZE];
+	bool is_single;
+	struct list_head batches;
+	const struct blake3fs_entry **entries, *last;
+	u32 file_count, count;
+	unsigned int backing_count, tree_count;
+	struct vfsmount **backing, *trees[BLAKE3FS_MAX_TREES];
+	int stack_depth;
+	const struct cred *cred;
+	struct workqueue_struct *wq;
+	atomic_long_t corrupt, retried;
+};
+
+enum b3fs_kind { B3FS_DATA, B3FS_TREE, B3FS_KINDS };
+
+/**
+ * struct b3fs_inode - a file or a folder that is in use
+ * @entry: what the mounter said of it
+ * @tree: a file's size, and the shape of its tree
+ * @is_proved: the size is the true one.  Until then no dentry leads here, and @tree may change.
+ * @verdict: how the latest attempt to prove the size ended, or -EINPROGRESS
+ * @proof_lock: held during such an attempt
+ * @lock: protects @opens and @kept
+ * @opens: how many times the file is open
+ * @kept: its backing file and its tree's file, or NULL.  They are kept only while it is open.
+ * @vfs: the VFS's part
+ */
+struct b3fs_inode {
+	const struct blake3fs_entry *entry;
+	struct blake3_stored tree;
+	bool is_proved;
+	int verdict;
+	struct mutex proof_lock;	/* taken only by workers */
+	spinlock_t lock;		/* taken only in tasks */
+	unsigned int opens;
+	struct file *kept[B3FS_KINDS];
+	struct inode vfs;
+};
+
+static inline struct b3fs_inode *B3FS_I(const struct inode *inode)
+{
+	return container_of(inode, struct b3fs_inode, vfs);
+}
+
+static inline struct b3fs *b3fs_of(const struct b3fs_inode *file)
+{
+	return file->vfs.i_sb->s_fs_info;
+}
+
+/* The digest, where it stands in for the CV above a file's top level */
+static inline const struct blake3_cv *b3fs_digest(const struct b3fs_inode *file)
+{
+	return (const struct blake3_cv *)file->entry->text;
+}
+
+static inline const char *b3fs_name(const struct blake3fs_entry *entry)
+{
+	return (const char *)entry->text + (S_ISREG(entry->mode) ? BLAKE3_DIGEST_SIZE : 0);
+}
+
+/* entries.c */
+int b3fs_add_entries(struct fs_context *fc, const void *bytes, size_t len);
+int b3fs_index_entries(struct b3fs *fs);
+void b3fs_free_entries(struct b3fs *fs);
+u32 b3fs_search(const struct b3fs *fs, u32 parent, const char *name, size_t len);
+char *b3fs_path(const struct b3fs *fs, const struct blake3fs_entry *entry, const char *suffix);
+
+/* inode.c */
+struct inode *b3fs_get_inode(struct super_block *sb, u32 number);
+
+/* read.c */
+extern const struct address_space_operations b3fs_aops;
+int b3fs_prove_size(struct b3fs_inode *file);
+
+/* check.c */
+u64 b3fs_check(struct b3fs_inode *file, const struct bio_vec *vecs, u64 block, unsigned int count,
+	       struct blake3_cv *cvs);
+
+/* tree.c */
+int b3fs_copy_cvs(struct b3fs_inode *file, u64 block, unsigned int count, struct blake3_cv *cvs);
+
+/* backing.c */
+struct file *b3fs_open_data(struct b3fs_inode *file);
+struct file *b3fs_open_tree(struct b3fs_inode *file, unsigned int place);
+struct file *b3fs_get_kept(struct b3fs_inode *file, enum b3fs_kind kind);
+void b3fs_count_open(struct b3fs_inode *file, int change);
+loff_t b3fs_backing_size(struct file *backing);
+ssize_t b3fs_read_backing(struct file *backing, loff_t pos, const struct bio_vec *vecs, size_t len,
+			  u16 ioprio);
+__printf(2, 3) void b3fs_report(struct b3fs_inode *file, const char *format, ...);
+
+#endif /* _BLAKE3FS_H */

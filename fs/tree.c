@@ -1,0 +1,122 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * A file's tree: an untrusted cache of CVs, checked from the digest down
+ *
+ * Each tree block is copied to a page of the file's own page cache, past the file's end,
+ * where no reader can reach it.  The page becomes up to date only once it has passed its
+ * check.  So the pages can be reclaimed like any other, and each refill is checked again.
+ */
+
+#include "blake3fs.h"
+
+#include <linux/file.h>
+#include <linux/highmem.h>
+#include <linux/ioprio.h>
+
+/* A tree's file starts with a header, which only blake3ctl reads. */
+#define TREE_START	1
+
+/* The page for the tree's first block.  No large folio of the data reaches it. */
+static pgoff_t tree_first_page(const struct b3fs_inode *file)
+{
+	return round_up(file->tree.size, PIECE_SIZE) >> PAGE_SHIFT;
+}
+
+static int tree_fill(struct file *unused, struct folio *folio);
+
+/* Copy @count CVs, from the one at @level of @block's path on.  They are in one tree block. */
+static int tree_copy(struct b3fs_inode *file, u64 block, unsigned int level, unsigned int count,
+		     struct blake3_cv *cvs)
+{
+	const struct blake3_cv *all;
+	struct folio *folio;
+
+	if (level == file->tree.levels) {
+		*cvs = *b3fs_digest(file);
+		return 0;
+	}
+	folio = read_cache_folio(file->vfs.i_mapping, tree_first_page(file) +
+				 file->tree.start[level] + blake3_stored_index(block, level),
+				 tree_fill, NULL);
+	if (IS_ERR(folio))
+		return PTR_ERR(folio);
+	all = kmap_local_folio(folio, 0);
+	memcpy(cvs, all + blake3_stored_slot(block, level), count * sizeof(*cvs));
+	kunmap_local(all);
+	folio_put(folio);
+	return 0;
+}
+
+/* Read a tree block from @backing, which this puts, and check it against @cv. */
+static int tree_try(struct b3fs_inode *file, struct file *backing, struct folio *folio,
+		    unsigned int level, u64 index, const struct blake3_cv *cv)
+{
+	struct bio_vec vec = { .bv_page = &folio->page, .bv_len = PAGE_SIZE };
+	loff_t pos = (TREE_START + file->tree.start[level] + index) << B3FS_BLOCK_SHIFT;
+	const struct blake3_cv *all;
+	bool is_true;
+	ssize_t got;
+
+	if (IS_ERR_OR_NULL(backing))
+		return backing ? PTR_ERR(backing) : -ENOENT;
+	got = b3fs_read_backing(backing, pos, &vec, B3FS_BLOCK_SIZE, IOPRIO_DEFAULT);
+	fput(backing);
+	if (got != B3FS_BLOCK_SIZE)
+		return got < 0 ? got : -EBADMSG;
+	all = kmap_local_folio(folio, 0);
+	is_true = blake3_stored_cvs_are_true(&file->tree, level, index, all, cv);
+	kunmap_local(all);
+	return is_true ? 0 : -EBADMSG;
+}
+
+/* Try the tree that is open, and then each place afresh.  A wrong block is read twice. */
+static int tree_fetch(struct b3fs_inode *file, struct folio *folio, unsigned int level, u64 index,
+		      const struct blake3_cv *cv)
+{
+	int err = tree_try(file, b3fs_get_kept(file, B3FS_TREE), folio, level, index, cv);
+	unsigned int places = 1 + b3fs_of(file)->tree_count, turn;
+	u64 number = TREE_START + file->tree.start[level] + index;
+
+	for (turn = 0; err && turn < (err == -EBADMSG ? 2 * places : places); turn++) {
+		int next = tree_try(file, b3fs_open_tree(file, turn % places), folio, level, index,
+				    cv);
+
+		if (!next && turn >= places)
+			atomic_long_inc(&b3fs_of(file)->retried);
+		/* That a place has no tree says least. */
+		if (!next || err == -ENOENT)
+			err = next;
+	}
+	if (err == -EBADMSG) {
+		atomic_long_inc(&b3fs_of(file)->corrupt);
+		b3fs_report(file, "tree block %llu is corrupted, or the file's size is wrong", number);
+	} else if (err) {
+		b3fs_report(file, "can't read its tree: %pe", ERR_PTR(err));
+	}
+	return err;
+}
+
+/* With this page locked, this may lock the page above it, but never one below. */
+static int tree_fill(struct file *unused, struct folio *folio)
+{
+	struct b3fs_inode *file = B3FS_I(folio->mapping->host);
+	u64 index = folio->index - tree_first_page(file);
+	unsigned int level = 0;
+	struct blake3_cv cv;
+	int err;
+
+	while (index < file->tree.start[level])
+		level++;
+	index -= file->tree.start[level];
+	err = tree_copy(file, index << ((level + 1) * BLAKE3_STORED_FANOUT_SHIFT), level + 1, 1, &cv);
+	if (!err)
+		err = tree_fetch(file, folio, level, index, &cv);
+	folio_end_read(folio, !err);
+	return err;
+}
+
+/* Get the true CVs of @count blocks that have them in one tree block.  For workers only. */
+int b3fs_copy_cvs(struct b3fs_inode *file, u64 block, unsigned int count, struct blake3_cv *cvs)
+{
+	return tree_copy(file, block, 0, count, cvs);
+}

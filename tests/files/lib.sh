@@ -1,0 +1,39 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash disable=SC2034
+#
+# What the tests of blake3fs.ko share in a guest. They change the folder $source, which starts as
+# a copy of "good". Its file "big" has 769 blocks, and a tree of a header, a top block and 7 more.
+
+. tests/guest/lib.sh
+
+host_files=$PWD/tmp
+mkdir -p /tmp/work /mnt /run /var/cache
+cp -r tmp/{good,forged,verdict,blake3ctl} /tmp/work
+cd /tmp/work || exit
+PATH=$PWD:$PATH
+source=$PWD/source
+digest=$(b3sum --no-names good/B3SUMS)
+mapfile -t names < <(cut -c67- good/B3SUMS)
+tree=.b3trees/$(b3sum --no-names good/big).b3tree
+
+files() {
+	blake3ctl files "$@"
+}
+
+# Put $source back as it was, and mount it anew.
+afresh() {
+	! grep -q ' /mnt ' /proc/mounts || umount /mnt
+	mkdir -p "$source"
+	cp -rT --remove-destination good "$source"
+	files mount "$source" "$digest" /mnt
+}
+
+# seen WAYS NAME...: see verdict.c.
+seen() {
+	verdict "$1" /mnt good "${@:2}"
+}
+
+# stats: print the mount's counts of blocks that were corrupt, and that passed a second read.
+stats() {
+	sed -n 's/.* on .mnt with fstype blake3fs //p' /proc/self/mountstats
+}
