@@ -45,22 +45,22 @@ kernel_build = $(or $(O),$(KBUILD_OUTPUT),$(KDIR))
 on = $(addsuffix @$(1),$(2))
 
 # The longest go first. User-Mode Linux is built while the suites after its first one run.
-SUITES := $(call on,uml,image) $(call on,6.12,image-mount af_alg verity module image-nvme registers) \
+SUITES := $(call on,uml,image files) $(call on,6.12,image-mount af_alg verity module image-nvme registers) \
 	  fuzz try module@6.1 tool tool-files tool-memory verity-format verity-errors \
-	  fsverity-digest ima-sign bao blake2b b2sum image-tool openssl linking \
+	  fsverity-digest ima-sign bao blake2b b2sum image-tool files-tool openssl linking \
 	  $(call on,uml,stress kunit guest load-cost example blake2b-module) \
 	  runner vectors edges constant-time
 
 # The parts of check-all. A suite runs on a second kernel only where that kernel can show another
 # fault: docs/testing.md gives the risk that each run covers.
 PARTS := debug kernels arm patched packages deep
-suites_debug := $(call on,debug,image stress kunit guest)
+suites_debug := $(call on,debug,image files stress kunit guest)
 suites_kernels := $(call on,6.12,image-mount-more image image-store stress cpus build guest) \
-		  $(call on,6.12,blake2b-module blake2b-refusals) \
-		  $(call on,6.1,registers-avx512 image-nvme af_alg) \
+		  $(call on,6.12,files files-model blake2b-module blake2b-refusals) \
+		  $(call on,6.1,registers-avx512 image-nvme files af_alg) \
 		  $(call on,5.10,image image-nvme verity af_alg) image-nvme@7.2 \
-		  $(call on,7.3,image image-nvme verity af_alg af_alg-allowlist blake2b-module) \
-		  $(call on,rt,image af_alg) $(call on,i386,image portable) \
+		  $(call on,7.3,image image-nvme files verity af_alg af_alg-allowlist blake2b-module) \
+		  $(call on,rt,image af_alg) $(call on,i386,image files portable) \
 		  build@6.1-clang build@7.3-clang
 suites_arm := $(call on,arm64,kunit af_alg verity-mount guest cross-deb) image@6.1-arm64 \
 	      $(addprefix cross-build@,7.3-arm64 armhf) linking@aarch64 \
@@ -70,8 +70,8 @@ suites_patched := $(call on,debug-patched,fsverity ima verity-batch image-nvme) 
 		  $(call on,i386-patched,fsverity verity-batch) fsverity-upgrade kernel-patch
 suites_packages := $(addprefix install@,deb clone trixie forky) systemd@6.12 packages embedded \
 		   cryptsetup-patch
-suites_deep := fuzz@long mutants image-mutants@uml af_alg-huge@i386 try-huge huge bao-tool \
-	       tool-memory@10
+suites_deep := fuzz@long mutants $(call on,uml,image-mutants files-mutants) af_alg-huge@i386 \
+	       try-huge huge bao-tool tool-memory@10
 suites_series := series $(call on,series,fsverity ima verity-batch dm-init) kunit-py
 
 # File names are text: keep make from expanding a "$" in them.
