@@ -11,6 +11,7 @@ export CONFIG_BLAKE3_FS := $(if $(blake3_has_folios),$(CONFIG_CRYPTO_BLAKE3))
 endif
 
 subdir-ccflags-y := -I$(src)/include -I$(src)/lib -I$(src)/compat
+subdir-ccflags-y += -DBLAKE3_RELEASE=\"$(shell cat $(src)/VERSION)\"
 subdir-asflags-y := -I$(src)/include -I$(src)/lib -I$(src)/compat
 
 blake3_top := $(src)

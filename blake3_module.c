@@ -32,3 +32,4 @@ module_exit(blake3_mod_exit);
 
 MODULE_DESCRIPTION("BLAKE3 hash, keyed hash and key derivation");
 MODULE_LICENSE("GPL");
+MODULE_VERSION(BLAKE3_RELEASE);

@@ -18,10 +18,11 @@ blake3_shash := crypto/drivers.c crypto/shash.c crypto/pool.c crypto/stages.c cr
 
 # dm-blake3.ko
 blake3_dm := dm/target.c dm/read.c dm/small.c dm/recheck.c dm/order.c dm/block.c dm/tree.c \
-	     dm/signature.c
+	     dm/report.c dm/signature.c
 
 # blake3fs.ko
-blake3_fs := fs/super.c fs/entries.c fs/inode.c fs/read.c fs/check.c fs/tree.c fs/backing.c
+blake3_fs := fs/super.c fs/entries.c fs/inode.c fs/read.c fs/check.c fs/tree.c fs/backing.c \
+	     fs/report.c fs/ioctl.c
 
 # What those include
 blake3_public := include/crypto/blake3.h include/crypto/blake3_bao.h \
@@ -40,7 +41,7 @@ blake2b_kernel := blake2b/module.c
 blake2b_headers := include/crypto/blake2b_ext.h blake2b/compress.h blake2b/constants.h
 
 # What kbuild needs for BLAKE3, on any architecture, and what it needs for BLAKE2b as well
-blake3_files := Kbuild dm/Kbuild fs/Kbuild sources.mk compat/probe.mk compat/probe.sh \
+blake3_files := VERSION Kbuild dm/Kbuild fs/Kbuild sources.mk compat/probe.mk compat/probe.sh \
 		$(blake3_lib) $(blake3_x86_64) $(blake3_arm64) \
 		$(blake3_kernel) $(blake3_shash) $(blake3_dm) $(blake3_fs) \
 		$(blake3_public) $(blake3_private)

@@ -157,6 +157,7 @@ module_exit(blake2b_mod_exit);
 
 MODULE_DESCRIPTION("BLAKE2b and BLAKE2bp on AVX2");
 MODULE_LICENSE("GPL");
+MODULE_VERSION(BLAKE3_RELEASE);
 /* Not "blake2b-256" and so on: installing this must not change what a volume uses. */
 MODULE_ALIAS_CRYPTO("blake2b-160-avx2");
 MODULE_ALIAS_CRYPTO("blake2b-256-avx2");

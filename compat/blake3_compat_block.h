@@ -17,6 +17,17 @@
 #define BLK_OPEN_READ FMODE_READ
 #endif
 
+/* IPE came with Linux 6.12. */
+#ifdef NO_security_bdev_setintegrity
+struct dm_verity_digest {
+	const char *alg;
+	const u8 *digest;
+	size_t digest_len;
+};
+
+#define security_bdev_setintegrity(bdev, type, value, size) ((void)(bdev), (void)(value), 0)
+#endif
+
 #ifdef NO_bdev_nr_bytes
 #define bdev_nr_bytes(bdev) i_size_read((bdev)->bd_inode)
 #endif

@@ -22,6 +22,7 @@ text=$("$@" -E -P -dD -x c - <<END
 #include <linux/hrtimer.h>
 #include <linux/pagemap.h>
 #include <linux/rbtree.h>
+#include <linux/security.h>
 #include <linux/string.h>
 #include <linux/workqueue.h>
 #include <crypto/internal/hash.h>
@@ -47,8 +48,8 @@ BEGIN {
 	      "blake2b_ctx bvec_kmap_local crypto_utils_h dm_submit_bio_remap export_core " \
 	      "filemap_splice_read folio_end_read generic_file_readonly_mmap_prepare " \
 	      "hrtimer_setup kmap_local_page linux_hex_h linux_unaligned_h " \
-	      "mapping_set_folio_order_range memcpy_from_bvec rb_add rb_find system_bh_wq " \
-	      "system_dfl_wq", names)
+	      "mapping_set_folio_order_range memcpy_from_bvec rb_add rb_find " \
+	      "security_bdev_setintegrity system_bh_wq system_dfl_wq", names)
 	# The arguments that these used to have
 	old["bio_init"] = 3
 	old["dm_bufio_client_create"] = 6

@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Reading a block, hashing it alone or in a batch, and what follows if it is wrong */
+/* Reading a block, and hashing it alone or in a batch */
 
 #include <linux/highmem.h>
-#include <linux/reboot.h>
 
 #include "image.h"
 
@@ -166,19 +165,4 @@ int image_read_page(struct dm_dev *dev, u64 block, unsigned int len, struct page
 	err = submit_bio_wait(&bio);
 	bio_uninit(&bio);
 	return err;
-}
-
-void image_corrupted(struct image *image, const char *kind, u64 block)
-{
-	/* Devices that are shutting down may return anything. */
-	if (!image->loaded || system_state == SYSTEM_HALT || system_state == SYSTEM_POWER_OFF ||
-	    system_state == SYSTEM_RESTART)
-		return;
-
-	WRITE_ONCE(image->corrupted, true);
-	DMERR_LIMIT("%s: %s block %llu is corrupted", image->data_dev->name, kind, block);
-	if (image->policy == IMAGE_RESTART)
-		kernel_restart("dm-blake3 device corrupted");
-	if (image->policy == IMAGE_PANIC)
-		panic("dm-blake3 device corrupted");
 }

@@ -36,9 +36,11 @@
 #define BATCH_WINDOW		(IS_ENABLED(CONFIG_KMAP_LOCAL) ? 1U : BATCH_BLOCKS + BLAKE3_STORED_AHEAD)
 
 enum image_policy { IMAGE_FAIL, IMAGE_RESTART, IMAGE_PANIC };
+enum image_kind { IMAGE_DATA, IMAGE_TREE };
 
 /**
  * struct image - one target
+ * @table: the table that has the target
  * @data_dev: holds the image, from its start
  * @tree_dev: holds the tree
  * @bufio: caches the tree
@@ -55,11 +57,18 @@ enum image_policy { IMAGE_FAIL, IMAGE_RESTART, IMAGE_PANIC };
  * @digest: the image's
  * @digest_cv: the same, where it stands in for the CV above the top level
  * @key_desc: names the key that held its signature, or is NULL
+ * @signature: a copy of the signature, if security modules are to hear of it
+ * @signature_len: its length, or 0
  * @policy: what corruption leads to
  * @loaded: the table has loaded, so a failed check is corruption and not a wrong table
- * @corrupted: there has been corruption
+ * @corrupt: counts the times that a block failed its second read too
+ * @retried: counts the times that a block failed, and then passed a second read
+ * @latest: twice the number of the latest corrupt block, plus its kind
+ * @announced: what @corrupt was at the latest uevent
+ * @event_work: tells userspace of corruption
  */
 struct image {
+	struct dm_table *table;
 	struct dm_dev *data_dev, *tree_dev;
 	struct dm_bufio_client *bufio;
 	struct workqueue_struct *wq, *recheck_wq;
@@ -73,8 +82,13 @@ struct image {
 		struct blake3_cv digest_cv;
 	};
 	char *key_desc;
+	void *signature;
+	size_t signature_len;
 	enum image_policy policy;
-	bool loaded, corrupted;
+	bool loaded;
+	atomic64_t corrupt, retried, latest;
+	u64 announced;
+	struct work_struct event_work;
 };
 
 /**
@@ -121,7 +135,8 @@ struct image_share {
  * @follower: the read that waits for this one to end, or NULL
  * @cvs: what the blocks of a small read must hash to
  * @shares: work items.  The first also runs the steps before and after the check.
- * @edges: for the first and the last block
+ * @first_edge: for the first block
+ * @last_edge: for the last block
  */
 struct image_read {
 	struct image *image;
@@ -141,7 +156,7 @@ struct image_read {
 	struct image_read *follower;
 	struct blake3_cv cvs[SMALL_MAX_BLOCKS];
 	struct image_share shares[READ_MAX_SHARES];
-	struct image_edge edges[2];
+	struct image_edge first_edge, last_edge;
 };
 
 /**
@@ -173,10 +188,10 @@ struct image_cvs {
 /* The edge that has a block of a read, or NULL if the reader's buffer has the whole block */
 static inline struct image_edge *image_edge_of(struct image_read *read, u64 block)
 {
-	if (block == read->block && read->edges[0].is_used)
-		return &read->edges[0];
-	if (block == read->block + read->count - 1 && read->edges[1].is_used)
-		return &read->edges[1];
+	if (block == read->block && read->first_edge.is_used)
+		return &read->first_edge;
+	if (block == read->block + read->count - 1 && read->last_edge.is_used)
+		return &read->last_edge;
 	return NULL;
 }
 
@@ -228,7 +243,11 @@ void image_init_bio(struct bio *bio, struct bio_vec *vec, struct dm_dev *dev, u6
 		    unsigned int len, struct page *page);
 void image_submit_for(struct image_read *read, struct bio *bio);
 int image_read_page(struct dm_dev *dev, u64 block, unsigned int len, struct page *page);
-void image_corrupted(struct image *image, const char *kind, u64 block);
+
+/* report.c */
+void image_corrupted(struct image *image, enum image_kind kind, u64 block);
+void image_retried(struct image *image, enum image_kind kind, u64 block);
+void image_event_work(struct work_struct *work);
 
 /* tree.c */
 int image_tree_init(struct dm_target *ti);
@@ -241,5 +260,6 @@ void image_tree_forget(struct image *image);
 
 /* signature.c */
 int image_check_signature(struct dm_target *ti);
+int image_tell_security(struct dm_target *ti);
 
 #endif /* _DM_BLAKE3_IMAGE_H */

@@ -29,12 +29,11 @@ void image_finish(struct image_read *read, blk_status_t status)
 {
 	struct image_read *follower = image_order_end(read);
 	struct bio *bio = read->bio;
-	unsigned int i;
 
-	for (i = 0; i < ARRAY_SIZE(read->edges); i++) {
-		if (read->edges[i].page)
-			__free_page(read->edges[i].page);
-	}
+	if (read->first_edge.page)
+		__free_page(read->first_edge.page);
+	if (read->last_edge.page)
+		__free_page(read->last_edge.page);
 	if (read->cgroup)
 		css_put(read->cgroup);
 	bio->bi_end_io = read->end_io;
@@ -55,22 +54,24 @@ void image_end_check(struct image_read *read)
 		image_finish(read, read->status);
 }
 
+static void image_copy_edge(struct image_read *read, struct image_edge *edge, u64 block)
+{
+	struct bvec_iter iter;
+
+	if (!edge->page)
+		return;
+	iter = image_iter_at(read, block);
+	image_copy(read, &iter, page_address(edge->page), true);
+}
+
 /*
  * Give the reader its part of each edge.  That comes before any block is checked, so
  * that a whole block which shares its place in the buffer is seen to be overwritten.
  */
 void image_copy_edges(struct image_read *read)
 {
-	unsigned int i;
-
-	for (i = 0; i < ARRAY_SIZE(read->edges); i++) {
-		struct bvec_iter iter;
-
-		if (!read->edges[i].page)
-			continue;
-		iter = image_iter_at(read, read->block + i * (read->count - 1));
-		image_copy(read, &iter, page_address(read->edges[i].page), true);
-	}
+	image_copy_edge(read, &read->first_edge, read->block);
+	image_copy_edge(read, &read->last_edge, read->block + read->count - 1);
 }
 
 /* The first block of a share, or the end of the read for the share after the last */
@@ -210,7 +211,7 @@ static void image_submit(struct image_read *read)
 	u64 end = bio_end_sector(bio) / IMAGE_BLOCK_SECTORS;
 
 	if (first > read->block)
-		image_read_edge(read, &read->edges[0], read->block);
+		image_read_edge(read, &read->first_edge, read->block);
 	if (first < end) {
 		bio->bi_iter = image_iter_at(read, first);
 		bio->bi_iter.bi_size = (end - first) << IMAGE_BLOCK_SHIFT;
@@ -220,7 +221,7 @@ static void image_submit(struct image_read *read)
 		dm_submit_bio_remap(bio, NULL);
 	}
 	if (first <= end && end < read->block + read->count)
-		image_read_edge(read, &read->edges[1], end);
+		image_read_edge(read, &read->last_edge, end);
 }
 
 int image_map(struct dm_target *ti, struct bio *bio)
@@ -245,10 +246,10 @@ int image_map(struct dm_target *ti, struct bio *bio)
 	read->count = (bio_end_sector(bio) - 1) / IMAGE_BLOCK_SECTORS - read->block + 1;
 	read->status = BLK_STS_OK;
 	read->suspect = false;
-	read->edges[0].is_used = false;
-	read->edges[0].page = NULL;
-	read->edges[1].is_used = false;
-	read->edges[1].page = NULL;
+	read->first_edge.is_used = false;
+	read->first_edge.page = NULL;
+	read->last_edge.is_used = false;
+	read->last_edge.page = NULL;
 	/* This call counts as pending too, so that nothing ends the read before it is submitted. */
 	atomic_set(&read->pending, 1);
 	image_order_begin(read);

@@ -65,9 +65,10 @@ static int image_recheck(struct image_read *read, u64 block, struct bvec_iter *i
 		if (err)
 			return err;
 		if (!blake3_stored_block_is_true(&image->tree, block, bytes, &cv)) {
-			image_corrupted(image, "data", block);
+			image_corrupted(image, IMAGE_DATA, block);
 			return -EIO;
 		}
+		image_retried(image, IMAGE_DATA, block);
 	}
 	image_copy(read, iter, bytes, true);
 	return 0;

@@ -1,19 +1,29 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The digest's signature: detached PKCS#7, held in a "user" key */
+/*
+ * Trust in the digest: checking its signature, which is detached PKCS#7 in a "user" key,
+ * and telling security modules such as IPE of both
+ */
 
 #include <keys/user-type.h>
 #include <linux/key.h>
 #include <linux/module.h>
+#include <linux/security.h>
 #include <linux/verification.h>
 
 #include "image.h"
 
 /* This keeps the signature from passing for that of a dm-verity root hash. */
 #define SIGNED_PREFIX	"dm-blake3:1:"
+/* No hash has this name, so a rule for an image never matches a dm-verity volume. */
+#define SECURITY_NAME	"dm-blake3"
 
 static bool require_signatures;
 module_param(require_signatures, bool, 0444);
 MODULE_PARM_DESC(require_signatures, "Refuse a table whose digest is not signed");
+
+static bool ipe_signatures;
+module_param(ipe_signatures, bool, 0444);
+MODULE_PARM_DESC(ipe_signatures, "Let IPE's dmverity_signature=TRUE match a signed image");
 
 #ifdef CONFIG_SYSTEM_DATA_VERIFICATION
 static int image_verify(const struct image *image, const struct user_key_payload *signature)
@@ -34,7 +44,7 @@ static int image_verify(const struct image *image, const struct user_key_payload
 
 static int image_verify_key(struct dm_target *ti)
 {
-	const struct image *image = ti->private;
+	struct image *image = ti->private;
 	struct key *key = request_key(&key_type_user, image->key_desc, NULL);
 	const struct user_key_payload *signature;
 	int err;
@@ -46,6 +56,11 @@ static int image_verify_key(struct dm_target *ti)
 	down_read(&key->sem);
 	signature = user_key_payload_locked(key);
 	err = signature ? image_verify(image, signature) : -EKEYREVOKED;
+	if (!err && ipe_signatures) {
+		image->signature = kmemdup(signature->data, signature->datalen, GFP_KERNEL);
+		image->signature_len = signature->datalen;
+		err = image->signature ? 0 : -ENOMEM;
+	}
 	up_read(&key->sem);
 	key_put(key);
 	if (err)
@@ -70,4 +85,19 @@ int image_check_signature(struct dm_target *ti)
 		return 0;
 	ti->error = "A signature is required";
 	return -ENOKEY;
+}
+
+/* This runs at each resume, since a new table may have another digest, or no signature. */
+int image_tell_security(struct dm_target *ti)
+{
+	struct gendisk *disk = dm_disk(dm_table_get_md(ti->table));
+	const struct image *image = ti->private;
+	const struct dm_verity_digest digest = {
+		.alg = SECURITY_NAME, .digest = image->digest, .digest_len = sizeof(image->digest)
+	};
+
+	return security_bdev_setintegrity(disk->part0, LSM_INT_DMVERITY_ROOTHASH, &digest,
+					  sizeof(digest)) ?:
+	       security_bdev_setintegrity(disk->part0, LSM_INT_DMVERITY_SIG_VALID, image->signature,
+					  image->signature_len);
 }

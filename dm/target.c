@@ -161,6 +161,7 @@ static void image_dtr(struct dm_target *ti)
 		destroy_workqueue(image->recheck_wq);
 	if (image->wq)
 		destroy_workqueue(image->wq);
+	flush_work(&image->event_work);
 	if (image->bufio)
 		dm_bufio_client_destroy(image->bufio);
 	mempool_exit(&image->tree_pages);
@@ -169,6 +170,7 @@ static void image_dtr(struct dm_target *ti)
 		dm_put_device(ti, image->tree_dev);
 	if (image->data_dev)
 		dm_put_device(ti, image->data_dev);
+	kfree(image->signature);
 	kfree(image->key_desc);
 	kfree(image);
 }
@@ -181,6 +183,8 @@ static int image_ctr(struct dm_target *ti, unsigned int argc, char **argv)
 	if (!image)
 		return image_refuse(ti, "Out of memory", -ENOMEM);
 	ti->private = image;
+	image->table = ti->table;
+	INIT_WORK(&image->event_work, image_event_work);
 
 	err = image_parse(ti, argc, argv) ?:
 	      image_check_signature(ti) ?:
@@ -206,7 +210,7 @@ static void image_status(struct dm_target *ti, status_type_t type, unsigned int 
 {
 	const struct image *image = ti->private;
 	const char *policy = image_policy_names[image->policy];
-	char letter = READ_ONCE(image->corrupted) ? 'C' : 'V';
+	char letter = atomic64_read(&image->corrupt) ? 'C' : 'V';
 	unsigned int sz = 0;
 
 	if (type == STATUSTYPE_INFO) {
@@ -234,6 +238,20 @@ static void image_status(struct dm_target *ti, status_type_t type, unsigned int 
 	}
 }
 
+/* The status is only a letter, so the counts are the answer to a message. */
+static int image_message(struct dm_target *ti, unsigned int argc, char **argv, char *result,
+			 unsigned int maxlen)
+{
+	const struct image *image = ti->private;
+	unsigned int sz = 0;
+
+	if (argc != 1 || strcasecmp(argv[0], "counts"))
+		return -EINVAL;
+	DMEMIT("corrupt=%lld retried=%lld\n", atomic64_read(&image->corrupt),
+	       atomic64_read(&image->retried));
+	return 1;
+}
+
 static int image_iterate_devices(struct dm_target *ti, iterate_devices_callout_fn fn, void *data)
 {
 	const struct image *image = ti->private;
@@ -251,14 +269,16 @@ static void image_io_hints(struct dm_target *ti, struct queue_limits *limits)
 /* With no prepare_ioctl(), no ioctl reaches the data device. */
 static struct target_type image_target = {
 	.name		 = "blake3",
-	.version	 = { 1, 0, 0 },
+	.version	 = { 1, 1, 0 },
 	.features	 = DM_TARGET_SINGLETON | DM_TARGET_IMMUTABLE,
 	.module		 = THIS_MODULE,
 	.ctr		 = image_ctr,
 	.dtr		 = image_dtr,
 	.map		 = image_map,
 	.postsuspend	 = image_postsuspend,
+	.preresume	 = image_tell_security,
 	.status		 = image_status,
+	.message	 = image_message,
 	.iterate_devices = image_iterate_devices,
 	.io_hints	 = image_io_hints,
 };
@@ -283,3 +303,4 @@ module_exit(image_mod_exit);
 
 MODULE_DESCRIPTION(DM_NAME " target for images that are verified against their BLAKE3 digest");
 MODULE_LICENSE("GPL");
+MODULE_VERSION(BLAKE3_RELEASE);

@@ -135,7 +135,7 @@ static int tree_descend_uncached(struct image *image, u64 block, unsigned int le
 	const struct blake3_cv *all = page_address(page);
 
 	if (!err && !tree_block_is_true(image, all, block, level, cv)) {
-		image_corrupted(image, "metadata", place);
+		image_corrupted(image, IMAGE_TREE, place);
 		err = -EBADMSG;
 	}
 	*held = (struct image_cvs){ all + blake3_stored_slot(block, level), .page = page };
@@ -151,6 +151,7 @@ static int tree_descend(struct image *image, u64 block, unsigned int level,
 	u64 place = tree_block_of(image, block, level);
 	struct dm_buffer *buffer;
 	const struct blake3_cv *all = dm_bufio_read(image->bufio, place, &buffer);
+	int err;
 
 	if (!IS_ERR(all)) {
 		if (READ_ONCE(*tree_checked(buffer)) ||
@@ -162,7 +163,10 @@ static int tree_descend(struct image *image, u64 block, unsigned int level,
 		dm_bufio_release(buffer);
 	}
 	dm_bufio_forget(image->bufio, place);
-	return tree_descend_uncached(image, block, level, cv, held);
+	err = tree_descend_uncached(image, block, level, cv, held);
+	if (!err && !IS_ERR(all))
+		image_retried(image, IMAGE_TREE, place);
+	return err;
 }
 
 /*

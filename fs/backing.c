@@ -10,9 +10,14 @@
 #include "blake3fs.h"
 
 #include <linux/cred.h>
+#include <linux/delay.h>
 #include <linux/fadvise.h>
 #include <linux/file.h>
 #include <linux/mount.h>
+
+/* An open starts to break another program's lease, which by default takes up to 45 seconds. */
+#define LEASE_PAUSES	1200
+#define LEASE_PAUSE_MS	50
 
 /*
  * Whoever can rename things in a backing folder could let the mounter see a public file,
@@ -43,22 +48,11 @@ static const struct cred *b3fs_opener(const struct b3fs *fs, const struct blake3
 	return cred;
 }
 
-static void b3fs_keep(struct b3fs_inode *file, enum b3fs_kind kind, struct file *backing)
-{
-	get_file(backing);
-	spin_lock(&file->lock);
-	if (file->opens)
-		swap(file->kept[kind], backing);
-	spin_unlock(&file->lock);
-	if (backing)
-		fput(backing);
-}
-
 /* Open @path, and free it.  It may be an error, or NULL for lack of memory. */
-static struct file *b3fs_open(struct b3fs_inode *file, enum b3fs_kind kind, struct vfsmount *mnt,
-			      char *path, const struct cred *cred)
+static struct file *b3fs_open(struct vfsmount *mnt, char *path, const struct cred *cred)
 {
 	struct path root = { .mnt = mnt, .dentry = mnt->mnt_root };
+	unsigned int pauses = 0;
 	const struct cred *old;
 	struct file *backing;
 
@@ -66,7 +60,10 @@ static struct file *b3fs_open(struct b3fs_inode *file, enum b3fs_kind kind, stru
 		return path ? ERR_CAST(path) : ERR_PTR(-ENOMEM);
 	old = override_creds(cred);
 	/* A pipe would wait for its writer.  The mount allows no devices. */
-	backing = file_open_root(&root, path, O_RDONLY | O_LARGEFILE | O_NONBLOCK, 0);
+	do {
+		backing = file_open_root(&root, path, O_RDONLY | O_LARGEFILE | O_NONBLOCK, 0);
+	} while (backing == ERR_PTR(-EWOULDBLOCK) && pauses++ < LEASE_PAUSES &&
+		 !msleep_interruptible(LEASE_PAUSE_MS));
 	revert_creds(old);
 	kfree(path);
 	if (IS_ERR(backing))
@@ -76,16 +73,11 @@ static struct file *b3fs_open(struct b3fs_inode *file, enum b3fs_kind kind, stru
 		return ERR_PTR(-EINVAL);
 	}
 	backing->f_flags &= ~O_NONBLOCK;
-	/* The reading ahead is ours. */
-	vfs_fadvise(backing, 0, 0, POSIX_FADV_RANDOM);
-	b3fs_keep(file, kind, backing);
 	return backing;
 }
 
-struct file *b3fs_open_data(struct b3fs_inode *file)
+struct file *b3fs_open_data(const struct b3fs *fs, const struct blake3fs_entry *entry)
 {
-	const struct blake3fs_entry *entry = file->entry;
-	const struct b3fs *fs = b3fs_of(file);
 	const struct cred *cred = b3fs_opener(fs, entry);
 	struct file *backing;
 	char *path;
@@ -96,24 +88,46 @@ struct file *b3fs_open_data(struct b3fs_inode *file)
 		path = kmemdup_nul(b3fs_name(entry) + entry->name_len, entry->path_len, GFP_KERNEL);
 	else
 		path = b3fs_path(fs, entry, "");
-	backing = b3fs_open(file, B3FS_DATA, fs->backing[entry->backing], path, cred);
+	backing = b3fs_open(fs->backing[entry->backing], path, cred);
 	put_cred(cred);
 	return backing;
 }
 
 /* Place 0 is backing folder 0, and the further folders of trees follow. */
-struct file *b3fs_open_tree(struct b3fs_inode *file, unsigned int place)
+struct file *b3fs_open_tree(const struct b3fs *fs, const struct blake3fs_entry *entry,
+			    unsigned int place)
 {
-	const struct b3fs *fs = b3fs_of(file);
 	char *path;
 
 	if (!place && fs->is_single)
-		path = b3fs_path(fs, file->entry, ".b3tree");
+		path = b3fs_path(fs, entry, ".b3tree");
 	else
-		path = kasprintf(GFP_KERNEL, "%s%32phN.b3tree", place ? "" : ".b3trees/",
-				 b3fs_digest(file));
-	return b3fs_open(file, B3FS_TREE, place ? fs->trees[place - 1] : fs->backing[0], path,
-			 fs->cred);
+		path = kasprintf(GFP_KERNEL, "%s%32phN.b3tree", place ? "" : ".b3trees/", entry->text);
+	return b3fs_open(place ? fs->trees[place - 1] : fs->backing[0], path, fs->cred);
+}
+
+/*
+ * Open a file's data, or its tree in @place, for a worker to read.  It replaces the one
+ * that was kept for later reads.
+ */
+struct file *b3fs_reopen(struct b3fs_inode *file, enum b3fs_kind kind, unsigned int place)
+{
+	struct file *backing = kind == B3FS_DATA ? b3fs_open_data(b3fs_of(file), file->entry) :
+			       b3fs_open_tree(b3fs_of(file), file->entry, place);
+	struct file *unused;
+
+	if (IS_ERR(backing))
+		return backing;
+	/* The reading ahead is ours. */
+	vfs_fadvise(backing, 0, 0, POSIX_FADV_RANDOM);
+	unused = get_file(backing);
+	spin_lock(&file->lock);
+	if (file->opens)
+		swap(file->kept[kind], unused);
+	spin_unlock(&file->lock);
+	if (unused)
+		fput(unused);
+	return backing;
 }
 
 /* The file of that kind that was opened last, for the caller to put, or NULL */
@@ -180,39 +194,17 @@ ssize_t b3fs_read_backing(struct file *backing, loff_t pos, const struct bio_vec
 		iov_iter_advance(&iter, done);
 		got = vfs_iocb_iter_read(backing, &iocb, &iter);
 		/* A file system may refuse this file, or what is left after a short read. */
-		if (got == -EINVAL && direct)
+		if (got == -EINVAL && direct) {
 			direct = false;
-		else if (got <= 0)
+			continue;
+		}
+		if (got <= 0)
 			break;
-		else
-			done += got;
+		done += got;
 	}
 	/* A byte is cached once.  A direct read may have gone through the cache too. */
 	if (!direct || backing->f_mapping->nrpages)
 		vfs_fadvise(backing, pos, round_up(len, PAGE_SIZE), POSIX_FADV_DONTNEED);
 	revert_creds(old);
 	return done ? min(done, len) : got;
-}
-
-/* Log a line that starts with the mount's device number and the file's path. */
-void b3fs_report(struct b3fs_inode *file, const char *format, ...)
-{
-	static DEFINE_RATELIMIT_STATE(limit, DEFAULT_RATELIMIT_INTERVAL, DEFAULT_RATELIMIT_BURST);
-	dev_t dev = file->vfs.i_sb->s_dev;
-	va_list args;
-	struct va_format text = { format, &args };
-	char *path;
-
-	if (!__ratelimit(&limit))
-		return;
-	path = b3fs_path(b3fs_of(file), file->entry, "");
-	va_start(args, format);
-	if (IS_ERR(path))
-		pr_err("%u:%u: inode %lu: %pV\n", MAJOR(dev), MINOR(dev),
-		       (unsigned long)file->vfs.i_ino, &text);
-	else
-		pr_err("%u:%u: %*pE: %pV\n", MAJOR(dev), MINOR(dev), (int)strlen(path), path, &text);
-	va_end(args);
-	if (!IS_ERR(path))
-		kfree(path);
 }

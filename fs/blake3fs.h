@@ -17,6 +17,8 @@
 #include <crypto/blake3_stored.h>
 #include <linux/bvec.h>
 #include <linux/fs_context.h>
+#include <linux/kobject.h>
+#include <linux/ratelimit.h>
 #include <uapi/blake3fs.h>
 
 /* A block here is 4 KiB of a file or of its tree, not one of BLAKE3's own. */
@@ -46,6 +48,10 @@
  * @wq: runs the workers.  Each mount has its own, as a worker may wait for a mount below.
  * @corrupt: counts the blocks that failed twice
  * @retried: counts those that failed, and then passed a second read
+ * @log_limit: limits the rate of its lines in the log
+ * @event_limit: limits the rate of its uevents
+ * @kobj: its folder in sysfs
+ * @kobj_gone: completes when nothing uses @kobj any more
  */
 struct b3fs {
 	u8 digest[BLAKE3_DIGEST_SIZE];
@@ -58,7 +64,10 @@ struct b3fs {
 	int stack_depth;
 	const struct cred *cred;
 	struct workqueue_struct *wq;
-	atomic_long_t corrupt, retried;
+	atomic64_t corrupt, retried;
+	struct ratelimit_state log_limit, event_limit;
+	struct kobject kobj;
+	struct completion kobj_gone;
 };
 
 enum b3fs_kind { B3FS_DATA, B3FS_TREE, B3FS_KINDS };
@@ -130,13 +139,25 @@ u64 b3fs_check(struct b3fs_inode *file, const struct bio_vec *vecs, u64 block, u
 int b3fs_copy_cvs(struct b3fs_inode *file, u64 block, unsigned int count, struct blake3_cv *cvs);
 
 /* backing.c */
-struct file *b3fs_open_data(struct b3fs_inode *file);
-struct file *b3fs_open_tree(struct b3fs_inode *file, unsigned int place);
+struct file *b3fs_open_data(const struct b3fs *fs, const struct blake3fs_entry *entry);
+struct file *b3fs_open_tree(const struct b3fs *fs, const struct blake3fs_entry *entry,
+			    unsigned int place);
+struct file *b3fs_reopen(struct b3fs_inode *file, enum b3fs_kind kind, unsigned int place);
 struct file *b3fs_get_kept(struct b3fs_inode *file, enum b3fs_kind kind);
 void b3fs_count_open(struct b3fs_inode *file, int change);
 loff_t b3fs_backing_size(struct file *backing);
 ssize_t b3fs_read_backing(struct file *backing, loff_t pos, const struct bio_vec *vecs, size_t len,
 			  u16 ioprio);
+
+/* report.c */
 __printf(2, 3) void b3fs_report(struct b3fs_inode *file, const char *format, ...);
+void b3fs_corrupted(struct b3fs *fs, enum b3fs_kind kind, unsigned int blocks);
+int b3fs_register(struct b3fs *fs, dev_t dev);
+void b3fs_unregister(struct b3fs *fs);
+int b3fs_report_init(void);
+void b3fs_report_exit(void);
+
+/* ioctl.c */
+long b3fs_ioctl(struct file *filp, unsigned int command, unsigned long arg);
 
 #endif /* _BLAKE3FS_H */

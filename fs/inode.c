@@ -32,6 +32,8 @@ static const struct file_operations b3fs_file_ops = {
 	.llseek		= generic_file_llseek,
 	.read_iter	= b3fs_read_iter,
 	.splice_read	= filemap_splice_read,
+	.unlocked_ioctl	= b3fs_ioctl,
+	.compat_ioctl	= compat_ptr_ioctl,
 	.mmap_prepare	= generic_file_readonly_mmap_prepare,
 };
 
@@ -58,6 +60,8 @@ static const struct file_operations b3fs_folder_ops = {
 	.llseek		= generic_file_llseek,
 	.read		= generic_read_dir,
 	.iterate_shared	= b3fs_readdir,
+	.unlocked_ioctl	= b3fs_ioctl,
+	.compat_ioctl	= compat_ptr_ioctl,
 };
 
 /* No dentry leads to a file until its size is proved, so no call can show another size. */

@@ -158,6 +158,7 @@ static u64 b3fs_fill(struct b3fs_piece *piece)
 	bool is_small = file->tree.size <= BLAKE3FS_SMALL_SIZE;
 	u64 first = b3fs_piece_pos(piece) >> B3FS_BLOCK_SHIFT, unknown = 0, doubted, wrong;
 	unsigned int count = DIV_ROUND_UP(b3fs_piece_len(piece), B3FS_BLOCK_SIZE);
+	struct file *backing;
 	int err;
 
 	if (is_small && b3fs_widen(piece))
@@ -167,14 +168,14 @@ static u64 b3fs_fill(struct b3fs_piece *piece)
 	if (unknown == b3fs_bits(0, count))
 		return unknown;
 
-	doubted = b3fs_attempt(piece, b3fs_get_kept(file, B3FS_DATA) ?: b3fs_open_data(file), &err);
-	doubted &= ~unknown;
+	backing = b3fs_get_kept(file, B3FS_DATA) ?: b3fs_reopen(file, B3FS_DATA, 0);
+	doubted = b3fs_attempt(piece, backing, &err) & ~unknown;
 	if (!doubted)
 		return unknown;
 
 	/* A cache below may have had a bad copy, or the file may have been replaced. */
-	wrong = b3fs_attempt(piece, b3fs_open_data(file), &err) & ~unknown;
-	atomic_long_add(hweight64(doubted & ~wrong), &b3fs_of(file)->retried);
+	wrong = b3fs_attempt(piece, b3fs_reopen(file, B3FS_DATA, 0), &err) & ~unknown;
+	atomic64_add(hweight64(doubted & ~wrong), &b3fs_of(file)->retried);
 	if (!wrong)
 		b3fs_report(file, "data block %llu passed on a second read",
 			    (is_small ? 0 : first) + __ffs64(doubted));
@@ -185,7 +186,7 @@ static u64 b3fs_fill(struct b3fs_piece *piece)
 	else
 		b3fs_report(file, "data block %llu is corrupted", first + __ffs64(wrong));
 	if (wrong && (!err || err == -ENODATA))
-		atomic_long_add(is_small ? 1 : hweight64(wrong), &b3fs_of(file)->corrupt);
+		b3fs_corrupted(b3fs_of(file), B3FS_DATA, is_small ? 1 : hweight64(wrong));
 	return wrong | unknown;
 }
 
@@ -329,7 +330,7 @@ static int b3fs_try_size(struct b3fs_piece *piece)
 {
 	struct b3fs_inode *file = piece->file;
 	struct address_space *mapping = file->vfs.i_mapping;
-	struct file *backing = b3fs_open_data(file);
+	struct file *backing = b3fs_reopen(file, B3FS_DATA, 0);
 	loff_t size = PTR_ERR_OR_ZERO(backing);
 	struct folio *folio;
 	int err;
@@ -341,8 +342,13 @@ static int b3fs_try_size(struct b3fs_piece *piece)
 	/* The tree's pages need room after the data's. */
 	if (size > MAX_LFS_FILESIZE / 2)
 		size = -EFBIG;
-	if (size <= 0) {
-		b3fs_report(file, "can't read its backing file: %pe", ERR_PTR(size ?: -ENODATA));
+	if (!size) {
+		b3fs_report(file, "its contents are corrupted: it is empty");
+		b3fs_corrupted(b3fs_of(file), B3FS_DATA, 1);
+		return -EIO;
+	}
+	if (size < 0) {
+		b3fs_report(file, "can't read its backing file: %pe", ERR_PTR(size));
 		return size == -ENOMEM ? -ENOMEM : -EIO;
 	}
 
@@ -374,13 +380,20 @@ static void b3fs_prove(struct b3fs_piece *piece)
 		/* Pairs with b3fs_prove_size(), which then sees the size. */
 		smp_store_release(&file->is_proved, true);
 	}
-	/* Pairs with the wait there. */
+	/* Pairs with b3fs_has_verdict(). */
 	smp_store_release(&file->verdict, err);
 	/* wake_up_var() needs the store to come first. */
 	smp_mb();
 	wake_up_var(&file->verdict);
 	mutex_unlock(&file->proof_lock);
 	iput(&file->vfs);
+}
+
+static bool b3fs_has_verdict(struct b3fs_inode *file, int *err)
+{
+	/* Pairs with b3fs_prove(). */
+	*err = smp_load_acquire(&file->verdict);
+	return *err != -EINPROGRESS;
 }
 
 /* Return 0 once the inode has its true size.  A failure is not remembered. */
@@ -399,9 +412,7 @@ int b3fs_prove_size(struct b3fs_inode *file)
 	/* This task may be killed, and leave the worker behind. */
 	ihold(&file->vfs);
 	b3fs_start(piece, b3fs_prove);
-	/* Pairs with b3fs_prove(). */
-	if (wait_var_event_killable(&file->verdict,
-				    (err = smp_load_acquire(&file->verdict)) != -EINPROGRESS))
+	if (wait_var_event_killable(&file->verdict, b3fs_has_verdict(file, &err)))
 		return -EINTR;
 	return err;
 }

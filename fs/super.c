@@ -53,22 +53,11 @@ static int b3fs_show_options(struct seq_file *out, struct dentry *root)
 	return 0;
 }
 
-/* For /proc/self/mountstats */
-static int b3fs_show_stats(struct seq_file *out, struct dentry *root)
-{
-	struct b3fs *fs = root->d_sb->s_fs_info;
-
-	seq_printf(out, "corrupt=%ld retried=%ld", atomic_long_read(&fs->corrupt),
-		   atomic_long_read(&fs->retried));
-	return 0;
-}
-
 static const struct super_operations b3fs_super_ops = {
 	.alloc_inode	= b3fs_alloc_inode,
 	.free_inode	= b3fs_free_inode,
 	.statfs		= b3fs_statfs,
 	.show_options	= b3fs_show_options,
-	.show_stats	= b3fs_show_stats,
 };
 
 /*
@@ -145,7 +134,7 @@ static int b3fs_fill_super(struct super_block *sb, struct fs_context *fc)
 	fs->wq = alloc_workqueue("blake3fs", WQ_UNBOUND, 0);
 	if (!fs->wq)
 		return -ENOMEM;
-	err = super_setup_bdi(sb);
+	err = b3fs_register(fs, sb->s_dev) ?: super_setup_bdi(sb);
 	if (err)
 		return err;
 	sb->s_bdi->ra_pages = READ_AHEAD_PAGES;
@@ -236,6 +225,8 @@ static void b3fs_kill_super(struct super_block *sb)
 	/* A worker whose reader was killed may still hold an inode. */
 	if (fs->wq)
 		drain_workqueue(fs->wq);
+	/* Its name is the device number, which the next call frees. */
+	b3fs_unregister(fs);
 	kill_anon_super(sb);
 	b3fs_free(fs);
 }
@@ -258,15 +249,22 @@ static int __init b3fs_mod_init(void)
 	b3fs_inodes = KMEM_CACHE(b3fs_inode, SLAB_RECLAIM_ACCOUNT | SLAB_ACCOUNT);
 	if (!b3fs_inodes)
 		return -ENOMEM;
-	err = register_filesystem(&b3fs_type);
+	err = b3fs_report_init();
 	if (err)
-		kmem_cache_destroy(b3fs_inodes);
+		goto destroy_cache;
+	err = register_filesystem(&b3fs_type);
+	if (!err)
+		return 0;
+	b3fs_report_exit();
+destroy_cache:
+	kmem_cache_destroy(b3fs_inodes);
 	return err;
 }
 
 static void __exit b3fs_mod_exit(void)
 {
 	unregister_filesystem(&b3fs_type);
+	b3fs_report_exit();
 	/* Inodes are freed after a grace period. */
 	rcu_barrier();
 	kmem_cache_destroy(b3fs_inodes);
@@ -277,3 +275,4 @@ module_exit(b3fs_mod_exit);
 
 MODULE_DESCRIPTION("Ordinary files, verified against their BLAKE3 digests");
 MODULE_LICENSE("GPL");
+MODULE_VERSION(BLAKE3_RELEASE);

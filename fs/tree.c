@@ -30,17 +30,17 @@ static int tree_copy(struct b3fs_inode *file, u64 block, unsigned int level, uns
 {
 	const struct blake3_cv *all;
 	struct folio *folio;
+	pgoff_t index;
 
 	if (level == file->tree.levels) {
 		*cvs = *b3fs_digest(file);
 		return 0;
 	}
-	folio = read_cache_folio(file->vfs.i_mapping, tree_first_page(file) +
-				 file->tree.start[level] + blake3_stored_index(block, level),
-				 tree_fill, NULL);
+	index = tree_first_page(file) + file->tree.start[level] + blake3_stored_index(block, level);
+	folio = read_cache_folio(file->vfs.i_mapping, index, tree_fill, NULL);
 	if (IS_ERR(folio))
 		return PTR_ERR(folio);
-	all = kmap_local_folio(folio, 0);
+	all = kmap_local_page(folio_file_page(folio, index));
 	memcpy(cvs, all + blake3_stored_slot(block, level), count * sizeof(*cvs));
 	kunmap_local(all);
 	folio_put(folio);
@@ -76,20 +76,23 @@ static int tree_fetch(struct b3fs_inode *file, struct folio *folio, unsigned int
 	int err = tree_try(file, b3fs_get_kept(file, B3FS_TREE), folio, level, index, cv);
 	unsigned int places = 1 + b3fs_of(file)->tree_count, turn;
 	u64 number = TREE_START + file->tree.start[level] + index;
+	bool was_wrong = err == -EBADMSG;
 
 	for (turn = 0; err && turn < (err == -EBADMSG ? 2 * places : places); turn++) {
-		int next = tree_try(file, b3fs_open_tree(file, turn % places), folio, level, index,
-				    cv);
+		struct file *backing = b3fs_reopen(file, B3FS_TREE, turn % places);
+		int next = tree_try(file, backing, folio, level, index, cv);
 
-		if (!next && turn >= places)
-			atomic_long_inc(&b3fs_of(file)->retried);
+		if (!next && (turn >= places || was_wrong)) {
+			atomic64_inc(&b3fs_of(file)->retried);
+			b3fs_report(file, "tree block %llu passed on a second read", number);
+		}
 		/* That a place has no tree says least. */
 		if (!next || err == -ENOENT)
 			err = next;
 	}
 	if (err == -EBADMSG) {
-		atomic_long_inc(&b3fs_of(file)->corrupt);
 		b3fs_report(file, "tree block %llu is corrupted, or the file's size is wrong", number);
+		b3fs_corrupted(b3fs_of(file), B3FS_TREE, 1);
 	} else if (err) {
 		b3fs_report(file, "can't read its tree: %pe", ERR_PTR(err));
 	}

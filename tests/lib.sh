@@ -27,10 +27,10 @@ in_bare_guest() {
 
 # module [-s FILE:SED-SCRIPT] [KBUILD-ARG...]: build it for $kernel, in $build.
 module() {
-	local edit=()
+	local change=()
 
-	[[ ${1:-} != -s ]] || { edit=(-s "$2"); shift 2; }
-	build=$("$top/scripts/module" "${edit[@]}" "${kernel:?}" "$@")
+	[[ ${1:-} != -s ]] || { change=(-s "$2"); shift 2; }
+	build=$("$top/scripts/module" "${change[@]}" "${kernel:?}" "$@")
 }
 
 # kernel_has KERNEL OPTION=VALUE

@@ -6,7 +6,7 @@
 #
 # cmd/ parses and prints. Every other folder returns errors, and never prints or exits:
 #
-#   files/ image/ sum/ verity/ fsverity/ ima/ bao/
+#   files/ image/ fleet/ sum/ verity/ fsverity/ ima/ bao/
 #                                 the jobs
 #   merkle/                       trees of block hashes, on every CPU
 #   device/                       loop devices, the device mapper, and what is on a disk
@@ -32,7 +32,7 @@ sources := $(filter-out tools/merkle/block_hash.c,$(addprefix tools/,$(wildcard 
 
 ifeq ($(OFFLINE),1)
 online := device/% kernel/% mount/% cmd/%mount_helper.c sum/af_alg.c fsverity/ioctl.c \
-	  files/entries.c files/mount.c \
+	  files/entries.c files/mount.c files/scrub.c fleet/% \
 	  image/%mount.c image/share.c image/target.c verity/state.c verity/target.c
 sources := $(filter-out $(addprefix tools/,$(online)),$(sources))
 else

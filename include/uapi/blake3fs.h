@@ -13,6 +13,7 @@
 #ifndef _UAPI_BLAKE3FS_H
 #define _UAPI_BLAKE3FS_H
 
+#include <linux/ioctl.h>
 #include <linux/types.h>
 
 #define BLAKE3FS_MAGIC		0x62336673	/* "b3fs" */
@@ -52,5 +53,38 @@ struct blake3fs_entry {
 	__u16 name_len, path_len;
 	__u8 text[];
 };
+
+/**
+ * struct blake3fs_file - a file of a mount, for BLAKE3FS_IOC_NEXT_FILE
+ * @number: the entry to start at.  It is set to that of the first file from there on.
+ * @digest: receives that file's digest
+ * @path: receives its path from the top of the file system
+ */
+struct blake3fs_file {
+	__u32 number;
+	__u8 digest[32];
+	char path[4096];
+};
+
+#define BLAKE3FS_OPEN_DATA	0
+#define BLAKE3FS_OPEN_TREE	1
+
+/**
+ * struct blake3fs_open - a backing file, for BLAKE3FS_IOC_OPEN
+ * @number: the file's entry
+ * @what: BLAKE3FS_OPEN_DATA; or BLAKE3FS_OPEN_TREE for the tree in backing folder 0, plus N
+ *	for the tree in the Nth folder that was given as "trees"
+ */
+struct blake3fs_open {
+	__u32 number, what;
+};
+
+/*
+ * These work on any file or folder of a mount, and need CAP_SYS_ADMIN.  The first fails with
+ * ENOENT if there is no further file.  The second returns a read-only descriptor, whose bytes
+ * are not checked, or fails with ERANGE if there is no such entry or folder.
+ */
+#define BLAKE3FS_IOC_NEXT_FILE	_IOWR(0xb3, 0xe0, struct blake3fs_file)
+#define BLAKE3FS_IOC_OPEN	_IOW(0xb3, 0xe1, struct blake3fs_open)
 
 #endif /* _UAPI_BLAKE3FS_H */

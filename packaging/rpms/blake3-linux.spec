@@ -30,16 +30,16 @@ Recommends:     blake3-tools
 %description -n blake3-dkms
 The blake3 module serves dm-verity, dm-integrity, AF_ALG programs and any
 kernel code that takes a hash by name. The dm-blake3 module checks every read
-of a disk image against its BLAKE3 digest. DKMS builds them for each kernel
-whose headers are installed.
+of a disk image against its BLAKE3 digest, and blake3fs does the same for a
+folder of files. DKMS builds them for each kernel whose headers are installed.
 
 %package -n blake3-tools
-Summary:        Verified images, dm-verity volumes and checksums with BLAKE3
+Summary:        Verified files, images and dm-verity volumes with BLAKE3
 
 %description -n blake3-tools
-blake3ctl mounts disk images that are checked against their BLAKE3 digest, and
-formats, verifies and opens dm-verity volumes. A dracut module opens a verified
-root file system.
+blake3ctl mounts folders and disk images that are checked against their BLAKE3
+digest, and formats, verifies and opens dm-verity volumes. A dracut module opens
+a verified root file system.
 
 %package -n blake3-openssl
 Summary:        BLAKE3 for OpenSSL 3, veritysetup and systemd
@@ -99,7 +99,7 @@ fi
 
 %files -n blake3-tools
 %license COPYING COPYING.BSD
-%doc docs/dm-verity.md docs/images.md
+%doc docs/dm-verity.md docs/files.md docs/images.md docs/operating.md docs/recipes.md
 %{_bindir}/blake3ctl
 %{_prefix}/sbin/mount.blake3
 %{_prefix}/sbin/umount.blake3
@@ -109,6 +109,7 @@ fi
 %{_datadir}/bash-completion/completions/blake3ctl
 %dir %{_datadir}/blake3
 %{_datadir}/blake3/open-root
+%{_prefix}/lib/systemd/system/blake3-scrub.*
 %{_prefix}/lib/dracut/modules.d/90blake3
 
 %files -n blake3-openssl

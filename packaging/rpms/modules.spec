@@ -16,7 +16,8 @@ Requires(post): kmod
 Requires(postun): kmod
 
 %description
-The BLAKE3 hash and its image target, built and signed for one kernel.
+The BLAKE3 hash, its image target and its file system, built and signed for
+one kernel.
 
 %install
 cp -a %{_topdir}/stage/. %{buildroot}

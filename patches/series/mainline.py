@@ -67,6 +67,7 @@ RULES = [
     (r"_test\.c", r'HMAC_SHASH_DRIVER "', '"hmac-shash'),
     (r"types\.h", r"(?s)#ifdef __KERNEL__\n(.*?)#else\n.*?#endif\n#endif\n", r"\1"),
     (r"types\.h", r"!defined\(__ASSEMBLY__\) && ", ""),
+    (r"target\.c", r"MODULE_VERSION.*\n", ""),
     # The kernel has no C++.
     (r"crypto/blake3(_bao|_stored)?\.h", r"#ifdef __cplusplus\n.*\n#endif\n\n", ""),
     # An architecture's glue is a header, which the library's first file includes.

@@ -91,7 +91,8 @@ def add_commit(line: str, sources: list[str]) -> None:
             sys.exit(f"kernel-series: {name} does not fit; KSRC must be a tree without BLAKE3")
     if "patches/series/shash.patch" in patches:
         head, end, tail = Path("crypto/testmgr.h").read_text().rpartition("#endif")
-        put("crypto/testmgr.h", head + (TOP / "patches/series/testmgr-vectors").read_text() + end + tail)
+        vectors = (TOP / "patches/series/testmgr-vectors").read_text()
+        put("crypto/testmgr.h", head + vectors + end + tail)
     mail = message_from_string((TOP / patches[0]).read_text().partition("\n---\n")[0])
     body = str(mail.get_payload()).strip()
     commit(f"{mail['Subject'].removeprefix('[PATCH] ')}\n\n{body}\n\nAssisted-by: LLM")

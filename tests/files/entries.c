@@ -32,7 +32,7 @@ static bool give(int command, const char *key, const void *value, int aux)
 		return true;
 	memset(reason, 0, sizeof(reason));
 	if (read(context, reason, sizeof(reason) - 1) < 0)
-		strcpy(reason, strerror(errno));
+		snprintf(reason, sizeof(reason), "%s", strerror(errno));
 	return false;
 }
 
@@ -64,7 +64,7 @@ static void start(bool with_top)
 		close(context);
 	context = syscall(SYS_fsopen, "blake3fs", 0);
 	if (context < 0 || !give(FSCONFIG_SET_FD, "folder", NULL, folder))
-		err(3, "can't start");
+		err(3, "fsopen");
 	used = 0;
 	if (with_top)
 		add(S_IFDIR, 0, "");
@@ -175,7 +175,7 @@ static bool walk(int fd)
 			continue;
 		inner = openat(fd, entry->d_name, O_RDONLY);
 		ok = strcmp(last, entry->d_name) < 0 && (inner >= 0 || errno == EIO);
-		strcpy(last, entry->d_name);
+		snprintf(last, sizeof(last), "%s", entry->d_name);
 		if (inner >= 0 && entry->d_type == DT_DIR)
 			ok &= walk(inner);
 		else if (inner >= 0)

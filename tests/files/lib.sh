@@ -35,5 +35,8 @@ seen() {
 
 # stats: print the mount's counts of blocks that were corrupt, and that passed a second read.
 stats() {
-	sed -n 's/.* on .mnt with fstype blake3fs //p' /proc/self/mountstats
+	local dir
+
+	dir=/sys/fs/blake3fs/$(mountpoint -d /mnt)
+	echo "corrupt=$(<"$dir/corrupt") retried=$(<"$dir/retried")"
 }

@@ -65,7 +65,8 @@ struct command {
 };
 
 extern const struct command b2sum_command, bao_command, files_command, fsverity_command,
-			    image_command, ima_command, status_command, sum_command, verity_command;
+			    image_command, ima_command, list_command, scrub_command, status_command,
+			    sum_command, verity_command;
 /* The program is one of these commands alone when it is run by that name. */
 #define MOUNT_HELPER	"mount.blake3"
 #define UMOUNT_HELPER	"umount.blake3"
@@ -111,7 +112,9 @@ void json_start(struct json *json);
 /* NULL gives null.  A byte that is not UTF-8 becomes U+FFFD. */
 void json_text(struct json *json, const char *key, const char *text);
 void json_number(struct json *json, const char *key, u64 number);
-/* Print it as one result, and free it. */
+/* Make @json->members ready.  The caller frees that text. */
+void json_end(struct json *json);
+/* Or else print the object as one result, and free it. */
 void json_print(struct json *json, int fd);
 
 /* output.c */

@@ -63,10 +63,15 @@ void json_number(struct json *json, const char *key, u64 number)
 	fprintf(json->out, "%" PRIu64, number);
 }
 
-void json_print(struct json *json, int fd)
+void json_end(struct json *json)
 {
 	if (ferror(json->out) || fclose(json->out))
 		err(EXIT_NO_MEMORY, "open_memstream");
+}
+
+void json_print(struct json *json, int fd)
+{
+	json_end(json);
 	print_result(fd, "{%s}\n", json->members);
 	free(json->members);
 }

@@ -7,8 +7,8 @@
 #include "file/file.h"
 
 static const struct command *const commands[] = {
-	&files_command, &image_command, &sum_command, &verity_command, &fsverity_command,
-	&ima_command, &bao_command, &b2sum_command, &status_command,
+	&files_command, &image_command, &list_command, &scrub_command, &sum_command,
+	&verity_command, &fsverity_command, &ima_command, &bao_command, &b2sum_command, &status_command,
 };
 
 static void print_commands(FILE *to)

@@ -24,6 +24,17 @@ struct error *open_node(struct file *device, const char *node, dev_t number)
 	return open_file(device, node, O_RDONLY, EXIT_DEVICE);
 }
 
+struct error *open_by_number(struct file *device, dev_t number)
+{
+	__autofree char *real = NULL, *node = NULL;
+	char path[64];
+
+	snprintf(path, sizeof(path), "/sys/dev/block/%u:%u", major(number), minor(number));
+	real = realpath(path, NULL);
+	node = real ? format_text("/dev/%s", last_part(real)) : NULL;
+	return node ? open_node(device, node, number) : fail_errno(EXIT_DEVICE, "%s", path);
+}
+
 unsigned int sector_size(const struct file *file)
 {
 	int size;

@@ -11,6 +11,8 @@
 
 /* Open a block device for reading, and make its node first if this /dev lacks that. */
 struct error *open_node(struct file *device, const char *node, dev_t number);
+/* The same, by the node that the kernel names.  The caller gives @device its name. */
+struct error *open_by_number(struct file *device, dev_t number);
 /* A regular file has the 512 bytes of its loop device. */
 unsigned int sector_size(const struct file *file);
 /* Fail if it is a block device that is mounted or mapped. */

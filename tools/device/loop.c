@@ -73,7 +73,7 @@ static void drop_unused_cache(const struct file *file, const struct file *loop)
 	struct loop_info64 info;
 
 	if (read_loop(loop, &info) && info.lo_flags & LO_FLAGS_DIRECT_IO)
-		posix_fadvise(file->fd, 0, 0, POSIX_FADV_DONTNEED);
+		drop_cache(file);
 }
 
 static struct error *attach_loop(const struct file *file, enum loop_mode mode, struct file *loop)

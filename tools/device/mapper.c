@@ -10,6 +10,7 @@
 #include "base/signals.h"
 #include "device/mapper.h"
 #include "device/task.h"
+#include "mount/mount.h"
 
 /* The most that a key of the type "user" holds */
 #define MAX_SIGNATURE_SIZE	32767
@@ -75,19 +76,27 @@ static dev_t number_by_kernel_name(const char *name)
 	return 0;
 }
 
-/* Get the name of the device that @given stands for.  Return false if there is none. */
-static bool resolve(const char *given, struct mapped_identity *found)
+bool mapper_resolve(const char *given, struct mapped_identity *found)
 {
 	const char *name = mapper_short_name(given);
+	struct mount_entry entry;
 	struct stat st;
 
-	/* A device that is really called "dm-0" comes first. */
-	if (!strchr(name, '/'))
-		return mapper_identify_name(name, found) ||
-		       (name == given && mapper_identify(number_by_kernel_name(name), found));
-	if (!stat(given, &st))
-		return S_ISBLK(st.st_mode) && mapper_identify(st.st_rdev, found);
-	return !strncmp(given, "/dev/", 5) && mapper_identify(number_by_kernel_name(given + 5), found);
+	/* A device that is really called "dm-0" or "mnt" comes first. */
+	if (!strchr(name, '/')) {
+		if (mapper_identify_name(name, found))
+			return true;
+		if (name != given)
+			return false;
+		if (mapper_identify(number_by_kernel_name(name), found))
+			return true;
+	} else if (stat(given, &st)) {
+		return !strncmp(given, "/dev/", 5) &&
+		       mapper_identify(number_by_kernel_name(given + 5), found);
+	} else if (S_ISBLK(st.st_mode)) {
+		return mapper_identify(st.st_rdev, found);
+	}
+	return mount_find(given, &entry) && mapper_identify(entry.device, found);
 }
 
 /* @task keeps the answer. */
@@ -175,7 +184,7 @@ struct error *mapper_describe(const char *name, const char *type, struct mapped_
 	struct dm_info info = {};
 	struct error *error;
 
-	if (resolve(name, &found))
+	if (mapper_resolve(name, &found))
 		name = found.name;
 	else
 		name = mapper_short_name(name);
@@ -196,6 +205,17 @@ struct error *mapper_describe(const char *name, const char *type, struct mapped_
 	if (!error && run_task(table, NODE_STAYS))
 		return fail(EXIT_DEVICE, "can't ask the device mapper about %s", name);
 	return error ?: read_target(table, name, type, &state->size, state->table);
+}
+
+bool mapper_ask(const char *name, const char *message, char answer[MAPPER_TEXT_SIZE])
+{
+	__autodestroy struct dm_task *task = NULL;
+
+	free_error(new_task(&task, DM_DEVICE_TARGET_MSG, name));
+	if (!task || !dm_task_set_message(task, message) || run_task(task, NODE_STAYS))
+		return false;
+	snprintf(answer, MAPPER_TEXT_SIZE, "%s", dm_task_get_message_response(task) ?: "");
+	return true;
 }
 
 struct error *mapper_remove(const char *name, const char *type, bool deferred)

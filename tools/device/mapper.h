@@ -56,6 +56,8 @@ struct mapped_identity {
 /* These return false if there is no such mapped device. */
 bool mapper_identify(dev_t number, struct mapped_identity *found);
 bool mapper_identify_name(const char *name, struct mapped_identity *found);
+/* @given is a name, "dm-N", a path to the device, or a mount point that is on it. */
+bool mapper_resolve(const char *given, struct mapped_identity *found);
 
 /**
  * struct mapped_state - what the kernel says of a device
@@ -73,10 +75,13 @@ struct mapped_state {
 	char status[MAPPER_TEXT_SIZE], table[MAPPER_TEXT_SIZE];
 };
 
-/* These take a name, a path or "dm-N".  They refuse a device whose target is not of @type. */
+/* These take what mapper_resolve() does.  They refuse a device whose target is not of @type. */
 struct error *mapper_describe(const char *name, const char *type, struct mapped_state *state);
 struct error *mapper_remove(const char *name, const char *type, bool deferred);
 struct error *mapper_cancel_removal(const char *name, const char *type);
+
+/* Send a message to the target of a device.  Return false if it is refused. */
+bool mapper_ask(const char *name, const char *message, char answer[MAPPER_TEXT_SIZE]);
 
 /* From now on, pass each table and each line of libdevmapper's log to @listener. */
 void mapper_trace(void (*listener)(const char *line));

@@ -54,6 +54,11 @@ void copy_access(const struct file *file, const struct stat *model, mode_t mask)
 	fchmod(file->fd, model->st_mode & mask);
 }
 
+void drop_cache(const struct file *file)
+{
+	posix_fadvise(file->fd, 0, 0, POSIX_FADV_DONTNEED);
+}
+
 void close_file(struct file *file)
 {
 	if (file->fd >= 0)

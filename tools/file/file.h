@@ -32,6 +32,8 @@ struct error *open_file_mode(struct file *file, const char *name, int flags, mod
 struct error *open_temporary(struct file *file);
 /* Give it @model's owner and the bits of its mode that are in @mask, as far as that is allowed. */
 void copy_access(const struct file *file, const struct stat *model, mode_t mask);
+/* Have the page cache let go of its pages, as far as they are clean and unused. */
+void drop_cache(const struct file *file);
 /* This does nothing to a file that is not open. */
 void close_file(struct file *file);
 

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Telling blake3fs of each file and folder that a mount shows */
 
+#include <linux/magic.h>
+#include <sys/vfs.h>
 #include <unistd.h>
 
 #include "files/entries.h"
@@ -35,6 +37,7 @@ struct node {
  * @folder: the node of the latest file's folder
  * @backing: the real path of each backing folder that the kernel has
  * @backing_count: how many there are
+ * @has_trees: for each of tree_places, whether a file has its tree there
  */
 struct table {
 	struct files *files;
@@ -45,6 +48,7 @@ struct table {
 	u32 folder;
 	char *backing[BLAKE3FS_MAX_BACKING];
 	unsigned int backing_count;
+	bool has_trees[TREE_PLACES];
 };
 
 static void free_table(struct table **table)
@@ -87,9 +91,12 @@ static struct node *add_node(struct table *table, const char *name, struct right
 	return node;
 }
 
-/* Get the number of the backing folder at the first @len bytes of @path, and send it if it is new. */
+/*
+ * Get the number of the backing folder at the first @len bytes of @path, and send it if it is
+ * new.  It is @place, or with NULL the file that was just found.  @path may lead elsewhere by now.
+ */
 static struct error *find_backing(struct table *table, const char *path, size_t len,
-				  uint16_t *number)
+				  const struct file *place, uint16_t *number)
 {
 	__autoclose struct file folder = NO_FILE;
 	char **known = table->backing;
@@ -105,16 +112,20 @@ static struct error *find_backing(struct table *table, const char *path, size_t 
 	if (!known[*number])
 		return error_of(ENOMEM);
 	table->backing_count++;
-	return open_file(&folder, known[*number], O_RDONLY | O_NONBLOCK | O_NOFOLLOW, EXIT_INVALID) ?:
-	       mount_give_file(table->context, "folder", &folder);
+	if (!place)
+		return open_found(table->finder, &folder) ?:
+		       mount_give_file(table->context, "folder", &folder);
+	folder = (struct file){ known[*number], openat(place->fd, ".", O_RDONLY | O_CLOEXEC) };
+	return folder.fd < 0 ? fail_errno(EXIT_INVALID, "%s", folder.name) :
+			       mount_give_file(table->context, "folder", &folder);
 }
 
 /* Say where the file that was just found really is, unless that is at its own path. */
 static struct error *place_file(struct table *table, struct node *node)
 {
+	__autofree char *real = NULL;
 	const struct finder *finder = table->finder;
 	const struct way *way = finder->actual;
-	__autofree char *real = NULL;
 	size_t base = way->base;
 
 	if (way == &finder->way && !finder->is_mounted &&
@@ -127,7 +138,8 @@ static struct error *place_file(struct table *table, struct node *node)
 	if (!node->path)
 		return error_of(ENOMEM);
 	node->entry.path_len = strlen(node->path);
-	return find_backing(table, real, base, &node->entry.backing);
+	return find_backing(table, real, base, finder->is_mounted ? NULL : &way->base_folder,
+			    &node->entry.backing);
 }
 
 /* Leave the latest file's folders that @path is not in, and add those that are new. */
@@ -188,6 +200,8 @@ static struct error *require_tree(struct table *table, const struct listed *list
 	files_as_image(table->files, &file, table->finder->size, &image);
 	memcpy(image.digest, listed->digest, sizeof(image.digest));
 	error = image_require_tree(&image);
+	for (size_t i = 1; !error && i < TREE_PLACES; i++)
+		table->has_trees[i] |= !strncmp(image.tree_name, tree_places[i], strlen(tree_places[i]));
 	image_release(&image);
 	return error;
 }
@@ -201,8 +215,11 @@ static struct error *send_tree_places(const struct table *table)
 		__autoclose struct file place = {
 			tree_places[i], open(tree_places[i], O_RDONLY | O_DIRECTORY | O_CLOEXEC)
 		};
+		struct statfs fs;
 
-		if (place.fd >= 0)
+		/* But a place on overlayfs keeps the mount from being a layer, so it must be needed. */
+		if (place.fd >= 0 &&
+		    (table->has_trees[i] || fstatfs(place.fd, &fs) || fs.f_type != OVERLAYFS_SUPER_MAGIC))
 			error = mount_give_file(table->context, "trees", &place);
 	}
 	return error;
@@ -283,7 +300,7 @@ struct error *files_send_entries(struct files *files, const struct file *context
 	if (!table->finder || !add_node(table, "", top))
 		return error_of(ENOMEM);
 
-	error = find_backing(table, source->real, strlen(source->real), &zero);
+	error = find_backing(table, source->real, strlen(source->real), &source->top, &zero);
 	for (size_t i = 0; !error && i < files->count; i++)
 		error = add_file(table, &files->list[i], i ? files->list[i - 1].path : "");
 	/* Only now is it known who may see the trees. */

@@ -10,6 +10,9 @@
 #include "mount/mount.h"
 
 #define LIST_NAME	"B3SUMS"
+#define FILES_TYPE	"blake3fs"
+/* In /proc/mounts, this comes before the path of a mount's source. */
+#define FILES_LABEL	"blake3:"
 
 /**
  * struct listed - one file of a list
@@ -77,6 +80,12 @@ struct error *files_find_list(struct files *files, bool keep, bool *hashed);
 
 /* verify.c */
 struct error *files_verify(struct files *files);
+
+/* uncover.c.  If @name lies under a mount of itself, take that away for this process alone. */
+struct error *files_uncover(const char *name);
+
+/* scrub.c.  Check all the backing files and trees of the mount that @point is in. */
+struct error *files_scrub(const struct file *point, const struct observer *observer);
 
 /* mount.c.  This opens the source @name.  With @may_be_there, such a mount is no error. */
 struct error *files_mount(struct files *files, const char *name, bool is_single,

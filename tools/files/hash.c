@@ -68,8 +68,8 @@ void files_as_image(const struct files *files, struct file *file, u64 size, stru
 static struct error *hash_if_small(struct hasher_of_small *part, struct finder *finder, u8 *buffer,
 				   size_t i)
 {
-	struct listed *listed = &part->files->list[i];
 	__autoclose struct file file = NO_FILE;
+	struct listed *listed = &part->files->list[i];
 	struct error *error = finder && buffer ? find_file(finder, listed->path) : error_of(ENOMEM);
 
 	if (error)
@@ -83,11 +83,12 @@ static struct error *hash_if_small(struct hasher_of_small *part, struct finder *
 
 static void *hash_small_files(void *arg)
 {
+	__autofinder struct finder *finder = NULL;
+	__autofree void *buffer = allocate(BLAKE3FS_SMALL_SIZE + 1);
 	struct hasher_of_small *part = arg;
-	__autofinder struct finder *finder = new_finder(&part->files->source);
-	__autofree u8 *buffer = allocate(BLAKE3FS_SMALL_SIZE + 1);
 	size_t count = part->files->count, first;
 
+	finder = new_finder(&part->files->source);
 	while ((first = atomic_fetch_add(part->next, RUN)) < count) {
 		for (size_t i = first; i < min(first + RUN, count); i++) {
 			part->error = hash_if_small(part, finder, buffer, i);

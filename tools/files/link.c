@@ -55,7 +55,7 @@ struct error *resolve_link(const struct finder *finder, char target[PATH_MAX], u
 	errno = rest ? ENAMETOOLONG : ENOMEM;
 	if (!rest || strlen(finder->way.path) >= PATH_MAX)
 		goto failed;
-	strcpy(target, finder->way.path);
+	memcpy(target, finder->way.path, strlen(finder->way.path) + 1);
 
 	while (*(next += strspn(next, "/"))) {
 		size_t step = strcspn(next, "/"), len = strlen(target);

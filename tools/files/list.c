@@ -143,9 +143,9 @@ struct error *files_sort(struct files *files, const char *list_name)
 /* Hash the very bytes that are parsed.  If they lack the digest, set @is_other and list nothing. */
 static struct error *load(struct files *files, const struct file *file, bool *is_other)
 {
+	__autofree char *text = NULL;
 	char hex[DIGEST_HEX_SIZE];
 	u8 digest[BLAKE3_DIGEST_SIZE];
-	__autofree char *text = NULL;
 	struct error *error;
 	FILE *stream;
 	u64 size;
@@ -248,11 +248,11 @@ struct list_job {
 static struct error *write_in_place(void *arg, const char *place, char **name,
 				    enum obstacle *obstacle)
 {
+	__autodiscard struct output output = NO_OUTPUT;
+	__autoclose struct file folder = NO_FILE;
 	static const struct file *const no_inputs[] = { NULL };
 	const struct list_job *job = arg;
 	struct stat access = access_for(&job->files->audience, &job->files->source);
-	__autodiscard struct output output = NO_OUTPUT;
-	__autoclose struct file folder = NO_FILE;
 	struct error *error;
 
 	error = make_place(place) ?: enter_place(job->files, place, name, &folder) ?:

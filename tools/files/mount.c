@@ -5,8 +5,6 @@
 #include "kernel/kernel.h"
 #include "mount/lock.h"
 
-#define FILES_TYPE	"blake3fs"
-
 /* Say how the mount that @dir shows differs from the request, or return NULL. */
 static const char *difference_from(const struct mount_entry *entry, const char *digest,
 				   const char *label, const struct mount_request *request)
@@ -26,7 +24,7 @@ static void make_label(char label[MOUNT_SOURCE_SIZE], const char *name)
 {
 	__autofree char *real = realpath(name, NULL);
 
-	snprintf(label, MOUNT_SOURCE_SIZE, "blake3:%s", real ?: name);
+	snprintf(label, MOUNT_SOURCE_SIZE, FILES_LABEL "%s", real ?: name);
 }
 
 static bool find_mounted(const char *dir, struct mount_entry *entry)
@@ -59,7 +57,7 @@ static struct error *open_context(struct file *context)
 struct error *files_mount(struct files *files, const char *name, bool is_single,
 			  const struct mount_request *request, bool may_be_there)
 {
-	__autoclose struct file point_lock = NO_FILE, lock = NO_FILE, context = NO_FILE;
+	__autoclose struct file point_lock = NO_FILE, point = NO_FILE, lock = NO_FILE, context = NO_FILE;
 	char hex[DIGEST_HEX_SIZE], label[MOUNT_SOURCE_SIZE];
 	struct error *error = mount_lock_point(request->dir, &point_lock);
 	const char *difference;
@@ -78,6 +76,10 @@ struct error *files_mount(struct files *files, const char *name, bool is_single,
 		       fail(EXIT_BUSY, "%s is already mounted on %s", name, request->dir);
 	}
 
+	/* By the end of the hashing, the owner of its folder could have put a link in its place. */
+	point.fd = open(request->dir, O_PATH | O_DIRECTORY | O_CLOEXEC);
+	if (point.fd < 0)
+		return fail_errno(EXIT_INVALID, "can't mount on %s", request->dir);
 	/* What is quick to refuse comes first: the list may take a read of every file. */
 	error = open_source(&files->source, name) ?: open_context(&context) ?:
 		mount_give_options(&context, request);
@@ -90,5 +92,5 @@ struct error *files_mount(struct files *files, const char *name, bool is_single,
 	return files_find_list(files, true, &hashed) ?: mount_give_text(&context, "source", label) ?:
 	       mount_give_text(&context, "digest", hex) ?:
 	       (files->source.single ? mount_give_text(&context, "single", NULL) : NULL) ?:
-	       files_send_entries(files, &context) ?: mount_attach(&context, request);
+	       files_send_entries(files, &context) ?: mount_attach(&context, &point, request);
 }

@@ -6,6 +6,13 @@
 
 #include "files/source.h"
 
+/* The user and the group that are meant to own nothing */
+#define NOBODY		65534
+/* Stands for any user or group that a file does not name.  No file can have this number. */
+#define OTHER		UINT32_MAX
+
+enum { PASS = 01, READ = 04 };
+
 #define ACL_NAME	"system.posix_acl_access"
 
 /* After a header of four bytes, an ACL is a row of these, in little-endian. */
@@ -60,8 +67,8 @@ static bool allows(const struct rights *rights, u32 uid, u32 gid, mode_t bit)
 static bool can_pass(const struct way *way, unsigned int from, u32 uid, u32 gid, mode_t bits)
 {
 	for (unsigned int i = from; i < way->depth; i++) {
-		if (!allows(&way->steps[i], uid, gid, S_IXOTH) ||
-		    (bits & S_IROTH && !allows(&way->steps[i], uid, gid, S_IROTH)))
+		if (!allows(&way->steps[i], uid, gid, PASS) ||
+		    (bits & READ && !allows(&way->steps[i], uid, gid, READ)))
 			return false;
 	}
 	return true;
@@ -70,18 +77,24 @@ static bool can_pass(const struct way *way, unsigned int from, u32 uid, u32 gid,
 /* The first step of each way is the source's folder or one above it, which guards a list too. */
 static bool can_see(const struct finder *finder, u32 uid, u32 gid)
 {
-	return !uid || (can_pass(&finder->way, 1, uid, gid, S_IROTH) &&
+	const struct rights *top = &finder->source->rights;
+
+	/* Whoever can pass a folder but not read it could open the list, and learn the names. */
+	if (uid && !finder->source->single && allows(top, uid, gid, PASS) &&
+	    !allows(top, uid, gid, READ))
+		return false;
+	return !uid || (can_pass(&finder->way, 1, uid, gid, READ) &&
 			can_pass(finder->actual, 1, uid, gid, 0) &&
-			allows(&finder->rights, uid, gid, S_IROTH));
+			allows(&finder->rights, uid, gid, READ));
 }
 
 void narrow_audience(struct audience *audience, const struct finder *finder)
 {
 	const struct rights *top = &finder->source->rights;
 
-	audience->lacks_owner |= !can_see(finder, top->uid, NOBODY);
-	audience->lacks_group |= !can_see(finder, NOBODY, top->gid);
-	audience->lacks_others |= !can_see(finder, NOBODY, NOBODY);
+	audience->lacks_owner |= !can_see(finder, top->uid, OTHER);
+	audience->lacks_group |= !can_see(finder, OTHER, top->gid);
+	audience->lacks_others |= !can_see(finder, OTHER, OTHER);
 }
 
 struct stat access_for(const struct audience *audience, const struct source *source)
@@ -108,37 +121,54 @@ struct rights shown_rights(const struct finder *finder)
 	/* The mount shows the folders on the way to a link, but not those beyond it. */
 	if (way == &finder->way)
 		return shown;
-	if (!can_pass(way, 1, NOBODY, NOBODY, 0))
+	if (!can_pass(way, 1, OTHER, OTHER, 0))
 		shown.mode &= ~0007;
-	if (!can_pass(way, 1, NOBODY, shown.gid, 0))
+	if (!can_pass(way, 1, OTHER, shown.gid, 0))
 		shown.mode &= ~0070;
-	if (!can_pass(way, 1, shown.uid, NOBODY, 0))
+	if (!can_pass(way, 1, shown.uid, OTHER, 0))
 		shown.uid = 0;
 	return shown;
+}
+
+static bool can_open(const struct finder *finder, u32 uid, u32 gid)
+{
+	return uid && can_pass(finder->actual, 0, uid, gid, 0) &&
+	       allows(&finder->rights, uid, gid, READ);
+}
+
+static bool is_only_for_root(const struct rights *rights, mode_t bit)
+{
+	return !(rights->most & (bit | bit << 3 | (rights->uid ? bit << 6 : 0)));
 }
 
 struct rights opener_of(const struct finder *finder)
 {
 	const struct rights *file = &finder->rights;
 	const struct way *way = finder->actual;
-	bool can_change = false;
-	u32 steward = 0;
+	bool can_change = false, is_closed = is_only_for_root(file, READ);
+	u32 steward = 0, group = file->gid;
 
-	for (unsigned int i = 0; i < way->depth; i++) {
-		steward = steward ?: way->steps[i].uid;
-		can_change |= way->steps[i].uid || way->steps[i].mode & 0022;
+	for (const struct rights *step = way->steps; step < way->steps + way->depth; step++) {
+		steward = steward ?: step->uid;
+		can_change |= step->uid || step->most & 0022;
+		is_closed |= !step->uid && is_only_for_root(step, PASS);
+		if (!(step->mode & PASS) && step->mode & PASS << 3)
+			group = step->gid;
 	}
+	/* The mounter will do if only root can swap the file, or if only root can read it. */
+	if (!can_change || is_closed)
+		return (struct rights){};
 
-	/* Take the least that can read it.  Where only root can change the way, anybody will do. */
+	/* Otherwise take the least who can read it. */
 	const struct rights openers[] = {
 		{ NOBODY, NOBODY }, { NOBODY, file->gid }, { steward, NOBODY }, { file->uid, NOBODY },
-		{ steward, file->gid },
+		{ NOBODY, group }, { file->uid, group }, { steward, file->gid },
 	};
 
-	for (const struct rights *by = openers; can_change && by < openers + ARRAY_SIZE(openers); by++) {
-		if (by->uid && can_pass(way, 0, by->uid, by->gid, 0) &&
-		    allows(file, by->uid, by->gid, S_IROTH))
+	for (const struct rights *by = openers; by < openers + ARRAY_SIZE(openers); by++) {
+		if (can_open(finder, by->uid, by->gid))
 			return *by;
 	}
-	return (struct rights){};
+	/* An ACL may let this user in.  If not, the reads fail, which is safe. */
+	return (struct rights){ file->uid ?: steward ?: NOBODY, file->gid };
 }

@@ -25,7 +25,7 @@ static bool examine(int folder, const char *name, const char *path, struct brief
 	if (syscall(SYS_statx, folder, name, AT_SYMLINK_NOFOLLOW | AT_EMPTY_PATH, WANT_BASIC_STATS,
 		    st))
 		return false;
-	*rights = (struct rights){ st->uid, st->gid, st->mode };
+	*rights = (struct rights){ st->uid, st->gid, st->mode, st->mode };
 	if (S_ISREG(st->mode) || S_ISDIR(st->mode))
 		rights->mode = limit_by_acl(path, st->mode);
 	return true;
@@ -70,7 +70,9 @@ struct finder *new_finder(const struct source *source)
 	if (finder) {
 		finder->source = source;
 		finder->way.folder = NO_FILE;
+		finder->way.base_folder = NO_FILE;
 		finder->beyond.folder = NO_FILE;
+		finder->beyond.base_folder = NO_FILE;
 	}
 	return finder;
 }
@@ -80,7 +82,9 @@ void free_finder(struct finder **finder)
 	if (!*finder)
 		return;
 	close_file(&(*finder)->way.folder);
+	close_file(&(*finder)->way.base_folder);
 	close_file(&(*finder)->beyond.folder);
+	close_file(&(*finder)->beyond.base_folder);
 	free(*finder);
 }
 
@@ -97,8 +101,13 @@ static bool add_step(struct way *way, int fd)
 		errno = S_ISLNK(st.mode) ? ELOOP : ENOTDIR;
 		return false;
 	}
-	if (!way->depth++ || st.attributes & IS_MOUNT_ROOT)
+	if (!way->depth++ || st.attributes & IS_MOUNT_ROOT) {
 		way->base = strlen(way->path);
+		close_file(&way->base_folder);
+		way->base_folder.fd = fcntl(fd, F_DUPFD_CLOEXEC, 0);
+		if (way->base_folder.fd < 0)
+			return false;
+	}
 	way->folder = folder;
 	folder = NO_FILE;
 	return true;

@@ -12,13 +12,16 @@
 
 #include "file/file.h"
 
-/* The user and the group that own nothing */
-#define NOBODY	65534
-
-/* An owner, a group and a mode.  The mode grants no more than an ACL beside it does. */
+/**
+ * struct rights - who may do what with a file or a folder
+ * @uid: its owner
+ * @gid: its group
+ * @mode: grants no more than an ACL beside it does
+ * @most: its plain mode, which withholds nothing that an ACL grants
+ */
 struct rights {
 	u32 uid, gid;
-	mode_t mode;
+	mode_t mode, most;
 };
 
 /**
@@ -41,12 +44,13 @@ struct source {
  * @path: the real path of the last, with a slash at the end
  * @folder: the last
  * @base: the length of @path up to the last mount point on the way, or else the base folder
+ * @base_folder: the folder that is there
  * @depth: how many folders there are, with the base folder
  * @steps: the rights of each
  */
 struct way {
 	char path[2 * PATH_MAX];
-	struct file folder;
+	struct file folder, base_folder;
 	size_t base;
 	unsigned int depth;
 	struct rights steps[PATH_MAX];

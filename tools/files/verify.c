@@ -27,7 +27,7 @@ static struct error *verify_file(const struct files *files, struct finder *finde
 struct error *files_verify(struct files *files)
 {
 	__autofinder struct finder *finder = new_finder(&files->source);
-	__autofree u8 *buffer = allocate(BLAKE3FS_SMALL_SIZE + 1);
+	__autofree void *buffer = allocate(BLAKE3FS_SMALL_SIZE + 1);
 	size_t failed = 0;
 	bool hashed;
 	struct error *error = finder && buffer ? files_find_list(files, false, &hashed) :

@@ -70,14 +70,15 @@ static struct error *hash_bytes(void *arg, const u8 *bytes, size_t len)
 
 static struct error *hash_range(struct hashing *hashing, u64 offset, u64 end)
 {
-	__autofree u8 *piece = NULL;
 	__autounmap struct mapping mapping = {};
+	__autofree void *piece = NULL;
 	const struct image *image = hashing->image;
 	struct job job = { hashing, offset };
 	struct error *error = NULL;
 
 	/* Mapping saves a copy.  After a fault, reading finds out what is wrong, and where. */
-	if (!image->is_device && try_to_map(&mapping, image->data.fd, offset, end - offset)) {
+	if (!image->is_device && !image->is_uncached &&
+	    try_to_map(&mapping, image->data.fd, offset, end - offset)) {
 		error = read_mapping(&mapping, hash_bytes, &job);
 		if (!error)
 			return NULL;
@@ -92,6 +93,8 @@ static struct error *hash_range(struct hashing *hashing, u64 offset, u64 end)
 
 		error = read_at(&image->data, piece, len, job.offset) ?: hash_bytes(&job, piece, len);
 	}
+	if (image->is_uncached)
+		posix_fadvise(image->data.fd, offset, end - offset, POSIX_FADV_DONTNEED);
 	return error;
 }
 
@@ -213,7 +216,7 @@ struct error *image_hash(const struct image *image, const char *label, tree_sink
 		hashing->error = image_hash_last_block(image, &hashing->digest);
 	image->observer->stop();
 	memcpy(digest, &hashing->digest, BLAKE3_DIGEST_SIZE);
-	return hashing->error ?: require_same_size(image);
+	return hashing->error ?: image->is_device ? NULL : require_same_size(image);
 }
 
 struct error *image_hash_last_block(const struct image *image, struct blake3_cv *cv)

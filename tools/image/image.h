@@ -25,8 +25,10 @@
  * @top: the path of @folder if the tree goes in that folder's TREES_NAME, or else NULL
  * @trees_access: for a file, the owner and mode of TREES_NAME, and the most that its tree allows
  * @is_secret: its digest must not be shown in @folder
+ * @is_uncached: it is read from its storage, and is left out of the page cache
  * @shape: its size, and its tree's shape
  * @tree: the tree, once it is found
+ * @tree_shift: how many blocks further on than in a tree file its levels start
  * @tree_name: holds the name of a tree that the user did not name
  */
 struct image {
@@ -38,9 +40,10 @@ struct image {
 	bool is_device, is_file;
 	const char *top;
 	struct stat trees_access;
-	bool is_secret;
+	bool is_secret, is_uncached;
 	struct blake3_stored shape;
 	struct file tree;
+	int64_t tree_shift;
 	char *tree_name;
 };
 
@@ -99,5 +102,9 @@ struct error *image_prepare_tree(struct image *image);
 
 /* verify.c */
 struct error *image_verify(struct image *image);
+/* The same for what is mounted: the digest is known to be right, and the tree is open or missing. */
+struct error *image_scrub(struct image *image);
+/* The error for mounted data that lacks its digest */
+struct error *image_blame_data(const struct image *image, bool tree_too);
 
 #endif /* BLAKE3CTL_IMAGE_H */

@@ -34,7 +34,7 @@ struct error *make_place(const char *place)
 	return NULL;
 }
 
-struct error *store_somewhere(const char *what, store_t *store, void *arg,
+struct error *store_somewhere(const char *what, store_t store, void *arg,
 			      const struct observer *observer)
 {
 	/* For another user, the error of the only place that could have served says most. */

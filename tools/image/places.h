@@ -22,10 +22,11 @@ enum obstacle obstacle_of(const struct error *error);
 struct error *make_place(const char *place);
 
 /* Write a file in @place, or leave nothing there.  Set its @name, which the caller frees. */
-typedef struct error *store_t(void *arg, const char *place, char **name, enum obstacle *obstacle);
+typedef struct error *(*store_t)(void *arg, const char *place, char **name,
+				 enum obstacle *obstacle);
 
 /* Call @store for each place, until one has no obstacle.  A notice calls the file @what. */
-struct error *store_somewhere(const char *what, store_t *store, void *arg,
+struct error *store_somewhere(const char *what, store_t store, void *arg,
 			      const struct observer *observer);
 
 #endif /* BLAKE3CTL_PLACES_H */

@@ -65,7 +65,7 @@ struct error *image_read_tree(struct tree_reader *reader, unsigned int level, u6
 	}
 	if (!step->is_read || step->index != index) {
 		error = read_at(&image->tree, &step->block, IMAGE_BLOCK_SIZE,
-				place * IMAGE_BLOCK_SIZE);
+				(place + image->tree_shift) * IMAGE_BLOCK_SIZE);
 		step->is_read = !error;
 		if (error)
 			return error;

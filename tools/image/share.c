@@ -16,27 +16,6 @@
 
 #define NAME_PREFIX	"blake3-"
 
-bool find_disk(const struct mapped_identity *top, struct mapped_identity *disk)
-{
-	struct mapped_state state;
-	struct image_label label;
-	unsigned int high, low;
-	struct error *error;
-
-	if (!image_read_label(top->uuid, &label))
-		return false;
-	*disk = *top;
-	if (!label.partition)
-		return true;
-	error = mapper_describe(top->name, "linear", &state);
-	if (error) {
-		free_error(error);
-		return false;
-	}
-	return sscanf(state.table, "%u:%u", &high, &low) == 2 &&
-	       mapper_identify(makedev(high, low), disk);
-}
-
 const char *device_difference(const struct mapped_identity *top, const struct wish *wish)
 {
 	const struct image_policy *policy = wish->policy;

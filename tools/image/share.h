@@ -39,8 +39,6 @@ struct wish {
 	const struct stat *data, *tree;
 };
 
-/* Get the dm-blake3 device under @top, which is @top itself unless that is a partition. */
-bool find_disk(const struct mapped_identity *top, struct mapped_identity *disk);
 /* Say how @top and the devices under it fall short of @wish, or return NULL. */
 const char *device_difference(const struct mapped_identity *top, const struct wish *wish);
 

@@ -32,6 +32,35 @@ bool image_read_label(const char *uuid, struct image_label *label)
 	return fields >= 2;
 }
 
+bool find_disk(const struct mapped_identity *top, struct mapped_identity *disk)
+{
+	struct mapped_state state;
+	struct image_label label;
+	unsigned int high, low;
+	struct error *error;
+
+	if (!image_read_label(top->uuid, &label))
+		return false;
+	*disk = *top;
+	if (!label.partition)
+		return true;
+	error = mapper_describe(top->name, "linear", &state);
+	if (error) {
+		free_error(error);
+		return false;
+	}
+	return sscanf(state.table, "%u:%u", &high, &low) == 2 &&
+	       mapper_identify(makedev(high, low), disk);
+}
+
+/* The name of the dm-blake3 device that a user means, who may have named a partition's mount */
+static const char *disk_name(const char *given, struct mapped_identity *disk)
+{
+	struct mapped_identity top;
+
+	return mapper_resolve(given, &top) && find_disk(&top, disk) ? disk->name : given;
+}
+
 static const char *explain_refusal(const struct mapped_device *device, int number)
 {
 	switch (number) {
@@ -52,7 +81,8 @@ static const char *explain_refusal(const struct mapped_device *device, int numbe
 		return "the image or its tree can't be read";
 	}
 	if (access(IMAGE_MODULE_DIR, F_OK))
-		return image_target_problem() ?: "dm-blake3 did not load; try modprobe dm-blake3";
+		return image_target_problem() ?: old_module_problem() ?:
+		       "dm-blake3 did not load; try modprobe dm-blake3";
 	return "dmesg says why";
 }
 
@@ -155,20 +185,25 @@ struct error *image_open(struct image *image, const char *name, struct image_pol
 
 struct error *image_close(const char *name, bool deferred)
 {
-	return mapper_remove(name, IMAGE_TARGET, deferred);
+	struct mapped_identity disk;
+
+	return mapper_remove(disk_name(name, &disk), IMAGE_TARGET, deferred);
 }
 
 struct error *image_get_status(const char *name, struct image_status *status)
 {
-	unsigned int numbers[4];
+	struct mapped_identity disk;
 	struct mapped_state state;
-	struct error *error = mapper_describe(name, IMAGE_TARGET, &state);
+	unsigned int numbers[4];
+	struct error *error = mapper_describe(disk_name(name, &disk), IMAGE_TARGET, &state);
 
 	if (error)
 		return error;
 	*status = (struct image_status){ .size = state.size, .corrupted = *state.status == 'C' };
-	if (sscanf(state.table, "1 %u:%u %u:%u %*u %64s %*u %255[^\n]", &numbers[0], &numbers[1],
-		   &numbers[2], &numbers[3], status->digest, status->options) < 5)
+	memcpy(status->name, state.name, sizeof(status->name));
+	if (sscanf(state.table, "1 %u:%u %u:%u %" SCNu64 " %64s %*u %255[^\n]", &numbers[0],
+		   &numbers[1], &numbers[2], &numbers[3], &status->tree_start, status->digest,
+		   status->options) < 6)
 		return fail(EXIT_DEVICE, "the table of %s is of another version", name);
 	status->data = makedev(numbers[0], numbers[1]);
 	status->tree = makedev(numbers[2], numbers[3]);

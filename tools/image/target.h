@@ -21,7 +21,9 @@ struct image_policy {
 
 /**
  * struct image_status - what the kernel says of an open image
+ * @name: under /dev/mapper
  * @size: in bytes
+ * @tree_start: the block of @tree where the tree begins
  * @corrupted: a read has met a corrupt block
  * @digest: in hex
  * @data: the image's device
@@ -30,7 +32,8 @@ struct image_policy {
  * @has: which of image_options are among them
  */
 struct image_status {
-	u64 size;
+	char name[MAPPER_NAME_SIZE];
+	u64 size, tree_start;
 	bool corrupted;
 	char digest[DIGEST_HEX_SIZE];
 	dev_t data, tree;
@@ -57,6 +60,9 @@ struct image_label {
 void image_make_uuid(char uuid[MAPPER_UUID_SIZE], const struct image_label *label);
 /* Return false if it is not the UUID of an image. */
 bool image_read_label(const char *uuid, struct image_label *label);
+
+/* Get the dm-blake3 device under @top, which is @top itself unless that is a partition. */
+bool find_disk(const struct mapped_identity *top, struct mapped_identity *disk);
 
 /* Make a device that stays until image_close(). */
 struct error *image_open(struct image *image, const char *name, struct image_policy *policy);

@@ -53,9 +53,17 @@ static struct error *compare(void *arg, unsigned int level, u64 index,
 	if (level || !check->has_tree)
 		return NULL;
 	error = image_read_tree(&check->reader, 0, index, &wanted);
+	/* The data of a mount gets its verdict even if its tree can't be read. */
+	if (error && image->is_uncached) {
+		image->observer->notice(error);
+		check->has_tree = false;
+		check->tree_is_damaged = true;
+		return NULL;
+	}
 	if (check->reader.damaged) {
 		image->observer->notice(fail(0, "%s: tree block %" PRIu64 " is damaged",
-					     image->tree.name, check->reader.damaged));
+					     image->tree.name,
+					     check->reader.damaged + image->tree_shift));
 		check->reader.damaged = 0;
 		check->tree_is_damaged = true;
 	}
@@ -114,4 +122,46 @@ struct error *image_verify(struct image *image)
 		note_damage(&check, 0);
 	end_run(&check);
 	return error ?: judge(&check, real);
+}
+
+struct error *image_blame_data(const struct image *image, bool tree_too)
+{
+	return with_advice(fail(EXIT_CORRUPT, "%s: the data is damaged%s", image->data.name,
+				tree_too ? ", and so is its tree" : ""),
+			   image->is_file ?
+			   "Put a good copy in the backing file's place.  Reads then work again." :
+			   "Mend the image with: rsync --inplace --checksum GOOD IMAGE.  If its name has been replaced, mount a good copy instead.");
+}
+
+struct error *image_scrub(struct image *image)
+{
+	struct check check = { .reader.image = image, .has_tree = image->tree.fd >= 0 };
+	u8 label[BLAKE3_DIGEST_SIZE], real[BLAKE3_DIGEST_SIZE];
+	struct error *error = NULL;
+
+	image->is_uncached = true;
+	drop_cache(&image->data);
+	drop_cache(&image->tree);
+	/* If a file's size has changed, its tree only seems damaged.  The header tells. */
+	if (image->is_file && check.has_tree)
+		error = image_read_header(image, label);
+	if (error) {
+		image->observer->notice(error);
+		check.has_tree = false;
+	}
+	error = image_hash(image, "Scrubbing", compare, &check, real);
+	end_run(&check);
+	drop_cache(&image->data);
+	drop_cache(&image->tree);
+	if (error)
+		return error;
+	if (memcmp(real, image->digest, sizeof(real)))
+		return image_blame_data(image, check.tree_is_damaged);
+	if (check.has_tree && !check.tree_is_damaged)
+		return NULL;
+	return with_advice(fail(EXIT_CORRUPT, "%s: the data is intact, but its tree is %s",
+				image->data.name, image->tree.fd < 0 ? "missing" : "damaged"),
+			   image->is_file ?
+			   "Make the tree anew with: blake3ctl files seal SOURCE" :
+			   "Make a tree with: blake3ctl image tree IMAGE NEW.  Copy it over the old one with: rsync --inplace --checksum NEW TREE");
 }

@@ -127,8 +127,20 @@ const char *dm_verity_problem(void)
 	return "this kernel has no dm-verity; it needs CONFIG_DM_VERITY";
 }
 
+/* The first release gave no version. */
+const char *old_module_problem(void)
+{
+	if (access("/sys/module/blake3/initstate", F_OK) || !access("/sys/module/blake3/version", F_OK))
+		return NULL;
+	return "the blake3 module that is loaded is too old for this; install blake3-dkms "
+	       VERSION ", and reboot";
+}
+
 const char *image_target_problem(void)
 {
+	/* Newer modules are installed, and won't load on top of the old one. */
+	if (access(IMAGE_MODULE_DIR, F_OK) && module_is_installed("blake3fs") && old_module_problem())
+		return old_module_problem();
 	if (!access(IMAGE_MODULE_DIR, F_OK) || module_is_installed("dm-blake3"))
 		return NULL;
 	return "the dm-blake3 module is not installed for this kernel; "
@@ -146,7 +158,7 @@ const char *files_problem(void)
 		return "blake3fs needs Linux 6.1 or later";
 	if (file_has("/proc/sys/crypto/fips_enabled", "1*"))
 		return module_advice();
-	return module_is_installed("blake3fs") ? NULL :
+	return old_module_problem() ?: module_is_installed("blake3fs") ? NULL :
 	       "the blake3fs module is not installed for this kernel; install blake3-dkms";
 }
 

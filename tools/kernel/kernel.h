@@ -22,6 +22,7 @@ bool module_is_installed(const char *name);
 /* This may load modules, as any use of AF_ALG would. */
 const char *af_alg_problem(const char *algorithm);
 const char *dm_verity_problem(void);
+const char *old_module_problem(void);
 const char *image_target_problem(void);
 const char *files_problem(void);
 const char *fs_verity_problem(const struct kernel_driver *driver);

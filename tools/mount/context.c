@@ -12,7 +12,7 @@ enum { SET_FLAG, SET_STRING, SET_BINARY, SET_FD = 5, CREATE };
 
 #define CONTEXT_CLOEXEC		1
 #define FROM_EMPTY_PATH		0x04
-#define TO_FOLLOWS_LINKS	0x10
+#define TO_EMPTY_PATH		0x40
 
 /* The flags of mount(2), and the attributes that stand for them.  256 is nosymfollow. */
 static const unsigned int attributes[][2] = {
@@ -77,8 +77,8 @@ struct error *mount_give_options(const struct file *context, const struct mount_
 
 	if (mnt_split_optstr(request->options ?: "", NULL, NULL, &own, 0, 0))
 		return fail(EXIT_INVALID, "can't mount with the options '%s'", request->options);
-	for (rest = own; !error && rest &&
-			 !mnt_optstr_next_option(&rest, &name, &name_len, &value, &len); ) {
+	rest = own;
+	while (!error && rest && !mnt_optstr_next_option(&rest, &name, &name_len, &value, &len)) {
 		/* Quotes let a value have a comma. */
 		size_t quoted = len >= 2 && *value == '"' && value[len - 1] == '"';
 		__autofree char *key = strndup(name, name_len);
@@ -94,7 +94,8 @@ struct error *mount_give_options(const struct file *context, const struct mount_
 	return error;
 }
 
-struct error *mount_attach(const struct file *context, const struct mount_request *request)
+struct error *mount_attach(const struct file *context, const struct file *point,
+			   const struct mount_request *request)
 {
 	__autoclose struct file mount = NO_FILE;
 	struct error *error = configure(context, "the mount", CREATE, NULL, NULL, 0);
@@ -107,8 +108,8 @@ struct error *mount_attach(const struct file *context, const struct mount_reques
 	for (size_t i = 0; i < ARRAY_SIZE(attributes); i++)
 		wanted |= (flags | MS_RDONLY) & attributes[i][0] ? attributes[i][1] : 0;
 	mount.fd = syscall(SYS_fsmount, context->fd, CONTEXT_CLOEXEC, wanted);
-	if (mount.fd < 0 || syscall(SYS_move_mount, mount.fd, "", AT_FDCWD, request->dir,
-				    FROM_EMPTY_PATH | TO_FOLLOWS_LINKS))
+	if (mount.fd < 0 ||
+	    syscall(SYS_move_mount, mount.fd, "", point->fd, "", FROM_EMPTY_PATH | TO_EMPTY_PATH))
 		return fail_errno(EXIT_INVALID, "can't mount on %s", request->dir);
 	return NULL;
 }

@@ -26,13 +26,14 @@ struct mount_request {
  * @type: its file system's
  * @source: as /proc/mounts has it
  * @digest: the value of its option digest=, or ""
+ * @number: the device number of its file system
  * @device: the block device that it is on, or 0
  * @flags: MS_NODEV and the like
  * @is_part: it shows only one folder of its file system, as a bind mount may
  */
 struct mount_entry {
 	char type[64], source[MOUNT_SOURCE_SIZE], digest[2 * BLAKE3_DIGEST_SIZE + 1];
-	dev_t device;
+	dev_t number, device;
 	unsigned long flags;
 	bool is_part;
 };
@@ -43,6 +44,11 @@ struct error *mount_enter_namespace(const char *name);
 struct error *mount_lock_point(const char *dir, struct file *lock);
 /* Return false if @dir is not the top of a mount. */
 bool mount_find(const char *dir, struct mount_entry *found);
+
+typedef struct error *(*mount_visitor_t)(void *arg, const char *dir, const struct mount_entry *entry);
+
+/* Visit each mount of this namespace, hidden or not, until one gives an error. */
+struct error *mount_for_each(mount_visitor_t visit, void *arg);
 /* Say how @entry's type or flags fall short of @request, or return NULL. */
 const char *mount_difference(const struct mount_entry *entry, const struct mount_request *request);
 /* The error for a mount that would cover one of ours, which has that @difference */
@@ -66,7 +72,8 @@ struct error *mount_give_bytes(const struct file *context, const char *key, cons
 struct error *mount_give_file(const struct file *context, const char *key, const struct file *file);
 /* Give those of @request's options that are the file system's. */
 struct error *mount_give_options(const struct file *context, const struct mount_request *request);
-struct error *mount_attach(const struct file *context, const struct mount_request *request);
+struct error *mount_attach(const struct file *context, const struct file *point,
+			   const struct mount_request *request);
 
 /**
  * struct unmount_request - what umount(8) was asked

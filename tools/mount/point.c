@@ -94,8 +94,8 @@ static dev_t device_of(struct libmnt_fs *fs)
 
 	if (major(mnt_fs_get_devno(fs)))
 		return mnt_fs_get_devno(fs);
-	/* btrfs gives a mount a device number of its own. */
-	return source && *source == '/' && !stat(source, &st) && S_ISBLK(st.st_mode) ?
+	/* btrfs gives a mount a device number of its own.  Another source may be a slow server. */
+	return source && !strncmp(source, "/dev/", 5) && !stat(source, &st) && S_ISBLK(st.st_mode) ?
 	       st.st_rdev : 0;
 }
 
@@ -116,6 +116,21 @@ static void apply_flags(const char *options, unsigned long *flags)
 		mnt_optstr_get_flags(options, flags, mnt_get_builtin_optmap(MNT_LINUX_MAP));
 }
 
+static void describe(struct libmnt_fs *fs, struct mount_entry *entry)
+{
+	char *digest = "";
+	size_t len = 0;
+
+	mnt_fs_get_option(fs, "digest", &digest, &len);
+	*entry = (struct mount_entry){
+		.number = mnt_fs_get_devno(fs), .device = device_of(fs), .is_part = is_part(fs)
+	};
+	snprintf(entry->type, sizeof(entry->type), "%s", mnt_fs_get_fstype(fs) ?: "");
+	snprintf(entry->source, sizeof(entry->source), "%s", mnt_fs_get_source(fs) ?: "");
+	snprintf(entry->digest, sizeof(entry->digest), "%.*s", (int)len, digest ?: "");
+	apply_flags(mnt_fs_get_vfs_options(fs), &entry->flags);
+}
+
 bool mount_find(const char *dir, struct mount_entry *found)
 {
 	__autofree char *path = realpath(dir, NULL);
@@ -124,19 +139,29 @@ bool mount_find(const char *dir, struct mount_entry *found)
 	/* A mount on a folder above hides it, but leaves it in the table. */
 	bool is_seen = top && mount_id_of(path) == mnt_fs_get_id(top);
 
-	if (is_seen) {
-		char *digest = "";
-		size_t len = 0;
-
-		mnt_fs_get_option(top, "digest", &digest, &len);
-		*found = (struct mount_entry){ .device = device_of(top), .is_part = is_part(top) };
-		snprintf(found->type, sizeof(found->type), "%s", mnt_fs_get_fstype(top) ?: "");
-		snprintf(found->source, sizeof(found->source), "%s", mnt_fs_get_source(top) ?: "");
-		snprintf(found->digest, sizeof(found->digest), "%.*s", (int)len, digest ?: "");
-		apply_flags(mnt_fs_get_vfs_options(top), &found->flags);
-	}
+	if (is_seen)
+		describe(top, found);
 	mnt_unref_table(table);
 	return is_seen;
+}
+
+struct error *mount_for_each(mount_visitor_t visit, void *arg)
+{
+	struct libmnt_iter *iter = mnt_new_iter(MNT_ITER_FORWARD);
+	struct libmnt_table *table = read_mounts();
+	struct error *error = NULL;
+	struct mount_entry entry;
+	struct libmnt_fs *fs;
+
+	if (!iter || !table || mnt_table_is_empty(table))
+		error = fail(EXIT_INVALID, "can't read /proc/self/mountinfo");
+	while (!error && !mnt_table_next_fs(table, iter, &fs)) {
+		describe(fs, &entry);
+		error = visit(arg, mnt_fs_get_target(fs), &entry);
+	}
+	mnt_free_iter(iter);
+	mnt_unref_table(table);
+	return error;
 }
 
 const char *mount_difference(const struct mount_entry *entry, const struct mount_request *request)

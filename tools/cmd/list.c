@@ -1,0 +1,151 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* blake3ctl list */
+
+#include "cmd/fleet.h"
+
+enum { JSON = 1 << 10 };
+enum { MOUNT, SOURCE, TYPE, STATE, CORRUPT, RETRIED, DEVICE, DIGEST, COLUMNS };
+
+static const char about[] =
+"Print each verified mount and each open image, or only those that are named by a mount\n"
+"point, a device's name or its path. CORRUPT counts the blocks that reads found corrupt,\n"
+"and RETRIED those that passed on a second read. The exit status is 2 if any has met\n"
+"corruption.\n";
+
+static const struct option_row options[] = {
+	HEADING("\n", 16),
+	{ "json", JSON, NULL, "print a JSON array, with one object on each line" },
+	{}
+};
+
+static const char *const headings[COLUMNS] = {
+	"MOUNT", "SOURCE", "TYPE", "STATE", "CORRUPT", "RETRIED", "DEVICE", "DIGEST"
+};
+
+static const char *type_of(const struct verified *item)
+{
+	return item->is_image ? "image" : "files";
+}
+
+static const char *state_of(const struct verified *item)
+{
+	if (item->corrupted)
+		return "corrupted";
+	return item->is_image || item->has_counts ? "verified" : "unknown";
+}
+
+/* A name as one word: spaces, backslashes and control characters are written as \xNN. */
+static char *as_word(const char *name)
+{
+	char *word = malloc(4 * strlen(name) + 1), *to = word;
+
+	for (; word && *name; name++)
+		to += sprintf(to, (u8)*name <= ' ' || strchr("\\\x7f", *name) ? "\\x%02x" : "%c",
+			      (u8)*name);
+	if (word)
+		*to = 0;
+	return word;
+}
+
+static void fill_row(char *row[COLUMNS], const struct verified *item)
+{
+	row[MOUNT] = as_word(item->dir ?: "-");
+	row[SOURCE] = as_word(item->source);
+	row[TYPE] = strdup(type_of(item));
+	row[STATE] = strdup(state_of(item));
+	row[CORRUPT] = item->has_counts ? format_text("%" PRIu64, item->corrupt) : strdup("-");
+	row[RETRIED] = item->has_counts ? format_text("%" PRIu64, item->retried) : strdup("-");
+	row[DEVICE] = as_word(item->device);
+	row[DIGEST] = strdup(item->digest);
+}
+
+static void print_table(const struct inventory *inventory)
+{
+	size_t count = COLUMNS * (inventory->count + 1);
+	char **cells = calloc(count, sizeof(*cells));
+	int widths[COLUMNS] = {};
+
+	must(cells ? NULL : error_of(ENOMEM));
+	for (int column = 0; column < COLUMNS; column++)
+		cells[column] = strdup(headings[column]);
+	for (size_t i = 0; i < inventory->count; i++)
+		fill_row(cells + COLUMNS * (i + 1), &inventory->items[i]);
+	for (size_t i = 0; i < count; i++) {
+		must(cells[i] ? NULL : error_of(ENOMEM));
+		widths[i % COLUMNS] = max(widths[i % COLUMNS], (int)strlen(cells[i]));
+	}
+	for (size_t i = 0; i < count; i++) {
+		if (i % COLUMNS == COLUMNS - 1)
+			puts(cells[i]);
+		else
+			printf("%-*s  ", widths[i % COLUMNS], cells[i]);
+		free(cells[i]);
+	}
+	free(cells);
+}
+
+static void print_json(const struct inventory *inventory)
+{
+	putchar('[');
+	for (size_t i = 0; i < inventory->count; i++) {
+		const struct verified *item = &inventory->items[i];
+		struct json json;
+
+		json_start(&json);
+		json_text(&json, "mount", item->dir);
+		json_text(&json, "source", item->source);
+		json_text(&json, "type", type_of(item));
+		json_text(&json, "state", state_of(item));
+		if (item->has_counts) {
+			json_number(&json, "corrupt", item->corrupt);
+			json_number(&json, "retried", item->retried);
+		} else {
+			json_text(&json, "corrupt", NULL);
+			json_text(&json, "retried", NULL);
+		}
+		json_text(&json, "device", item->device);
+		json_text(&json, "digest", item->digest);
+		json_end(&json);
+		printf("%s\n{%s}", i ? "," : "", json.members);
+		free(json.members);
+	}
+	puts(inventory->count ? "\n]" : "]");
+}
+
+static int run(const struct command *command, int argc, char **argv)
+{
+	struct inventory inventory = {};
+	bool json = false, lacks[2] = {};
+	int status;
+
+	while (next_option(command, argc, argv) != -1)
+		json = true;
+	require_kernel();
+	status = take_inventory(&inventory, argv + optind);
+	if (json)
+		print_json(&inventory);
+	else if (inventory.count)
+		print_table(&inventory);
+
+	for (size_t i = 0; i < inventory.count; i++) {
+		lacks[inventory.items[i].is_image] |= !inventory.items[i].has_counts;
+		if (inventory.items[i].corrupted)
+			status = EXIT_CORRUPT;
+	}
+	if (lacks[true])
+		warnx("the dm-blake3 module that is loaded is too old to count blocks; install blake3-dkms "
+		      VERSION ", and reboot");
+	if (lacks[false])
+		warnx("the state of verified files is in /sys/fs/blake3fs, which can't be read");
+	inventory_release(&inventory);
+	return status ?: lacks[false];
+}
+
+const struct command list_command = {
+	.name = "list",
+	.summary = "show the verified mounts and open images, and any corruption",
+	.arguments = "[--json] [MOUNT...]",
+	.about = about,
+	.options = options,
+	.run = run,
+};

@@ -1,0 +1,74 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Reading all that lies under a mount
+ *
+ * Nothing is read through the mount or the target.  So no cache of theirs can hide damage,
+ * and no policy on corruption is set off.
+ */
+
+#include <sys/syscall.h>
+#include <sys/sysmacros.h>
+#include <unistd.h>
+
+#include "device/block.h"
+#include "files/files.h"
+#include "fleet/fleet.h"
+
+/* From <linux/ioprio.h>, which older systems lack */
+#define WHO_PROCESS	1
+#define PRIORITY_IDLE	(3 << 13)
+
+void scrub_go_idle(void)
+{
+	syscall(SYS_ioprio_set, WHO_PROCESS, 0, PRIORITY_IDLE);
+}
+
+static struct error *scrub_image(const struct verified *item, const struct observer *observer)
+{
+	__cleanup(image_release) struct image image = NO_IMAGE;
+	struct image_status status, again;
+	char data[PATH_MAX], tree[PATH_MAX];
+	struct error *error = image_get_status(item->device, &status);
+
+	if (error)
+		return error;
+	/* Until they are open, the loop devices may go, and others may take their numbers. */
+	error = open_by_number(&image.data, status.data) ?: open_by_number(&image.tree, status.tree) ?:
+		image_get_status(item->device, &again);
+	if (error)
+		return error;
+	if (again.data != status.data || again.tree != status.tree ||
+	    strcmp(again.digest, status.digest))
+		return fail(EXIT_INVALID, "%s has just been replaced", item->device);
+
+	name_device(status.data, data, sizeof(data));
+	name_device(status.tree, tree, sizeof(tree));
+	image.data.name = data;
+	image.tree.name = tree;
+	image.observer = observer;
+	image.is_device = true;
+	image.tree_shift = status.tree_start - TREE_START;
+	parse_hex(status.digest, strlen(status.digest), image.digest, sizeof(image.digest));
+	blake3_stored_init(&image.shape, status.size);
+	return image_scrub(&image);
+}
+
+bool scrub_can_reach(const struct verified *item)
+{
+	unsigned int high, low;
+	struct stat st;
+
+	return item->is_image || (sscanf(item->device, "%u:%u", &high, &low) == 2 &&
+				  !stat(item->dir, &st) && st.st_dev == makedev(high, low));
+}
+
+struct error *scrub(const struct verified *item, const struct observer *observer)
+{
+	__autoclose struct file point = NO_FILE;
+
+	if (item->is_image)
+		return scrub_image(item, observer);
+	if (!scrub_can_reach(item))
+		return fail(EXIT_INVALID, "can't scrub %s: another mount hides it", item->dir);
+	return open_file(&point, item->dir, O_RDONLY, EXIT_INVALID) ?: files_scrub(&point, observer);
+}
