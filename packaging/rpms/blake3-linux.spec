@@ -3,7 +3,7 @@
 %global _lto_cflags %{nil}
 
 Name:           blake3-linux
-Version:        0.1.0
+Version:        %(cat VERSION)
 Release:        1%{?dist}
 Summary:        BLAKE3 for the Linux kernel
 License:        GPL-2.0-only AND (GPL-2.0-only OR BSD-2-Clause)
@@ -130,5 +130,13 @@ fi
 %{_libdir}/pkgconfig/blake3-linux.pc
 
 %changelog
+* Tue Dec 29 2026 BLAKE3 for Linux project <maintainers@blake3-linux.invalid> - 0.2.0-1
+- Add blake3fs and "blake3ctl files", which verify a folder of ordinary files.
+- Add "blake3ctl list" and "blake3ctl scrub", uevents, and rules for IPE.
+- Fix a kernel crash on a polled read of a mounted image.
+- Let the mounts of one image share a device.
+- Hash data that is not in the CPU cache faster.
+- Offer blake3ctl and the BLAKE2b library under BSD-2-Clause as well.
+
 * Fri Dec 25 2026 BLAKE3 for Linux project <maintainers@blake3-linux.invalid> - 0.1.0-1
 - Package version 0.1.0.
