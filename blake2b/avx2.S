@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
 /*
  * BLAKE2b's compression function on AVX2: one message with a row of its state in
  * each register, or four with a word of their states in each.

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
 /* What BLAKE2b's C and assembly must agree on */
 #ifndef _BLAKE2B_CONSTANTS_H
 #define _BLAKE2B_CONSTANTS_H

@@ -1,4 +1,4 @@
-// SPDX-License-Identifier: GPL-2.0-only
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* The choice between AVX2 and scalar code, and the FPU sections */
 
 #include "compress.h"

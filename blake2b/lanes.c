@@ -1,4 +1,4 @@
-// SPDX-License-Identifier: GPL-2.0-only
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* Four BLAKE2b hashes side by side: independent messages, or the leaves of BLAKE2bp */
 
 #include "compress.h"

@@ -1,4 +1,4 @@
-# SPDX-License-Identifier: GPL-2.0-only
+# SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 #
 # Builds blake3ctl, a client of the static library. CC, CFLAGS, CPPFLAGS, LDFLAGS,
 # CROSS_COMPILE and PKG_CONFIG work as usual. With OFFLINE=1 it needs only libc, and

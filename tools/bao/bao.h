@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
 /* The actions of blake3ctl bao.  A file's name may be "-" for standard input or output. */
 #ifndef BLAKE3CTL_BAO_H
 #define BLAKE3CTL_BAO_H

@@ -1,4 +1,4 @@
-// SPDX-License-Identifier: GPL-2.0-only
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* Reading Bao encodings: to verify them, or to cut slices */
 
 #include "bao/bao.h"

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
 /* What every part of the tool uses */
 #ifndef BLAKE3CTL_BASE_H
 #define BLAKE3CTL_BASE_H

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
 /* How a job says what went wrong.  Only cmd/ prints that, or exits. */
 #ifndef BLAKE3CTL_ERROR_H
 #define BLAKE3CTL_ERROR_H

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
 /* How a job tells its caller what happens on the way */
 #ifndef BLAKE3CTL_OBSERVER_H
 #define BLAKE3CTL_OBSERVER_H

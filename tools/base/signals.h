@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
 /* Steps that a signal must not come between */
 #ifndef BLAKE3CTL_SIGNALS_H
 #define BLAKE3CTL_SIGNALS_H

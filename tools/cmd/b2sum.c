@@ -1,4 +1,4 @@
-// SPDX-License-Identifier: GPL-2.0-only
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* blake3ctl b2sum: coreutils' command line, on the BLAKE2b module's code in this process */
 
 #include "cmd/sums.h"

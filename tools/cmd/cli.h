@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
 /* What the commands share: their tables, arguments and output.  Bad input ends the program. */
 #ifndef BLAKE3CTL_CLI_H
 #define BLAKE3CTL_CLI_H

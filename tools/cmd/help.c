@@ -1,4 +1,4 @@
-// SPDX-License-Identifier: GPL-2.0-only
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* A command's --help, from its table.  blake3ctl.bash reads it too. */
 
 #include <ctype.h>

@@ -1,4 +1,4 @@
-// SPDX-License-Identifier: GPL-2.0-only
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* blake3ctl ima: the signing that evmctl can't do, as it lacks our hash id */
 
 #include "cmd/cli.h"

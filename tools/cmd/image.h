@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
 /* What "blake3ctl image", "blake3ctl files" and mount.blake3 share */
 #ifndef BLAKE3CTL_CMD_IMAGE_H
 #define BLAKE3CTL_CMD_IMAGE_H

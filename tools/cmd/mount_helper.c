@@ -1,4 +1,4 @@
-// SPDX-License-Identifier: GPL-2.0-only
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* mount.blake3: what mount(8) runs for the type "blake3", with its arguments and exit statuses */
 
 #include <libmount/libmount.h>

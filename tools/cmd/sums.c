@@ -1,4 +1,4 @@
-// SPDX-License-Identifier: GPL-2.0-only
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* The options that sum and b2sum share, and printing checksums */
 
 #include "cmd/sums.h"

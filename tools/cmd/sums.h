@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
 /* Printing and checking the checksums of files, whatever the hash */
 #ifndef BLAKE3CTL_SUMS_H
 #define BLAKE3CTL_SUMS_H

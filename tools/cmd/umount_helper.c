@@ -1,4 +1,4 @@
-// SPDX-License-Identifier: GPL-2.0-only
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* umount.blake3: what umount(8) runs for a mount that has "helper=blake3" in /run/mount */
 
 #include <libmount/libmount.h>

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
 /* What blake3ctl verity prints */
 #ifndef BLAKE3CTL_CMD_VERITY_H
 #define BLAKE3CTL_CMD_VERITY_H

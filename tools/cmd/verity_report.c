@@ -1,4 +1,4 @@
-// SPDX-License-Identifier: GPL-2.0-only
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* What blake3ctl verity prints: veritysetup's fields, which scripts look for, or JSON */
 
 #include "cmd/cli.h"

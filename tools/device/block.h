@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
 /* What a block device is, and what is on it */
 #ifndef BLAKE3CTL_BLOCK_H
 #define BLAKE3CTL_BLOCK_H

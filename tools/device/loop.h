@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
 /* Files as block devices */
 #ifndef BLAKE3CTL_LOOP_H
 #define BLAKE3CTL_LOOP_H

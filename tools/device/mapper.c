@@ -1,4 +1,4 @@
-// SPDX-License-Identifier: GPL-2.0-only
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* Read-only devices of the device mapper, with one target of any type */
 
 #include <crypto/blake3.h>

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
 /* Read-only devices of the device mapper, with one target of any type */
 #ifndef BLAKE3CTL_MAPPER_H
 #define BLAKE3CTL_MAPPER_H

@@ -1,4 +1,4 @@
-// SPDX-License-Identifier: GPL-2.0-only
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* Requests to the device mapper, and the wait for udev that follows some of them */
 
 #include <signal.h>

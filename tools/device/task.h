@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
 /* Requests to the device mapper.  Shared by mapper.c and held.c. */
 #ifndef BLAKE3CTL_TASK_H
 #define BLAKE3CTL_TASK_H

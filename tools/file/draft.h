@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
 /* A new file that gets its name only when it is whole.  Commands use it through output.h. */
 #ifndef BLAKE3CTL_DRAFT_H
 #define BLAKE3CTL_DRAFT_H

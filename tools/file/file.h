@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
 /* Opening, reading and writing files */
 #ifndef BLAKE3CTL_FILE_H
 #define BLAKE3CTL_FILE_H

@@ -1,4 +1,4 @@
-// SPDX-License-Identifier: GPL-2.0-only
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* Opening files in a folder whose owner may change it at any moment */
 
 #include <sys/stat.h>

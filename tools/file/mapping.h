@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
 /* Files in memory.  One that shrinks or can't be read there gives an error, not SIGBUS. */
 #ifndef BLAKE3CTL_MAPPING_H
 #define BLAKE3CTL_MAPPING_H

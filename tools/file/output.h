@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
 /* Outputs that appear whole or not at all */
 #ifndef BLAKE3CTL_OUTPUT_H
 #define BLAKE3CTL_OUTPUT_H

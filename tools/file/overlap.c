@@ -1,4 +1,4 @@
-// SPDX-License-Identifier: GPL-2.0-only
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* Two names can lead to the same bytes: through links, loop devices and partitions. */
 
 #include <sys/stat.h>

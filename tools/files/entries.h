@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
 /* Telling blake3fs of each file and folder that a mount shows */
 #ifndef BLAKE3CTL_ENTRIES_H
 #define BLAKE3CTL_ENTRIES_H

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
 /* Ordinary files that are verified against their list of digests.  docs/files.md has the format. */
 #ifndef BLAKE3CTL_FILES_H
 #define BLAKE3CTL_FILES_H

@@ -1,4 +1,4 @@
-// SPDX-License-Identifier: GPL-2.0-only
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* A folder's list: finding it, parsing it, and writing it */
 
 #include <crypto/blake3.h>

@@ -1,4 +1,4 @@
-// SPDX-License-Identifier: GPL-2.0-only
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* Who can read a file, so that its list, its tree and its mount show it to nobody else */
 
 #include <sys/xattr.h>

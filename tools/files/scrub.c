@@ -1,4 +1,4 @@
-// SPDX-License-Identifier: GPL-2.0-only
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* Checking what lies under a mount, through the descriptors that blake3fs hands out */
 
 #include <sys/ioctl.h>

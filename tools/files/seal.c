@@ -1,4 +1,4 @@
-// SPDX-License-Identifier: GPL-2.0-only
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* Making a folder's list, when the user asks for it or when the list is missing or stale */
 
 #include "files/files.h"

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
 /* What is mounted or open on this machine, images and verified files alike */
 #ifndef BLAKE3CTL_FLEET_H
 #define BLAKE3CTL_FLEET_H

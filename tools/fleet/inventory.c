@@ -1,4 +1,4 @@
-// SPDX-License-Identifier: GPL-2.0-only
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* Finding the verified mounts and the open images, and asking the kernel how they fare */
 
 #include <sys/sysmacros.h>

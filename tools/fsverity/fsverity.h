@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
 /* A file's fs-verity digest: computed here, or by the kernel */
 #ifndef BLAKE3CTL_FSVERITY_H
 #define BLAKE3CTL_FSVERITY_H

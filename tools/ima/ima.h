@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
 /* IMA's signatures: ECDSA over a file's BLAKE3 digest, or over its fs-verity digest */
 #ifndef BLAKE3CTL_IMA_H
 #define BLAKE3CTL_IMA_H

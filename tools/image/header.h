@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
 /* A tree's file: a header, and then the library's stored tree.  Nothing here does I/O. */
 #ifndef BLAKE3CTL_HEADER_H
 #define BLAKE3CTL_HEADER_H

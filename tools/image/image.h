@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
 /* A disk image that is verified against its BLAKE3 digest.  docs/images.md has the format. */
 #ifndef BLAKE3CTL_IMAGE_H
 #define BLAKE3CTL_IMAGE_H

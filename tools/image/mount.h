@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
 /* Mounting an image, and unmounting it */
 #ifndef BLAKE3CTL_IMAGE_MOUNT_H
 #define BLAKE3CTL_IMAGE_MOUNT_H

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
 /* An image's options: one table for the commands, the mount helper and the target's table line */
 #ifndef BLAKE3CTL_IMAGE_OPTIONS_H
 #define BLAKE3CTL_IMAGE_OPTIONS_H

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
 /* The places where trees and lists are kept, and going on to the next when one won't do */
 #ifndef BLAKE3CTL_PLACES_H
 #define BLAKE3CTL_PLACES_H

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
 /* Having the kernel serve an image */
 #ifndef BLAKE3CTL_IMAGE_TARGET_H
 #define BLAKE3CTL_IMAGE_TARGET_H

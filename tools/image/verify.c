@@ -1,4 +1,4 @@
-// SPDX-License-Identifier: GPL-2.0-only
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* Checking all of an image and its tree.  The digest gives the verdict; the tree says where. */
 
 #include "image/image.h"

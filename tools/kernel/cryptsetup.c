@@ -1,4 +1,4 @@
-// SPDX-License-Identifier: GPL-2.0-only
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* Whether libcryptsetup takes BLAKE3.  It is asked, as that depends on how it was built. */
 
 #include <sys/mman.h>

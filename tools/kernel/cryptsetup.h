@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
 /* Whether the programs that open volumes through libcryptsetup take BLAKE3 */
 #ifndef BLAKE3CTL_CRYPTSETUP_H
 #define BLAKE3CTL_CRYPTSETUP_H

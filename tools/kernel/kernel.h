@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
 /* What the running kernel can do with BLAKE3.  A problem is its cause and cure, or NULL. */
 #ifndef BLAKE3CTL_KERNEL_H
 #define BLAKE3CTL_KERNEL_H

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
 /* The hash of a Merkle tree's blocks.  The tests link another, to prove the formats. */
 #ifndef BLAKE3CTL_BLOCK_HASH_H
 #define BLAKE3CTL_BLOCK_HASH_H

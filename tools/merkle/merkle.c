@@ -1,4 +1,4 @@
-// SPDX-License-Identifier: GPL-2.0-only
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* One level of a Merkle tree.  Threads take its digests a job at a time. */
 
 #include <pthread.h>

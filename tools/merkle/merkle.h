@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
 /* Merkle trees, hashed on every CPU in bounded memory */
 #ifndef BLAKE3CTL_MERKLE_H
 #define BLAKE3CTL_MERKLE_H

@@ -1,4 +1,4 @@
-// SPDX-License-Identifier: GPL-2.0-only
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* Mounting by the kernel's file system contexts, which take more than a line of options */
 
 #include <libmount/libmount.h>

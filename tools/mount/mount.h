@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
 /* Mount points and libmount.  Nothing here knows what kind of thing is mounted. */
 #ifndef BLAKE3CTL_MOUNT_H
 #define BLAKE3CTL_MOUNT_H

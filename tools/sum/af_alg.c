@@ -1,4 +1,4 @@
-// SPDX-License-Identifier: GPL-2.0-only
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* BLAKE3 in the kernel, through AF_ALG */
 
 #include <kcapi.h>

@@ -1,4 +1,4 @@
-// SPDX-License-Identifier: GPL-2.0-only
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* BLAKE2b and BLAKE2bp in this process */
 
 #include "sum/hasher.h"

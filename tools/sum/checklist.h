@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
 /* Checksum lists, as b3sum, coreutils and OpenSSL write them */
 #ifndef BLAKE3CTL_CHECKLIST_H
 #define BLAKE3CTL_CHECKLIST_H

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
 /* The checksums of files, by any of our hashes */
 #ifndef BLAKE3CTL_HASHER_H
 #define BLAKE3CTL_HASHER_H

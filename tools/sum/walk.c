@@ -1,4 +1,4 @@
-// SPDX-License-Identifier: GPL-2.0-only
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* Listing the regular files below a folder.  No folder stays open: only PATH_MAX limits depth. */
 
 #include <dirent.h>

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
 /* The regular files below a folder, in the byte order of their paths */
 #ifndef BLAKE3CTL_WALK_H
 #define BLAKE3CTL_WALK_H

@@ -1,4 +1,4 @@
-// SPDX-License-Identifier: GPL-2.0-only
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* Making a dm-verity volume's tree, with no help from the kernel */
 
 #include <sys/random.h>

@@ -1,4 +1,4 @@
-// SPDX-License-Identifier: GPL-2.0-only
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* Loading and checking a dm-verity volume, with no help from the kernel */
 
 #include "verity/verity.h"

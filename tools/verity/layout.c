@@ -1,4 +1,4 @@
-// SPDX-License-Identifier: GPL-2.0-only
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* Where a dm-verity volume keeps what: the superblock and the levels of the tree */
 
 #include <ctype.h>

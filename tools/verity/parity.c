@@ -1,4 +1,4 @@
-// SPDX-License-Identifier: GPL-2.0-only
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /*
  * Where a volume's parity is, and what it covers.  veritysetup writes it and the
  * kernel decodes it.  No superblock records these numbers, so they are worked out

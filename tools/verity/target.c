@@ -1,4 +1,4 @@
-// SPDX-License-Identifier: GPL-2.0-only
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* Having the kernel serve a dm-verity volume */
 
 #include <sys/sysmacros.h>

@@ -1,4 +1,4 @@
-// SPDX-License-Identifier: GPL-2.0-only
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* A volume's UUID, without libuuid, which an offline build lacks */
 
 #include <unistd.h>

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
 /* A dm-verity volume, in veritysetup's format */
 #ifndef BLAKE3CTL_VERITY_H
 #define BLAKE3CTL_VERITY_H
