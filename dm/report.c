@@ -34,11 +34,8 @@ void image_event_work(struct work_struct *work)
 {
 	struct image *image = container_of(work, struct image, event_work);
 	u64 count = atomic64_read(&image->corrupt), latest = atomic64_read(&image->latest);
+	char *what = latest & IMAGE_TREE ? "BLAKE3_CORRUPTED=tree" : "BLAKE3_CORRUPTED=data";
 	char block[40], digest[16 + 2 * BLAKE3_DIGEST_SIZE];
-	char *env[] = {
-		latest & IMAGE_TREE ? "BLAKE3_CORRUPTED=tree" : "BLAKE3_CORRUPTED=data", block,
-		digest, NULL
-	};
 
 	dm_table_event(image->table);
 	if (image->announced > EAGER_UEVENTS && count < 2 * image->announced)
@@ -46,7 +43,8 @@ void image_event_work(struct work_struct *work)
 	image->announced = count;
 	snprintf(block, sizeof(block), "BLAKE3_BLOCK=%llu", latest >> 1);
 	snprintf(digest, sizeof(digest), "BLAKE3_DIGEST=%32phN", image->digest);
-	kobject_uevent_env(&disk_to_dev(image_disk(image))->kobj, KOBJ_CHANGE, env);
+	kobject_uevent_env(&disk_to_dev(image_disk(image))->kobj, KOBJ_CHANGE,
+			   (char *[]){ what, block, digest, NULL });
 }
 
 void image_corrupted(struct image *image, enum image_kind kind, u64 block)

@@ -34,16 +34,14 @@ void b3fs_report(struct b3fs_inode *file, const char *format, ...)
 /* Count @blocks that have failed their second read too, and send a uevent. */
 void b3fs_corrupted(struct b3fs *fs, enum b3fs_kind kind, unsigned int blocks)
 {
+	char *what = kind == B3FS_TREE ? "BLAKE3_CORRUPTED=tree" : "BLAKE3_CORRUPTED=data";
 	char digest[16 + 2 * BLAKE3_DIGEST_SIZE];
-	char *env[] = {
-		kind == B3FS_TREE ? "BLAKE3_CORRUPTED=tree" : "BLAKE3_CORRUPTED=data", digest, NULL
-	};
 
 	atomic64_add(blocks, &fs->corrupt);
 	if (!__ratelimit(&fs->event_limit))
 		return;
 	snprintf(digest, sizeof(digest), "BLAKE3_DIGEST=%32phN", fs->digest);
-	kobject_uevent_env(&fs->kobj, KOBJ_CHANGE, env);
+	kobject_uevent_env(&fs->kobj, KOBJ_CHANGE, (char *[]){ what, digest, NULL });
 }
 
 static ssize_t corrupt_show(struct kobject *kobj, struct kobj_attribute *attr, char *page)

@@ -148,8 +148,8 @@ static bool has_true_size(const struct file *file)
 /* Replace @file with a temporary copy of the rest of it. */
 static struct error *spool(struct file *file)
 {
-	__autoclose struct file from = *file;
 	__autofree void *piece = allocate(COPY_SIZE);
+	__autoclose struct file from = *file;
 	struct error *error = open_temporary(file);
 	ssize_t got;
 

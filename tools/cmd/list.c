@@ -71,8 +71,11 @@ static void print_table(const struct inventory *inventory)
 	for (size_t i = 0; i < inventory->count; i++)
 		fill_row(cells + COLUMNS * (i + 1), &inventory->items[i]);
 	for (size_t i = 0; i < count; i++) {
+		int width;
+
 		must(cells[i] ? NULL : error_of(ENOMEM));
-		widths[i % COLUMNS] = max(widths[i % COLUMNS], (int)strlen(cells[i]));
+		width = strlen(cells[i]);
+		widths[i % COLUMNS] = max(widths[i % COLUMNS], width);
 	}
 	for (size_t i = 0; i < count; i++) {
 		if (i % COLUMNS == COLUMNS - 1)

@@ -68,8 +68,8 @@ static struct error *scrub_small(struct scrub *scrub, const struct image *image)
 
 static struct error *scrub_file(struct scrub *scrub)
 {
-	__autofree char *tree_name = format_text("the tree of %s", scrub->file.path);
 	__cleanup(image_release) struct image image = NO_IMAGE;
+	__autofree char *tree_name = format_text("the tree of %s", scrub->file.path);
 	struct error *error;
 	u64 size;
 

@@ -69,6 +69,6 @@ struct error *scrub(const struct verified *item, const struct observer *observer
 	if (item->is_image)
 		return scrub_image(item, observer);
 	if (!scrub_can_reach(item))
-		return fail(EXIT_INVALID, "can't scrub %s: another mount hides it", item->dir);
+		return fail(EXIT_INVALID, "%s is hidden by another mount", item->dir);
 	return open_file(&point, item->dir, O_RDONLY, EXIT_INVALID) ?: files_scrub(&point, observer);
 }

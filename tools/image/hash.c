@@ -70,8 +70,8 @@ static struct error *hash_bytes(void *arg, const u8 *bytes, size_t len)
 
 static struct error *hash_range(struct hashing *hashing, u64 offset, u64 end)
 {
-	__autounmap struct mapping mapping = {};
 	__autofree void *piece = NULL;
+	__autounmap struct mapping mapping = {};
 	const struct image *image = hashing->image;
 	struct job job = { hashing, offset };
 	struct error *error = NULL;
