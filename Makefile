@@ -17,7 +17,8 @@
 #   make kernel-patch      add BLAKE3 to the Linux source tree in KSRC, for fs-verity and IMA
 #   make kernel-series     write it for the kernel's lists instead, into dist/series/
 #   make try [FILES=...]   hash files in a Debian kernel under QEMU
-#   make try IMAGE=FILE    mount an image there, verified, and read a damaged copy
+#   make try FOLDER=DIR    mount a folder there, verified, and read a damaged copy
+#   make try IMAGE=FILE    the same with a disk image
 #   make try-image         the same, with a small image that it makes
 #   make check             run the tests; SUITES="af_alg@6.1 ..." picks some
 #   make check-all         run the slow tests as well. Its parts can be run alone: check-debug,
@@ -48,7 +49,7 @@ on = $(addsuffix @$(1),$(2))
 SUITES := $(call on,uml,image files) $(call on,6.12,image-mount af_alg verity module image-nvme registers) \
 	  fuzz try module@6.1 tool tool-files tool-memory verity-format verity-errors \
 	  fsverity-digest ima-sign bao blake2b b2sum image-tool files-tool openssl linking \
-	  $(call on,uml,stress kunit guest load-cost example blake2b-module) \
+	  $(call on,uml,fleet stress kunit guest load-cost example blake2b-module) \
 	  runner vectors edges constant-time
 
 # The parts of check-all. A suite runs on a second kernel only where that kernel can show another
@@ -65,11 +66,11 @@ suites_kernels := $(call on,6.12,image-mount-more image image-store stress cpus 
 suites_arm := $(call on,arm64,kunit af_alg verity-mount guest cross-deb) image@6.1-arm64 \
 	      $(addprefix cross-build@,7.3-arm64 armhf) linking@aarch64 \
 	      $(foreach cpu,aarch64 s390x,$(call on,$(cpu),edges published))
-suites_patched := $(call on,debug-patched,fsverity ima verity-batch image-nvme) \
+suites_patched := $(call on,debug-patched,fsverity ima verity-batch image-nvme ipe) \
 		  $(call on,6.12-patched,fsverity ima verity-batch dm-init systemd) \
 		  $(call on,i386-patched,fsverity verity-batch) fsverity-upgrade kernel-patch
-suites_packages := $(addprefix install@,deb clone trixie forky) systemd@6.12 packages embedded \
-		   cryptsetup-patch
+suites_packages := $(addprefix install@,deb clone trixie forky) \
+		   $(call on,6.12,systemd recipes upgrade) packages embedded cryptsetup-patch
 suites_deep := fuzz@long mutants $(call on,uml,image-mutants files-mutants) af_alg-huge@i386 \
 	       try-huge huge bao-tool tool-memory@10
 suites_series := series $(call on,series,fsverity ima verity-batch dm-init) kunit-py
@@ -79,9 +80,10 @@ override FILES := $(value FILES)
 export FILES
 override KSRC := $(value KSRC)
 export KSRC
-# Only from the command line: many environments have an IMAGE of their own.
+# Only from the command line: many environments have an IMAGE or a FOLDER of their own.
 override IMAGE := $(if $(filter command,$(origin IMAGE)),$(value IMAGE))
-export IMAGE
+override FOLDER := $(if $(filter command,$(origin FOLDER)),$(value FOLDER))
+export IMAGE FOLDER
 
 .PHONY: all tools install uninstall deb try check check-all bench bench-modules bench-host lint clean
 .PHONY: kernel-patch kernel-series bench-arm try-image openssl library rpm dist modules modules_install
@@ -145,7 +147,8 @@ kernel-series:
 
 try:
 	@test -z "$$IMAGE" || scripts/try-image
-	@{ test -n "$$IMAGE" && test -z "$$FILES"; } || scripts/try
+	@test -z "$$FOLDER" || scripts/try-folder
+	@{ test -n "$$IMAGE$$FOLDER" && test -z "$$FILES"; } || scripts/try
 
 try-image:
 	@scripts/try-image

@@ -11,7 +11,11 @@ from speed import ratio
 from verity import prepare
 
 # The command, and the least that its speed over b3sum's may be: with AVX-512, and without
-COMMANDS = {"sum-large": ("sum", (1.15, 1.1)), "image-tree": ("image tree", (0.87, 0.87))}
+COMMANDS = {
+    "sum-large": ("sum", (1.15, 1.1)),
+    "image-tree": ("image tree", (0.87, 0.87)),
+    "files-seal": ("files seal", (0.87, 0.87)),
+}
 
 
 class LargeFile(Section):

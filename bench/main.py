@@ -8,6 +8,7 @@ from pathlib import Path
 
 from af_alg import AfAlg
 from blake2 import Blake2b
+from files import FileMounts, FileReads
 from folder import Folder
 from fpu import Fpu
 from fsverity import Batches
@@ -34,6 +35,8 @@ SECTIONS: dict[str, type[Section]] = {
     "read": VerityRead,
     "device": DeviceReads,
     "mount": MountReads,
+    "files": FileReads,
+    "sealed": FileMounts,
     "large": LargeFile,
     "folder": Folder,
     "batch": Batches,

@@ -48,6 +48,10 @@ prepare_machine() {
 	[[ ! $nvme ]] || machine_command+=(
 		-drive "if=none,id=nvme,format=raw,file=${nvme//,/,,}" -device "nvme,drive=nvme,serial=1"
 	)
+	[[ ! $firmware ]] || machine_command+=(
+		-drive "if=pflash,format=raw,readonly=on,file=${firmware//,/,,}"
+		-drive "if=pflash,format=raw,file=${variables//,/,,}"
+	)
 	[[ ! $tpm ]] || machine_command+=(
 		-chardev "socket,id=swtpm,path=${tpm//,/,,}"
 		-tpmdev "emulator,id=tpm,chardev=swtpm" -device "tpm-tis,tpmdev=tpm"
