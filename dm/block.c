@@ -12,7 +12,7 @@ static void image_unmap(const struct blake3_range *range)
 	kunmap_local(range->data);
 }
 
-/* Hash the oldest blocks of a batch, and mark each read that has a block which fails. */
+/* Hash the oldest blocks of a batch.  If a block fails, mark its read as suspect. */
 static void image_batch_hash(struct image_batch *batch)
 {
 	unsigned int count = min(batch->count, BATCH_BLOCKS), left = batch->count - count, i;
@@ -46,8 +46,9 @@ static unsigned int image_part_len(const struct bvec_iter *iter)
 }
 
 /*
- * Map a block of a read, and move @iter past it.  Return false, with nothing mapped,
- * if the block is missing or is in pieces that the library can't take.
+ * Map a block of a read, and move @iter past it.  Return false, with nothing mapped, if the
+ * block is an edge that got no page, or is in pieces that the library can't take.  The library
+ * takes two pieces that meet at a multiple of 64 bytes, unless the image has only one block.
  */
 static bool image_map_block(struct image_read *read, struct bvec_iter *iter, u64 block,
 			    struct blake3_range *range)
@@ -81,7 +82,10 @@ static bool image_map_block(struct image_read *read, struct bvec_iter *iter, u64
 	return true;
 }
 
-/* Add @count blocks of a read, from @block on, which must hash to @cvs.  Move @iter past them. */
+/*
+ * Add @count blocks of a read to a batch, from @block on, and move @iter past them.  They must
+ * hash to @cvs.  The batch is hashed whenever it fills.
+ */
 void image_batch_add(struct image_batch *batch, struct image_read *read, struct bvec_iter *iter,
 		     u64 block, unsigned int count, const struct blake3_cv *cvs)
 {
@@ -94,7 +98,11 @@ void image_batch_add(struct image_batch *batch, struct image_read *read, struct 
 			WRITE_ONCE(read->suspect, true);
 			continue;
 		}
-		/* Such a block is never in two pieces here: a short one is an edge. */
+		/*
+		 * A short block, or an image's only block, can't be batched.  It is never in
+		 * two pieces here: a short block is an edge, and image_map_block() refuses a
+		 * split only block.
+		 */
 		if (!blake3_stored_can_batch(&image->tree, block)) {
 			if (!blake3_stored_block_is_true(&image->tree, block, range->data, cvs))
 				WRITE_ONCE(read->suspect, true);
@@ -119,7 +127,10 @@ struct bvec_iter image_iter_at(const struct image_read *read, u64 block)
 	return iter;
 }
 
-/* Copy between a whole block at @bytes and its part of the reader's buffer, and pass that. */
+/*
+ * Copy the part of a block that the reader wants, between the whole block at @bytes and the
+ * reader's buffer at @iter.  Then move @iter past that part.
+ */
 void image_copy(struct image_read *read, struct bvec_iter *iter, u8 *bytes, bool to_reader)
 {
 	struct bvec_iter part = *iter, at;
@@ -154,7 +165,7 @@ void image_submit_for(struct image_read *read, struct bio *bio)
 	dm_submit_bio_remap(read->bio, bio);
 }
 
-/* Read a block for no reader in particular, and wait.  This must not be called from ->map(). */
+/* Read a block on behalf of no particular reader, and wait.  Never call this from ->map(). */
 int image_read_page(struct dm_dev *dev, u64 block, unsigned int len, struct page *page)
 {
 	struct bio_vec vec;

@@ -2,6 +2,21 @@
 /*
  * A read-only image, checked against its BLAKE3 digest.  docs/images.md has the
  * table, the tree's format and the promises.
+ *
+ * The terms of this folder:
+ *
+ * Block	4 KiB of the image or of its tree.
+ * CV		Chaining value: the 32-byte hash of a block, or of a subtree of blocks.
+ * Tree		The CVs, stored on a device, that link each block to the digest.  Its shape
+ *		is described in <crypto/blake3_stored.h>.
+ * Path		The tree blocks, one in each level, between a block and the digest.
+ * True		A block or a CV is true if it has been checked against the digest, and passed.
+ * Read		One bio that the target is given.  The reader is whoever submitted it.
+ * Small read	A read of at most SMALL_MAX_BLOCKS blocks; see small.c.
+ * Edge		The first or last block of a read, if the reader wants only a part of it.
+ * Share	The part of a read that one worker checks.
+ * Batch	Blocks, of one read or of several, that are hashed side by side with SIMD.
+ * Leader	A read that a later read, its follower, may have to wait for; see order.c.
  */
 #ifndef _DM_BLAKE3_IMAGE_H
 #define _DM_BLAKE3_IMAGE_H
@@ -16,21 +31,25 @@
 
 #define DM_MSG_PREFIX		"blake3"
 
-/* A block here is 4 KiB of the image or of its tree, not one of BLAKE3's own. */
+/* A block here is 4 KiB of the image or of its tree, not BLAKE3's own 64-byte block. */
 #define IMAGE_BLOCK_SHIFT	BLAKE3_STORED_BLOCK_SHIFT
 #define IMAGE_BLOCK_SIZE	BLAKE3_STORED_BLOCK_SIZE
 #define IMAGE_BLOCK_SECTORS	(IMAGE_BLOCK_SIZE / SECTOR_SIZE)
 
-/* A read of up to this many blocks is checked where it completes, or in a softirq. */
+/*
+ * A read of up to this many blocks is checked where it completes, or in a softirq, if its CVs
+ * are cached and the kernel is not PREEMPT_RT.  Workers check every other read.
+ */
 #define SMALL_MAX_BLOCKS	4
 
-/* A longer read is shared among up to this many CPUs, if each gets this many blocks. */
+/* A read is shared among up to READ_MAX_SHARES CPUs, if each gets SHARE_MIN_BLOCKS blocks. */
 #define READ_MAX_SHARES		8U
 #define SHARE_MIN_BLOCKS	64U
 
 /*
- * Blocks are hashed this many at a time, while the next few are fetched into the CPU's cache.
- * Where pages need mapping, the slots are few, and there is no SIMD to gain from more.
+ * Blocks are hashed BATCH_BLOCKS at a time, while the next few are prefetched into the CPU's
+ * cache; BATCH_WINDOW counts both.  A kernel with CONFIG_KMAP_LOCAL takes one block at a time:
+ * it has few kmap slots, and has no SIMD code that would gain from more blocks.
  */
 #define BATCH_BLOCKS		(IS_ENABLED(CONFIG_KMAP_LOCAL) ? 1U : BLAKE3_STORED_BATCH)
 #define BATCH_WINDOW		(IS_ENABLED(CONFIG_KMAP_LOCAL) ? 1U : BATCH_BLOCKS + BLAKE3_STORED_AHEAD)
@@ -40,11 +59,12 @@ enum image_kind { IMAGE_DATA, IMAGE_TREE };
 
 /**
  * struct image - one target
- * @table: the table that has the target
+ * @table: the device-mapper table that has the target
  * @data_dev: holds the image, from its start
  * @tree_dev: holds the tree
  * @bufio: caches the tree
- * @wq: fetches the tree, and checks long reads
+ * @wq: fetches the tree, and checks the reads that are not checked in a softirq or where
+ *	they complete
  * @recheck_wq: reads blocks again.  A workqueue of its own, because a cgroup may
  *	throttle those reads, which must not hold up other readers.
  * @data_pages: bounce pages for the image's blocks
@@ -54,16 +74,16 @@ enum image_kind { IMAGE_DATA, IMAGE_TREE };
  * @leaders: the reads that a later read may have to wait for; see order.c
  * @tree: the image's size, and the shape of its tree
  * @tree_start: the block of @tree_dev where the tree begins
- * @digest: the image's
- * @digest_cv: the same, where it stands in for the CV above the top level
- * @key_desc: names the key that held its signature, or is NULL
- * @signature: a copy of the signature, if security modules are to hear of it
- * @signature_len: its length, or 0
- * @policy: what corruption leads to
+ * @digest: the image's BLAKE3 digest, from the table
+ * @digest_cv: @digest as a CV, against which the tree's top level is checked
+ * @key_desc: the description of the key that held the digest's signature, or NULL
+ * @signature: a copy of the signature, to pass to security modules, or NULL
+ * @signature_len: the length of @signature, or 0
+ * @policy: whether corruption only fails the read, restarts the machine, or panics
  * @loaded: the table has loaded, so a failed check is corruption and not a wrong table
  * @corrupt: counts the times that a block failed its second read too
  * @retried: counts the times that a block failed, and then passed a second read
- * @latest: twice the number of the latest corrupt block, plus its kind
+ * @latest: the latest corrupt block: its number shifted left by one, plus its enum image_kind
  * @announced: what @corrupt was at the latest uevent
  * @event_work: tells userspace of corruption
  */
@@ -94,9 +114,9 @@ struct image {
 /**
  * struct image_edge - the first or last block of a read, if the reader wants only a part
  * @page: receives the whole block, or is NULL if there was no memory
- * @vec: @page, for @bio
- * @bio: reads it
- * @is_used: the read has such a block at this end
+ * @vec: the only bio_vec of @bio, which points at @page
+ * @bio: reads the block into @page
+ * @is_used: the reader wants only a part of the block at this end of the read
  */
 struct image_edge {
 	struct page *page;
@@ -107,8 +127,8 @@ struct image_edge {
 
 /**
  * struct image_share - one worker's part of a read
- * @work: runs it
- * @read: the read
+ * @work: the work item that checks this part
+ * @read: the read that this is a part of
  */
 struct image_share {
 	struct work_struct work;
@@ -116,27 +136,31 @@ struct image_share {
 };
 
 /**
- * struct image_read - a bio's own data
- * @image: its target
- * @bio: the bio
- * @end_io: what device-mapper had put in the bio
- * @cgroup: the reader's, or NULL.  The bio forgets it when its data has arrived.
- * @iter: where the bytes go, as it was before anything advanced it
- * @block: the first block
- * @count: the number of blocks, with those that are wanted only in part
- * @pending: counts what has yet to arrive, and later the shares that are not done
- * @status: a device's error
+ * struct image_read - the state of one read, kept in device-mapper's per-bio data
+ * @image: the target that is being read
+ * @bio: the bio that device-mapper gave to the target
+ * @end_io: the bi_end_io that device-mapper had put in @bio, to restore when the read ends
+ * @cgroup: the reader's I/O cgroup, or NULL.  It is kept here because @bio drops its own
+ *	reference when its data has arrived.
+ * @iter: a copy of @bio's iterator, from before anything advanced it
+ * @block: the number of the read's first block
+ * @count: the number of blocks in the read, including its edges
+ * @pending: counts what the read still waits for: its bios, the tree's prefetch and its
+ *	leader.  During the check, it counts the unfinished shares instead.
+ * @status: the error of a device, or of a tree block that failed its check
  * @has_cvs: @cvs is filled in
  * @suspect: a block has not passed, so the read must be checked again
  * @share_count: how many of @shares check the blocks
- * @node: in a list of small reads
- * @leader_node: in the image's list of leaders
- * @task: who submitted a leader, and otherwise NULL.  It is only compared.
+ * @node: links the read into a list of small reads that wait to be checked
+ * @leader_node: links the read into the image's list of leaders
+ * @task: the task that submitted the read if the read is a leader, or else NULL.  The
+ *	pointer is only compared, never dereferenced.
  * @follower: the read that waits for this one to end, or NULL
  * @cvs: what the blocks of a small read must hash to
- * @shares: work items.  The first also runs the steps before and after the check.
- * @first_edge: for the first block
- * @last_edge: for the last block
+ * @shares: the work items that check the blocks.  The first also runs the steps before and
+ *	after the check.
+ * @first_edge: holds the read's first block, if that block is an edge
+ * @last_edge: holds the read's last block, if that block is an edge and is not in @first_edge
  */
 struct image_read {
 	struct image *image;
@@ -161,10 +185,10 @@ struct image_read {
 
 /**
  * struct image_batch - blocks that wait to be hashed together
- * @count: how many
- * @reads: whose each is
- * @ranges: where it is in its image, and where it is mapped
- * @cvs: what it must hash to
+ * @count: the number of blocks that are waiting
+ * @reads: the read that each block belongs to
+ * @ranges: each block's offset in its image, and the address where it is mapped
+ * @cvs: the CV that each block must hash to
  */
 struct image_batch {
 	unsigned int count;
@@ -174,10 +198,10 @@ struct image_batch {
 };
 
 /**
- * struct image_cvs - a checked tree block, which stays in memory until it is put
- * @cvs: its CVs, from the one that was asked for
- * @buffer: holds it in the cache, or is NULL
- * @page: holds it otherwise, or is NULL
+ * struct image_cvs - a checked tree block, which stays in memory until image_tree_put()
+ * @cvs: points into the tree block, at the CV that was asked for
+ * @buffer: the dm-bufio buffer that holds the tree block, or NULL
+ * @page: the bounce page that holds the tree block if it was read past dm-bufio, or NULL
  */
 struct image_cvs {
 	const struct blake3_cv *cvs;
@@ -185,7 +209,7 @@ struct image_cvs {
 	struct page *page;
 };
 
-/* The edge that has a block of a read, or NULL if the reader's buffer has the whole block */
+/* The edge that holds @block of @read, or NULL if the reader's buffer has that whole block */
 static inline struct image_edge *image_edge_of(struct image_read *read, u64 block)
 {
 	if (block == read->block && read->first_edge.is_used)

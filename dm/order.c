@@ -2,20 +2,22 @@
 /*
  * Keeping the bios of one long direct read in order
  *
- * A reader may give one buffer twice, and must then find the later block in it.  Within
- * a bio, recheck.c sees to that.  But a read that overflows one bio goes on in the next,
- * and mending the first could overwrite blocks of the second that have already passed.
+ * A program may give one buffer twice in a direct read, and must then find the later block in
+ * that buffer.  Within one bio, recheck.c sees to that, by writing every block again in order.
+ * But a direct read that overflows one bio goes on in a second bio, and rewriting the first
+ * bio's blocks could overwrite blocks of the second that have already passed their check.
  *
- * So a bio that is full is a leader.  A bio from the same task that starts where a leader
- * ends is its follower.  Both are read at once, but the follower is checked only when the
- * leader has ended.
+ * So a bio that is full is called a leader.  A bio from the same task that starts where a
+ * leader ends is that leader's follower.  Both are read from the device at the same time, but
+ * the follower is checked only when the leader has ended.
  */
 
 #include "image.h"
 
 /*
- * Read-ahead fills the page cache, where no page is given twice.  A polled read has only
- * one bio, and may not end until its reader polls for it.
+ * Whether @bio is full, so that its direct read may go on in another bio.  Two kinds of bio
+ * never lead.  Read-ahead fills the page cache, where no page is given twice.  A polled read
+ * has only one bio, and may not end until its reader polls for it.
  */
 static bool image_may_overflow(struct bio *bio)
 {
@@ -30,7 +32,7 @@ static bool image_may_overflow(struct bio *bio)
 	return vecs >= BIO_MAX_VECS;
 }
 
-/* Have a new read wait for its leader, if it has one, and let it lead if it is full. */
+/* Have a new read wait for its leader, if it has one, and make it a leader if its bio is full. */
 void image_order_begin(struct image_read *read)
 {
 	struct image *image = read->image;
@@ -40,7 +42,7 @@ void image_order_begin(struct image_read *read)
 
 	read->task = leads ? current : NULL;
 	read->follower = NULL;
-	/* With no lock: only a leader that this task added can matter. */
+	/* This test needs no lock: only a leader that this task itself added can matter. */
 	if (!leads && list_empty(&image->leaders))
 		return;
 
@@ -59,7 +61,7 @@ void image_order_begin(struct image_read *read)
 	spin_unlock_irqrestore(&image->order_lock, flags);
 }
 
-/* Note that a read will write no more, and return the read that waits for that, if any. */
+/* Record that @read will write no more to its buffer.  Return its follower, or NULL. */
 struct image_read *image_order_end(struct image_read *read)
 {
 	unsigned long flags;

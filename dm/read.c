@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * The way of a read
+ * The course of a read, from ->map() to its completion.  image.h defines the terms.
  *
  *	     first block                              last block
  *	  |......#########|###############| ... |######.........|
@@ -9,10 +9,11 @@
  * Whole blocks go straight to the reader's buffer.  An edge is a block of which the
  * reader wants less than 4 KiB; it goes to a page of our own.  Meanwhile a worker starts
  * to fetch any tree blocks that are not cached.  When everything has arrived, the blocks
- * are hashed where they lie: a few at once (small.c), more by workers on several CPUs.
+ * are hashed in place: a small read's straight away (small.c), and a longer read's by
+ * workers, on several CPUs if it is long enough.
  * A read that does not pass there is checked again, a block at a time (recheck.c).
  *
- * A bio is never cut in two, so that its blocks can be mended in order.
+ * A bio is never cut in two, so that recheck.c can rewrite all its blocks in order.
  */
 
 #include "image.h"
@@ -40,12 +41,12 @@ void image_finish(struct image_read *read, blk_status_t status)
 	bio->bi_status = status;
 	bio_endio(bio);
 
-	/* By a worker, as a long line of followers could otherwise end by recursion. */
+	/* Leave the follower to a worker, or a long chain of followers would end by recursion. */
 	if (follower && image_arrived(follower))
 		image_queue(follower->image->wq, follower, image_check_work);
 }
 
-/* Go on with a read whose blocks have all been through a batch. */
+/* Once all of a read's blocks have been hashed, end the read, or recheck it if it is suspect. */
 void image_end_check(struct image_read *read)
 {
 	if (read->suspect && !read->status)
@@ -65,8 +66,9 @@ static void image_copy_edge(struct image_read *read, struct image_edge *edge, u6
 }
 
 /*
- * Give the reader its part of each edge.  That comes before any block is checked, so
- * that a whole block which shares its place in the buffer is seen to be overwritten.
+ * Copy the wanted part of each edge to the reader's buffer.  This must come before any block is
+ * checked.  If the reader gave the same memory for an edge and for a whole block, the copy
+ * overwrites the whole block, and the check has to see that.
  */
 void image_copy_edges(struct image_read *read)
 {
@@ -74,7 +76,7 @@ void image_copy_edges(struct image_read *read)
 	image_copy_edge(read, &read->last_edge, read->block + read->count - 1);
 }
 
-/* The first block of a share, or the end of the read for the share after the last */
+/* The first block of a share.  For @share == share_count, the block after the read's last. */
 static u64 image_share_start(const struct image_read *read, unsigned int share)
 {
 	return read->block + read->count * share / read->share_count;
@@ -128,7 +130,10 @@ static void image_check_work(struct work_struct *work)
 	read->share_count = clamp(read->count / SHARE_MIN_BLOCKS, 1U, most);
 	atomic_set(&read->pending, read->share_count);
 	for (share = read->share_count - 1; share; share--) {
-		/* Only a hint.  Without it, all start on CPUs that share our cache, if any do. */
+		/*
+		 * The CPU is only a hint to the unbound workqueue.  Without the hint, all
+		 * shares start on CPUs that share this CPU's cache, if there are any.
+		 */
 		cpu = cpumask_next(cpu, cpu_online_mask);
 		if (cpu >= nr_cpu_ids)
 			cpu = cpumask_first(cpu_online_mask);
@@ -173,11 +178,17 @@ static void image_tree_work(struct work_struct *work)
 		image_check_work(work);
 }
 
-/* Without a free page the edge stays empty, and so is left to recheck.c, which has a reserve. */
+/*
+ * Start to read an edge into a page of its own.  If no page is free, the edge stays empty and
+ * fails its check.  That leaves it to recheck.c, which has a page in reserve.
+ */
 static void image_read_edge(struct image_read *read, struct image_edge *edge, u64 block)
 {
 	edge->is_used = true;
-	/* The reader gets its part before the check, even if the device has written nothing. */
+	/*
+	 * Zero the page: the reader gets its part before the check, and must not see the page's
+	 * old contents if the device has written nothing.
+	 */
 	edge->page = alloc_page(GFP_NOWAIT | __GFP_NOWARN | __GFP_ZERO);
 	if (!edge->page)
 		return;
@@ -191,10 +202,10 @@ static void image_read_edge(struct image_read *read, struct image_edge *edge, u6
 }
 
 /*
- * When device-mapper splits a polled bio, the later clones inherit its private mark,
- * REQ_DRV, which means something else to the driver below and crashes it.  So clear
- * that mark, and let no stacked device below, which may split the bio, be polled.
- * The reader's own poll still ends when the read does.
+ * When device-mapper splits a polled bio, the later clones inherit device-mapper's private
+ * flag, REQ_DRV.  The flag means something else to the driver below, and crashes that driver,
+ * so clear it.  A stacked device below may split the bio too, so never poll such a device.  The
+ * reader's own poll still ends when the read does.
  */
 static void image_guard_polling(const struct image *image, struct bio *bio)
 {

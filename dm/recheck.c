@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Checking a read again, a block at a time
+ * Checking a read again, a block at a time, after one of its blocks has failed
  *
- * A reader may change its buffer during a direct read, or give one buffer for several
- * blocks.  So a block is corrupt only if it fails in a page of our own.  Mending one
- * block may overwrite a later one that had passed, so every block is taken, in order.
+ * A reader may change its buffer during a direct read, or give one buffer for several blocks.
+ * So a block counts as corrupt only if it fails when it is read again, into a page of our own.
+ * Copying one good block to the reader's buffer may overwrite a later block that had passed, so
+ * every block of the read is checked and copied, in order.
  */
 
 #include "image.h"
@@ -14,7 +15,7 @@ static void image_reread_done(struct bio *bio)
 	complete(bio->bi_private);
 }
 
-/* Read a block for a reader, and wait. */
+/* Read a block into @page, with the reader's cgroup and I/O priority, and wait. */
 static int image_reread(struct image_read *read, u64 block, struct page *page)
 {
 	DECLARE_COMPLETION_ONSTACK(done);
@@ -27,14 +28,17 @@ static int image_reread(struct image_read *read, u64 block, struct page *page)
 	bio.bi_end_io = image_reread_done;
 	bio.bi_private = &done;
 	image_submit_for(read, &bio);
-	/* A throttled read may take any time, and that is no hung task. */
+	/* A throttled read may take any time.  Wake each second, so as not to seem a hung task. */
 	while (!wait_for_completion_io_timeout(&done, HZ))
 		;
 	bio_uninit(&bio);
 	return blk_status_to_errno(bio.bi_status);
 }
 
-/* Put in @page what the device first gave for the block at @iter. */
+/*
+ * Copy to @page what the first read gave for @block, which is at @iter in the reader's buffer.
+ * An edge that got no page was never read, so read it now.
+ */
 static int image_first_copy(struct image_read *read, u64 block, struct bvec_iter iter,
 			    struct page *page)
 {

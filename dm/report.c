@@ -7,8 +7,9 @@
 #include "image.h"
 
 /*
- * udev probes a device at each uevent, and so may read the corrupt block again.  To end
- * that loop, past this count a uevent is sent only each time that the count has doubled.
+ * udev probes a device at each uevent, and so may read the corrupt block again, which causes
+ * another uevent.  To end that loop, once the count of corrupt blocks is past this number, a
+ * uevent is sent only each time that the count has doubled.
  */
 #define EAGER_UEVENTS	64
 

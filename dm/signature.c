@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Trust in the digest: checking its signature, which is detached PKCS#7 in a "user" key,
- * and telling security modules such as IPE of both
+ * Trust in the digest: checking its signature, which is detached PKCS#7 in a "user" key, and
+ * passing the digest and the signature to security modules such as IPE
  */
 
 #include <keys/user-type.h>
@@ -12,9 +12,12 @@
 
 #include "image.h"
 
-/* This keeps the signature from passing for that of a dm-verity root hash. */
+/* The signed text starts with this, so the signature can't pass for a dm-verity root hash's. */
 #define SIGNED_PREFIX	"dm-blake3:1:"
-/* No hash has this name, so a rule for an image never matches a dm-verity volume. */
+/*
+ * The algorithm that security modules are told of.  No hash has this name, so a policy rule for
+ * an image never matches a dm-verity volume.
+ */
 #define SECURITY_NAME	"dm-blake3"
 
 static bool require_signatures;

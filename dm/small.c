@@ -1,16 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Checking small reads with no worker
+ * Checking small reads without a worker
  *
- * A work item costs about as much as hashing a block, and one block fills only
- * four lanes.  So a small read that completes in an interrupt joins its CPU's list,
- * which a softirq checks as one batch.  The reads that one interrupt completes share
- * lanes, and none waits for company.  A softirq keeps every task off its CPU, so
- * each run has a budget, and workers take the reads beyond it.
+ * A work item costs about as much as hashing a block, and one block fills only four of up to 16
+ * SIMD lanes.  So a small read that completes in an interrupt joins its CPU's list, which a
+ * softirq checks as one batch.  The reads that one interrupt completes share the lanes, and no
+ * read is held back to wait for more reads.  A softirq keeps every task off its CPU, so each
+ * run has a budget of blocks, and workers take the reads beyond the budget.
  *
- * A read that completes in a task is checked there and then.  A device in memory
- * completes a read inside the call that submits it.  There the submitter's plug shows
- * that more are coming, and the plug holds the list, as it would hold requests for a disk.
+ * A read that completes in a task is checked straight away, with one exception.  A device that
+ * is backed by memory completes a read inside the call that submits it.  If the submitter has a
+ * blk_plug, more reads are coming, so the plug collects the completed reads for one batch, as
+ * it would collect requests for a disk.
  */
 
 #include <linux/blkdev.h>
@@ -18,7 +19,10 @@
 
 #include "image.h"
 
-/* The most blocks in one run of the softirq.  Either budget takes about 20 microseconds. */
+/*
+ * The most blocks that one run of the softirq hashes, with SIMD and without.  Either budget
+ * takes about 20 microseconds.
+ */
 #define SMALL_SIMD_BUDGET	16
 #define SMALL_PORTABLE_BUDGET	SMALL_MAX_BLOCKS
 
@@ -51,7 +55,10 @@ static noinline_for_stack void small_hash(struct llist_node *reads)
 	image_batch_flush(&batch);
 }
 
-/* Ending a read may check another, of an image above this one.  The batch is gone by then. */
+/*
+ * Check a list of reads, and end each.  If another image is stacked on this one, ending a read
+ * may call this function again.  By then small_hash()'s large batch is off the stack.
+ */
 static void small_check(struct llist_node *reads)
 {
 	struct image_read *read, *next;
@@ -67,8 +74,8 @@ static void small_check_work(struct work_struct *work)
 }
 
 /*
- * End a list after the reads that fit in @budget blocks, and return the rest.  If
- * @one_image, it also ends before a read of another image than the first read's.
+ * Cut a list after the reads that fit in @budget blocks, and return the rest of the list.  If
+ * @one_image, cut no later than where the reads of the first read's image end.
  */
 static struct llist_node *small_cut(struct llist_node *reads, unsigned int budget, bool one_image)
 {
@@ -95,7 +102,10 @@ static void small_softirq(struct bh_work *work)
 	if (!reads)
 		return;
 	rest = small_cut(reads, simd ? SMALL_SIMD_BUDGET : SMALL_PORTABLE_BUDGET, false);
-	/* Each image's reads go to its own workers: another image's may be waiting for them. */
+	/*
+	 * Each read goes to its own image's workqueue.  The workers of another image, stacked
+	 * on this one, may be waiting for that very read.
+	 */
 	while (rest) {
 		struct image_read *read = llist_entry(rest, struct image_read, node);
 
@@ -146,9 +156,10 @@ static struct small_plug *small_find_plug(void)
 }
 
 /*
- * Give the submitter's plug a list, if the device may complete @read at once.  That
- * can't wait for the completion, which may come from the plug's own last flush,
- * after its callbacks have run.  A list may outlast its reads, so it pins the module.
+ * Attach a list for completed reads to the submitter's plug, if the device may complete @read
+ * inside the call that submits it.  Attaching the list at completion would be too late: the
+ * completion may come from the plug's own last flush, after the plug's callbacks have run.  A
+ * list may outlast its reads, so it holds a reference to the module.
  */
 void image_expect_soon(struct image_read *read)
 {
@@ -190,7 +201,10 @@ void __init image_small_init(void)
 		INIT_BH_WORK(&per_cpu(small_lists, cpu).work, small_softirq);
 }
 
-/* Our code runs on for a moment after its last read, in a softirq or in the reader's task. */
+/*
+ * Wait for the module's code, which runs on for a moment after it has ended its last read, in a
+ * softirq or in the reader's task.
+ */
 void __exit image_small_exit(void)
 {
 	int cpu;

@@ -108,7 +108,10 @@ static int image_open_devices(struct dm_target *ti, const char *data, const char
 	return 0;
 }
 
-/* One page of each kind is enough for reads to go on, in turn, with no free memory. */
+/*
+ * Set up the workqueues and the bounce pages.  One reserved page for data and one for the tree
+ * are enough for reads to go on, in turn, when there is no free memory.
+ */
 static int image_reserve(struct dm_target *ti)
 {
 	struct image *image = ti->private;
@@ -126,7 +129,10 @@ static int image_reserve(struct dm_target *ti)
 	return 0;
 }
 
-/* Only the last block proves the size: a tree's upper levels alone fit other sizes too. */
+/*
+ * Check the table's digest and size.  Only the last block proves the size: a tree's upper
+ * levels alone fit other sizes too.
+ */
 static int image_check_last_block(struct dm_target *ti)
 {
 	struct image *image = ti->private;
@@ -199,7 +205,7 @@ static int image_ctr(struct dm_target *ti, unsigned int argc, char **argv)
 	return err;
 }
 
-/* The devices may be changed while the target is suspended. */
+/* Drop the cached tree: the devices' contents may be changed while the target is suspended. */
 static void image_postsuspend(struct dm_target *ti)
 {
 	image_tree_forget(ti->private);
@@ -238,7 +244,7 @@ static void image_status(struct dm_target *ti, status_type_t type, unsigned int 
 	}
 }
 
-/* The status is only a letter, so the counts are the answer to a message. */
+/* The status line is only a letter, so the message "counts" gives the counts of bad blocks. */
 static int image_message(struct dm_target *ti, unsigned int argc, char **argv, char *result,
 			 unsigned int maxlen)
 {
@@ -259,7 +265,7 @@ static int image_iterate_devices(struct dm_target *ti, iterate_devices_callout_f
 	return fn(ti, image->data_dev, 0, ti->len, data);
 }
 
-/* The logical sector stays the data device's, so that any file system mounts. */
+/* The logical block size stays the data device's, so that any file system mounts. */
 static void image_io_hints(struct dm_target *ti, struct queue_limits *limits)
 {
 	limits->physical_block_size = max(limits->physical_block_size, IMAGE_BLOCK_SIZE);
@@ -285,7 +291,10 @@ static struct target_type image_target = {
 
 static int __init image_mod_init(void)
 {
-	/* Built in, the library is there even if it is not approved or failed its self-test. */
+	/*
+	 * BLAKE3 is not FIPS-approved.  A library that is built into the kernel is present even
+	 * in FIPS mode, and even if it failed its self-test, so check for both here.
+	 */
 	if (fips_enabled || !blake3_backend_name(0))
 		return -EPERM;
 	image_small_init();

@@ -1,19 +1,21 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * The tree: an untrusted cache of CVs, checked from the digest down
+ * The tree: an untrusted cache of CVs, checked from the digest down.  image.h defines the
+ * terms.
  *
- * dm-bufio may drop a block and read it again, so that it was checked is a fact
- * about the buffer.  Only one buffer is held at a time, as two could deadlock.
+ * dm-bufio may drop a tree block and read it again, so the flag that says that a block has been
+ * checked is kept with the buffer, and a new buffer starts unchecked.  A task holds only one
+ * buffer at a time, because holding two could deadlock.
  */
 
 #include <linux/dm-bufio.h>
 
 #include "image.h"
 
-/* Level 0 is fetched in aligned runs of this many blocks, each run for 4 MiB of data. */
+/* Level 0 is fetched in aligned runs of this many tree blocks.  A run covers 4 MiB of data. */
 #define TREE_READ_AHEAD	8
 
-/* The block of the tree device that is at @level of the path of an image's @block */
+/* Where on the tree device the tree block at @level of @block's path is */
 static u64 tree_block_of(const struct image *image, u64 block, unsigned int level)
 {
 	return image->tree_start + image->tree.start[level] + blake3_stored_index(block, level);
@@ -98,7 +100,7 @@ bool image_tree_peek(struct image *image, u64 block, unsigned int count, struct 
 	return true;
 }
 
-/* Start to read the whole paths of @count blocks at once. */
+/* Start to read every tree block on the paths of @count blocks from @block on, without waiting. */
 void image_tree_prefetch(struct image *image, u64 block, unsigned int count)
 {
 	unsigned int level = image->tree.levels;
@@ -125,7 +127,10 @@ static bool tree_block_is_true(const struct image *image, const struct blake3_cv
 					  all, cv);
 }
 
-/* tree_descend() past the cache, which may not let go of a bad copy or a failed prefetch */
+/*
+ * As tree_descend(), but read into a bounce page, bypassing dm-bufio.  dm-bufio can't be relied
+ * on to drop a bad copy or a failed prefetch, and so to read the device again.
+ */
 static int tree_descend_uncached(struct image *image, u64 block, unsigned int level,
 				 const struct blake3_cv *cv, struct image_cvs *held)
 {
@@ -191,7 +196,7 @@ int image_tree_get(struct image *image, u64 block, struct image_cvs *held)
 	}
 }
 
-/* As image_tree_get(), for one CV */
+/* Copy the true CV of @block to @cv.  The errors are those of image_tree_get(). */
 int image_tree_copy_cv(struct image *image, u64 block, struct blake3_cv *cv)
 {
 	struct image_cvs held;
@@ -204,7 +209,7 @@ int image_tree_copy_cv(struct image *image, u64 block, struct blake3_cv *cv)
 	return 0;
 }
 
-/* While no read is in progress */
+/* Drop every cached tree block.  Call this only while no read is in progress. */
 void image_tree_forget(struct image *image)
 {
 	if (image->bufio)
