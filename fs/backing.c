@@ -2,9 +2,10 @@
 /*
  * Opening and reading backing files
  *
- * A file is opened by its path each time that it is needed, so it may be mended by a rename,
- * and a stale handle is soon gone.  A path that is led astray can only give bytes that fail
- * their check.  Nothing here is trusted.
+ * A backing file is opened by its path whenever it is needed, and is kept open only while the
+ * file that it backs is open.  So a damaged backing file can be replaced by a rename, and a
+ * stale handle is soon gone.  A path that is redirected to another file can only give bytes
+ * that fail their check.  Nothing that is read here is trusted.
  */
 
 #include "blake3fs.h"
@@ -15,14 +16,18 @@
 #include <linux/file.h>
 #include <linux/mount.h>
 
-/* An open starts to break another program's lease, which by default takes up to 45 seconds. */
+/*
+ * If another program has a lease on a backing file, a non-blocking open starts to break the
+ * lease, and fails.  Breaking takes up to 45 seconds by default, so retry for 60 seconds.
+ */
 #define LEASE_PAUSES	1200
 #define LEASE_PAUSE_MS	50
 
 /*
- * Whoever can rename things in a backing folder could let the mounter see a public file,
- * and then put a private one in its place.  So such a path is opened with no more rights
- * than the file's readers have.
+ * Get the credentials with which to open an entry's backing file, or NULL if out of memory.
+ * Whoever can rename things in a backing folder could let the mounter see a public file, and
+ * then put a private file in its place.  So the mounter names an unprivileged opener for such a
+ * path, who has no more rights than the file's readers have.
  */
 static const struct cred *b3fs_opener(const struct b3fs *fs, const struct blake3fs_entry *entry)
 {
@@ -48,7 +53,7 @@ static const struct cred *b3fs_opener(const struct b3fs *fs, const struct blake3
 	return cred;
 }
 
-/* Open @path, and free it.  It may be an error, or NULL for lack of memory. */
+/* Open @path under @mnt, and free @path.  @path may be an ERR_PTR(), or NULL for -ENOMEM. */
 static struct file *b3fs_open(struct vfsmount *mnt, char *path, const struct cred *cred)
 {
 	struct path root = { .mnt = mnt, .dentry = mnt->mnt_root };
@@ -59,7 +64,7 @@ static struct file *b3fs_open(struct vfsmount *mnt, char *path, const struct cre
 	if (IS_ERR_OR_NULL(path))
 		return path ? ERR_CAST(path) : ERR_PTR(-ENOMEM);
 	old = override_creds(cred);
-	/* A pipe would wait for its writer.  The mount allows no devices. */
+	/* O_NONBLOCK, or opening a FIFO would wait for a writer.  @mnt allows no devices. */
 	do {
 		backing = file_open_root(&root, path, O_RDONLY | O_LARGEFILE | O_NONBLOCK, 0);
 	} while (backing == ERR_PTR(-EWOULDBLOCK) && pauses++ < LEASE_PAUSES &&
@@ -93,7 +98,7 @@ struct file *b3fs_open_data(const struct b3fs *fs, const struct blake3fs_entry *
 	return backing;
 }
 
-/* Place 0 is backing folder 0, and the further folders of trees follow. */
+/* Open a file's tree.  @place is where to look: 0 for backing folder 0, N for fs->trees[N - 1]. */
 struct file *b3fs_open_tree(const struct b3fs *fs, const struct blake3fs_entry *entry,
 			    unsigned int place)
 {
@@ -107,8 +112,8 @@ struct file *b3fs_open_tree(const struct b3fs *fs, const struct blake3fs_entry *
 }
 
 /*
- * Open a file's data, or its tree in @place, for a worker to read.  It replaces the one
- * that was kept for later reads.
+ * Open a file's backing file, or its tree in @place, for a worker to read and then fput().  If
+ * the blake3fs file is open, the result also replaces the file that was kept for later reads.
  */
 struct file *b3fs_reopen(struct b3fs_inode *file, enum b3fs_kind kind, unsigned int place)
 {
@@ -118,7 +123,7 @@ struct file *b3fs_reopen(struct b3fs_inode *file, enum b3fs_kind kind, unsigned 
 
 	if (IS_ERR(backing))
 		return backing;
-	/* The reading ahead is ours. */
+	/* blake3fs does its own read-ahead, so turn off the backing file's. */
 	vfs_fadvise(backing, 0, 0, POSIX_FADV_RANDOM);
 	unused = get_file(backing);
 	spin_lock(&file->lock);
@@ -130,7 +135,7 @@ struct file *b3fs_reopen(struct b3fs_inode *file, enum b3fs_kind kind, unsigned 
 	return backing;
 }
 
-/* The file of that kind that was opened last, for the caller to put, or NULL */
+/* Get the backing file or the tree's file that was kept open, or NULL.  The caller puts it. */
 struct file *b3fs_get_kept(struct b3fs_inode *file, enum b3fs_kind kind)
 {
 	struct file *backing;
@@ -141,7 +146,10 @@ struct file *b3fs_get_kept(struct b3fs_inode *file, enum b3fs_kind kind)
 	return backing;
 }
 
-/* A server has room for few open files, so none is kept for a file that is merely cached. */
+/*
+ * Count an open (@change is 1) or a close (-1), and put the kept files at the last close.  A
+ * file server has room for few open files, so none is kept for an inode that is merely cached.
+ */
 void b3fs_count_open(struct b3fs_inode *file, int change)
 {
 	struct file *unused[B3FS_KINDS] = {};
@@ -175,7 +183,10 @@ loff_t b3fs_backing_size(struct file *backing)
 ssize_t b3fs_read_backing(struct file *backing, loff_t pos, const struct bio_vec *vecs, size_t len,
 			  u16 ioprio)
 {
-	/* What is cached below, as just after sealing, need not come from the disk again. */
+	/*
+	 * Use direct I/O, unless the backing file system has cached the data, as it has just
+	 * after "blake3ctl files seal".  Such data need not come from the disk again.
+	 */
 	bool direct = backing->f_mode & FMODE_CAN_ODIRECT &&
 		      !filemap_range_has_page(backing->f_mapping, pos, pos);
 	const struct cred *old = override_creds(backing->f_cred);
@@ -193,7 +204,7 @@ ssize_t b3fs_read_backing(struct file *backing, loff_t pos, const struct bio_vec
 		iov_iter_bvec(&iter, ITER_DEST, vecs, DIV_ROUND_UP(room, PAGE_SIZE), room);
 		iov_iter_advance(&iter, done);
 		got = vfs_iocb_iter_read(backing, &iocb, &iter);
-		/* A file system may refuse this file, or what is left after a short read. */
+		/* Direct I/O may be refused for this file, or for the rest of a short read. */
 		if (got == -EINVAL && direct) {
 			direct = false;
 			continue;
@@ -202,7 +213,10 @@ ssize_t b3fs_read_backing(struct file *backing, loff_t pos, const struct bio_vec
 			break;
 		done += got;
 	}
-	/* A byte is cached once.  A direct read may have gone through the cache too. */
+	/*
+	 * Drop the backing file's cached pages, so that a byte is cached only once, by
+	 * blake3fs.  Even a direct read may have gone through the backing file's cache.
+	 */
 	if (!direct || backing->f_mapping->nrpages)
 		vfs_fadvise(backing, pos, round_up(len, PAGE_SIZE), POSIX_FADV_DONTNEED);
 	revert_creds(old);

@@ -3,9 +3,21 @@
  * A read-only file system that shows ordinary files of other file systems, and checks every
  * page against its file's BLAKE3 digest.  docs/files.md has the promises.
  *
- * A backing file is the untrusted file that holds the bytes.  Only workers touch backing
- * files.  So a reader that is killed leaves no read running into a page, and no lock of a
- * reader's is held while the backing file system takes its own.
+ * The terms of this folder:
+ *
+ * Backing file	The untrusted file, on another file system, that holds a file's bytes.
+ * Entry	What the mounter said of one file or folder; see <uapi/blake3fs.h>.
+ * Block	4 KiB of a file or of its tree.
+ * CV		Chaining value: the 32-byte hash of a block, or of a subtree of blocks.
+ * Tree		The CVs, stored in an untrusted file, that link each block of a file to its
+ *		digest.  Its shape is described in <crypto/blake3_stored.h>.
+ * True		A block, CV or size is true if it has passed a check against the digest.
+ * Small file	A file of up to 256 KiB.  It has no stored tree, and is hashed whole.
+ * Piece	Up to 256 KiB of consecutive pages, which one worker reads and checks.
+ *
+ * Backing files are read only by workers on the mount's workqueue, never by the task that wants
+ * the data.  So a reader that is killed leaves no read running into a page, and no lock of a
+ * reader's is held while the backing file system takes its own locks.
  */
 #ifndef _BLAKE3FS_H
 #define _BLAKE3FS_H
@@ -21,36 +33,37 @@
 #include <linux/ratelimit.h>
 #include <uapi/blake3fs.h>
 
-/* A block here is 4 KiB of a file or of its tree, not one of BLAKE3's own. */
+/* A block here is 4 KiB of a file or of its tree, not BLAKE3's own 64-byte block. */
 #define B3FS_BLOCK_SHIFT	BLAKE3_STORED_BLOCK_SHIFT
 #define B3FS_BLOCK_SIZE		BLAKE3_STORED_BLOCK_SIZE
 
-/* A piece is what one worker reads and checks.  A small file fits in one. */
+/* A piece is what one worker reads and checks.  A small file fits in one piece. */
 #define PIECE_SIZE		BLAKE3FS_SMALL_SIZE
 #define PIECE_PAGES		(PIECE_SIZE / PAGE_SIZE)
 #define PIECE_BLOCKS		(PIECE_SIZE / B3FS_BLOCK_SIZE)
 
 /**
  * struct b3fs - one mounted file system
- * @digest: the label in /proc/mounts
- * @is_single: the tree in backing folder 0 is named after its file
- * @batches: the memory that holds the entries, as they were given
+ * @digest: the digest that the mounter gave.  It is only a label, for /proc/mounts and uevents.
+ * @is_single: in backing folder 0, a file's tree is PATH.b3tree, not .b3trees/DIGEST.b3tree
+ * @batches: the memory that holds the entries: a struct b3fs_batch for each "entries" parameter
  * @entries: each entry, by its number
  * @last: the entry that was added last, or NULL
  * @file_count: how many of the entries are files
- * @count: how many there are in all
+ * @count: the number of entries, both files and folders
  * @backing_count: the length of @backing
  * @tree_count: the length of @trees
  * @backing: a private mount of each backing folder
  * @trees: a private mount of each further folder that may have trees
- * @stack_depth: the most file systems that any of those is stacked on
+ * @stack_depth: the greatest s_stack_depth of the file systems in @backing and @trees
  * @cred: the mounter's credentials
- * @wq: runs the workers.  Each mount has its own, as a worker may wait for a mount below.
- * @corrupt: counts the blocks that failed twice
- * @retried: counts those that failed, and then passed a second read
- * @log_limit: limits the rate of its lines in the log
- * @event_limit: limits the rate of its uevents
- * @kobj: its folder in sysfs
+ * @wq: runs the workers.  Each mount has its own workqueue, because a worker may wait for
+ *	the workers of another blake3fs mount that holds its backing file.
+ * @corrupt: counts the blocks that failed their check on a second read too
+ * @retried: counts the blocks that failed their check, and then passed on a second read
+ * @log_limit: limits the rate of the mount's lines in the log
+ * @event_limit: limits the rate of the mount's uevents
+ * @kobj: the mount's folder in sysfs
  * @kobj_gone: completes when nothing uses @kobj any more
  */
 struct b3fs {
@@ -74,15 +87,17 @@ enum b3fs_kind { B3FS_DATA, B3FS_TREE, B3FS_KINDS };
 
 /**
  * struct b3fs_inode - a file or a folder that is in use
- * @entry: what the mounter said of it
+ * @entry: the entry that the mounter gave for this file or folder
  * @tree: a file's size, and the shape of its tree
- * @is_proved: the size is the true one.  Until then no dentry leads here, and @tree may change.
+ * @is_proved: the size in @tree has been checked against the digest.  Until then no dentry
+ *	leads to this inode, and @tree may change.
  * @verdict: how the latest attempt to prove the size ended, or -EINPROGRESS
- * @proof_lock: held during such an attempt
+ * @proof_lock: held during an attempt to prove the size
  * @lock: protects @opens and @kept
  * @opens: how many times the file is open
- * @kept: its backing file and its tree's file, or NULL.  They are kept only while it is open.
- * @vfs: the VFS's part
+ * @kept: the open backing file and the open file of the tree, by enum b3fs_kind; each may be
+ *	NULL.  They are kept only while @opens is not 0.
+ * @vfs: the VFS inode
  */
 struct b3fs_inode {
 	const struct blake3fs_entry *entry;
@@ -106,7 +121,7 @@ static inline struct b3fs *b3fs_of(const struct b3fs_inode *file)
 	return file->vfs.i_sb->s_fs_info;
 }
 
-/* The digest, where it stands in for the CV above a file's top level */
+/* A file's digest as a CV, against which the top level of the file's tree is checked */
 static inline const struct blake3_cv *b3fs_digest(const struct b3fs_inode *file)
 {
 	return (const struct blake3_cv *)file->entry->text;

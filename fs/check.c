@@ -1,11 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Checking the blocks of a piece, where they lie */
+/* Checking the blocks of a piece, in the pages that they were read into */
 
 #include "blake3fs.h"
 
 #include <linux/highmem.h>
 
-/* Where pages need mapping, the slots are few, and there is no SIMD to gain from more. */
+/*
+ * Hash CHECK_BATCH blocks at a time, while the CPU prefetches the next CHECK_AHEAD.  A kernel
+ * with CONFIG_KMAP_LOCAL takes one block at a time: it has few kmap slots, and has no SIMD code
+ * that would gain from more blocks.
+ */
 #define CHECK_BATCH	(IS_ENABLED(CONFIG_KMAP_LOCAL) ? 1U : BLAKE3_STORED_BATCH)
 #define CHECK_AHEAD	(IS_ENABLED(CONFIG_KMAP_LOCAL) ? 0U : BLAKE3_STORED_AHEAD)
 
@@ -17,9 +21,10 @@ static const u8 *b3fs_map_block(const struct bio_vec *vecs, unsigned int i)
 }
 
 /*
- * Check @count blocks, from @block on, which lie in the pages of @vecs.  Return a mask with
- * bit i set unless block i is true.  In a large file, @cvs has what they must hash to.  A small
- * file has no tree, so it is checked whole, and @cvs is room to make its CVs in.
+ * Check @count blocks, from @block on, which lie in the pages of @vecs.  Return a mask with bit
+ * i set if the i-th of these blocks fails.  For a large file, @cvs has the CVs that the blocks
+ * must hash to.  A small file has no stored tree, so it is checked whole, and @cvs is scratch
+ * space for its blocks' CVs.
  */
 u64 b3fs_check(struct b3fs_inode *file, const struct bio_vec *vecs, u64 block, unsigned int count,
 	       struct blake3_cv *cvs)

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The table of names: checking what the mounter gives, and searching it */
+/* The table of entries, one for each file and folder: checking the mounter's, and searching it */
 
 #include "blake3fs.h"
 
@@ -61,7 +61,7 @@ static const char *b3fs_entry_fault(const struct b3fs *fs, const struct blake3fs
 	return NULL;
 }
 
-/* A batch that is refused adds nothing. */
+/* Check and add the entries of one "entries" parameter.  If any is refused, none is added. */
 int b3fs_add_entries(struct fs_context *fc, const void *bytes, size_t len)
 {
 	struct b3fs *fs = fc->s_fs_info;
@@ -98,7 +98,7 @@ int b3fs_add_entries(struct fs_context *fc, const void *bytes, size_t len)
 	return 0;
 }
 
-/* Number the entries, once all are there.  Return -ENOTDIR if one lies in a file. */
+/* Build fs->entries, once all entries are added.  Return -ENOTDIR if a parent is a file. */
 int b3fs_index_entries(struct b3fs *fs)
 {
 	const struct blake3fs_entry *entry;
@@ -130,7 +130,7 @@ void b3fs_free_entries(struct b3fs *fs)
 	kvfree(fs->entries);
 }
 
-/* The number of the first entry that does not come before this name, or @fs->count */
+/* The number of the first entry that does not sort before (@parent, @name), or @fs->count */
 u32 b3fs_search(const struct b3fs *fs, u32 parent, const char *name, size_t len)
 {
 	u32 low = 1, high = fs->count;
@@ -146,7 +146,7 @@ u32 b3fs_search(const struct b3fs *fs, u32 parent, const char *name, size_t len)
 	return low;
 }
 
-/* The path of a file from the top of the mount, and then @suffix.  The caller frees it. */
+/* A file's path from the top of the mount, with @suffix appended.  The caller frees it. */
 char *b3fs_path(const struct b3fs *fs, const struct blake3fs_entry *entry, const char *suffix)
 {
 	const struct blake3fs_entry *at;

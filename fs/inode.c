@@ -64,7 +64,7 @@ static const struct file_operations b3fs_folder_ops = {
 	.compat_ioctl	= compat_ptr_ioctl,
 };
 
-/* No dentry leads to a file until its size is proved, so no call can show another size. */
+/* No dentry leads to a file until its size is proved, so no call can show a false size. */
 static struct dentry *b3fs_lookup(struct inode *folder, struct dentry *dentry, unsigned int flags)
 {
 	const struct b3fs *fs = b3fs_of(B3FS_I(folder));
@@ -100,7 +100,10 @@ static void b3fs_init_file(struct b3fs_inode *file)
 	inode->i_fop = &b3fs_file_ops;
 	inode->i_mapping->a_ops = &b3fs_aops;
 	mapping_set_folio_order_range(inode->i_mapping, 0, ilog2(PIECE_PAGES));
-	/* Only the digest of no bytes proves a size of 0, and that needs no backing file. */
+	/*
+	 * A file is empty only if its digest is that of the empty input.  That proves a size of
+	 * 0 without opening the backing file.
+	 */
 	blake3_stored_init(&file->tree, 0);
 	file->is_proved = blake3_stored_block_is_true(&file->tree, 0, "", b3fs_digest(file));
 }

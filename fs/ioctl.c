@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Handing the backing files to root, so that a program can scrub them
+ * Handing the backing files to root, so that a program can check them all for damage
  *
- * They may have no path that root can reach, as when the mount covers them.  And a damaged
- * file can't be looked up, so these calls take an entry's number.
+ * The backing files may have no path that root can reach, as when the mount covers them.  And
+ * looking up a damaged file may fail, so these ioctls take an entry's number and not a name.
  */
 
 #include "blake3fs.h"

@@ -1,16 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * The way of a read
+ * The course of a read, from the page cache's request to its end.  blake3fs.h defines the
+ * terms.
  *
- * The page cache hands over locked folios, which are gathered into pieces of up to 256 KiB.
- * A worker takes each piece, so a long read-ahead uses several CPUs.  The worker gets the
- * piece's CVs from the tree, reads the backing file straight into the folios, and checks them
- * there.  If any block fails, it opens the backing file afresh, and reads and checks once more.
- * A folio becomes up to date in one place, b3fs_end_piece(), and only if its blocks have passed.
+ * The page cache hands over locked folios, which are gathered into pieces of up to 256 KiB.  A
+ * worker takes each piece, so a long read-ahead uses several CPUs.  The worker gets the piece's
+ * CVs from the tree, reads the backing file straight into the folios, and checks them there.
+ * If any block fails, the worker opens the backing file afresh, and reads and checks once more.
+ * A folio of data becomes up to date in one place, b3fs_end_piece(), and only if its blocks
+ * have passed.
  *
- * A small file has no tree.  Its piece is widened with new pages to hold the whole file.
+ * A small file has no stored tree, and can only be checked whole.  So its piece is "widened":
+ * new pages are added to the piece until it holds the whole file.
  *
- * The inode lasts while any of its folios is locked, so a worker needs no reference.
+ * The inode lasts while any of its folios is locked, so a worker that fills folios needs no
+ * reference to the inode.
  */
 
 #include "blake3fs.h"
@@ -27,17 +31,17 @@
 static_assert(PIECE_BLOCKS <= BITS_PER_LONG_LONG);
 
 /**
- * struct b3fs_piece - pages in a row that one worker fills
- * @work: runs it
- * @step: what the worker does with it
- * @file: whose pages they are
- * @io_cgroup: the reader's, which is charged for the reads
- * @memcg: the reader's, which is charged for the tree's pages
+ * struct b3fs_piece - consecutive pages of a file, which one worker fills
+ * @work: the work item that runs @step
+ * @step: what the worker does with the piece: read it, or prove the file's size
+ * @file: the file that the pages belong to
+ * @io_cgroup: the reader's I/O cgroup, which is charged for reading the backing files
+ * @memcg: the reader's memory cgroup, which is charged for the tree's pages
  * @ioprio: the reader's I/O priority
- * @index: the first page's place in the file
+ * @index: the index of the piece's first page in the file
  * @count: the number of pages
- * @vecs: one for each page.  A page with no mapping is one that widens a small file's piece.
- * @cvs: one for each block
+ * @vecs: the pages, one in each bio_vec.  A page with no mapping was added to widen the piece.
+ * @cvs: the CV of each block of the piece
  */
 struct b3fs_piece {
 	struct work_struct work;
@@ -81,7 +85,10 @@ static void b3fs_add_folio(struct b3fs_piece *piece, struct folio *folio)
 		};
 }
 
-/* Put new pages before and after a small file's piece.  On failure, it stays as it was. */
+/*
+ * Add new pages before and after a small file's piece, so that it covers the whole file.  On
+ * failure, the piece stays as it was.
+ */
 static int b3fs_widen(struct b3fs_piece *piece)
 {
 	unsigned int pages = DIV_ROUND_UP((size_t)piece->file->tree.size, PAGE_SIZE);
@@ -112,7 +119,7 @@ undo:
 	return -ENOMEM;
 }
 
-/* Get the CVs of a large file's piece.  Return a mask of the blocks that the tree fails. */
+/* Get the CVs of a large file's piece.  Return a mask of the blocks whose CVs can't be had. */
 static u64 b3fs_get_cvs(struct b3fs_piece *piece, u64 first, unsigned int count)
 {
 	unsigned int done, run;
@@ -129,8 +136,9 @@ static u64 b3fs_get_cvs(struct b3fs_piece *piece, u64 first, unsigned int count)
 }
 
 /*
- * Read the piece from @backing, which this puts, and check it.  Return a mask of the blocks
- * that are not true.  @err receives the error, if the backing file gave one.
+ * Read the piece from @backing, and check it.  This puts @backing, which may be an ERR_PTR().
+ * Return a mask of the blocks that failed or never arrived.  @err receives the backing file's
+ * error, -ENODATA if the backing file is too short, or 0.
  */
 static u64 b3fs_attempt(struct b3fs_piece *piece, struct file *backing, int *err)
 {
@@ -151,7 +159,7 @@ static u64 b3fs_attempt(struct b3fs_piece *piece, struct file *backing, int *err
 	       b3fs_bits(arrived, count - arrived);
 }
 
-/* Fill the piece's pages, and return a mask of the blocks that are not true. */
+/* Fill the piece's pages, and return a mask of the blocks that could not be read or verified. */
 static u64 b3fs_fill(struct b3fs_piece *piece)
 {
 	struct b3fs_inode *file = piece->file;
@@ -173,7 +181,7 @@ static u64 b3fs_fill(struct b3fs_piece *piece)
 	if (!doubted)
 		return unknown;
 
-	/* A cache below may have had a bad copy, or the file may have been replaced. */
+	/* Try again: a cache below may have had a bad copy, or the backing file may be replaced. */
 	wrong = b3fs_attempt(piece, b3fs_reopen(file, B3FS_DATA, 0), &err) & ~unknown;
 	atomic64_add(hweight64(doubted & ~wrong), &b3fs_of(file)->retried);
 	if (!wrong)
@@ -190,7 +198,10 @@ static u64 b3fs_fill(struct b3fs_piece *piece)
 	return wrong | unknown;
 }
 
-/* End the read of each folio.  The inode may be gone once the last is unlocked. */
+/*
+ * End the read of each folio.  @wrong is a mask of the blocks that failed.  The inode may be
+ * gone once the last folio is unlocked.
+ */
 static void b3fs_end_piece(struct b3fs_piece *piece, u64 wrong)
 {
 	struct address_space *mapping = piece->file->vfs.i_mapping;
@@ -209,7 +220,7 @@ static void b3fs_end_piece(struct b3fs_piece *piece, u64 wrong)
 		flush_dcache_page(page);
 		if (folio->mapping)
 			continue;
-		/* A page that widened the piece is worth keeping, unless the cache has its own. */
+		/* Cache a page that widened the piece, unless its index is already taken. */
 		if (!wrong && !filemap_add_folio(mapping, folio, i, mapping_gfp_mask(mapping)))
 			folio_end_read(folio, true);
 		folio_put(folio);
@@ -325,7 +336,10 @@ const struct address_space_operations b3fs_aops = {
 	.migrate_folio	= filemap_migrate_folio,
 };
 
-/* Take the backing file's size as a claim, and prove it by reading the last page. */
+/*
+ * Take the backing file's size as a claim, and prove it by reading and checking the last page.
+ * The last block passes its check only if the size is the true one.
+ */
 static int b3fs_try_size(struct b3fs_piece *piece)
 {
 	struct b3fs_inode *file = piece->file;
@@ -352,7 +366,7 @@ static int b3fs_try_size(struct b3fs_piece *piece)
 		return size == -ENOMEM ? -ENOMEM : -EIO;
 	}
 
-	/* What an attempt with another size has cached means nothing. */
+	/* Drop any pages from an earlier attempt, which may have assumed another size. */
 	truncate_inode_pages(mapping, 0);
 	blake3_stored_init(&file->tree, size);
 	folio = __filemap_get_folio(mapping, (size - 1) >> PAGE_SHIFT, FGP_LOCK | FGP_CREAT,
@@ -396,7 +410,10 @@ static bool b3fs_has_verdict(struct b3fs_inode *file, int *err)
 	return *err != -EINPROGRESS;
 }
 
-/* Return 0 once the inode has its true size.  A failure is not remembered. */
+/*
+ * Have a worker prove the file's size, and wait.  Return 0 once the inode has its true size.  A
+ * failure is not remembered, so the next lookup tries again.
+ */
 int b3fs_prove_size(struct b3fs_inode *file)
 {
 	struct b3fs_piece *piece;
@@ -409,7 +426,7 @@ int b3fs_prove_size(struct b3fs_inode *file)
 	if (!piece)
 		return -ENOMEM;
 	WRITE_ONCE(file->verdict, -EINPROGRESS);
-	/* This task may be killed, and leave the worker behind. */
+	/* The worker needs its own reference, since this task may be killed while it waits. */
 	ihold(&file->vfs);
 	b3fs_start(piece, b3fs_prove);
 	if (wait_var_event_killable(&file->verdict, b3fs_has_verdict(file, &err)))

@@ -77,7 +77,7 @@ int b3fs_register(struct b3fs *fs, dev_t dev)
 {
 	ratelimit_default_init(&fs->log_limit);
 	ratelimit_default_init(&fs->event_limit);
-	/* The log has already said that there is more. */
+	/* Don't log how many uevents were suppressed: the log already says that there is more. */
 	ratelimit_set_flags(&fs->event_limit, RATELIMIT_MSG_ON_RELEASE);
 	init_completion(&fs->kobj_gone);
 	fs->kobj.kset = b3fs_kset;

@@ -23,7 +23,7 @@ static struct inode *b3fs_alloc_inode(struct super_block *sb)
 
 	if (!file)
 		return NULL;
-	/* This gives it the fixed time of 0, too. */
+	/* This also sets the inode's timestamps, which are always 0. */
 	memset(file, 0, sizeof(*file));
 	inode_init_once(&file->vfs);
 	mutex_init(&file->proof_lock);
@@ -61,8 +61,8 @@ static const struct super_operations b3fs_super_ops = {
 };
 
 /*
- * A private mount has no mounts below it, so it still leads to the backing files when this
- * file system covers them.
+ * Add a private mount of @folder to @list.  A private mount has no mounts below it, so it still
+ * leads to the backing files when this file system is mounted over them.
  */
 static int b3fs_add_folder(struct fs_context *fc, const struct file *folder, struct vfsmount **list,
 			   unsigned int *count, unsigned int most)
@@ -98,7 +98,7 @@ static int b3fs_parse_param(struct fs_context *fc, struct fs_parameter *param)
 	struct b3fs *fs = fc->s_fs_info;
 
 	if (b3fs_is(param, "digest", fs_value_is_string)) {
-		/* mount(8) repeats it in a remount, which changes nothing here. */
+		/* mount(8) repeats the digest in a remount, where fs is NULL.  Ignore it then. */
 		if (fs && (strlen(param->string) != 2 * sizeof(fs->digest) ||
 			   hex2bin(fs->digest, param->string, sizeof(fs->digest))))
 			return invalfc(fc, "the digest must be 64 hex digits");
@@ -225,7 +225,7 @@ static void b3fs_kill_super(struct super_block *sb)
 	/* A worker whose reader was killed may still hold an inode. */
 	if (fs->wq)
 		drain_workqueue(fs->wq);
-	/* Its name is the device number, which the next call frees. */
+	/* The sysfs folder is named after the device number, which kill_anon_super() frees. */
 	b3fs_unregister(fs);
 	kill_anon_super(sb);
 	b3fs_free(fs);
@@ -243,7 +243,10 @@ static int __init b3fs_mod_init(void)
 {
 	int err;
 
-	/* Built in, the library is there even if it is not approved or failed its self-test. */
+	/*
+	 * BLAKE3 is not FIPS-approved.  A library that is built into the kernel is present even
+	 * in FIPS mode, and even if it failed its self-test, so check for both here.
+	 */
 	if (fips_enabled || !blake3_backend_name(0))
 		return -EPERM;
 	b3fs_inodes = KMEM_CACHE(b3fs_inode, SLAB_RECLAIM_ACCOUNT | SLAB_ACCOUNT);

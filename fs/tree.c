@@ -4,7 +4,10 @@
  *
  * Each tree block is copied to a page of the file's own page cache, past the file's end,
  * where no reader can reach it.  The page becomes up to date only once it has passed its
- * check.  So the pages can be reclaimed like any other, and each refill is checked again.
+ * check.  So these pages can be reclaimed like any others, and a tree block that is read
+ * again is checked again.
+ *
+ * A block's path is the tree blocks, one in each level, between the block and the digest.
  */
 
 #include "blake3fs.h"
@@ -16,7 +19,7 @@
 /* A tree's file starts with a header, which only blake3ctl reads. */
 #define TREE_START	1
 
-/* The page for the tree's first block.  No large folio of the data reaches it. */
+/* The page cache index of the tree's first block.  No large folio of data reaches that far. */
 static pgoff_t tree_first_page(const struct b3fs_inode *file)
 {
 	return round_up(file->tree.size, PIECE_SIZE) >> PAGE_SHIFT;
@@ -24,7 +27,10 @@ static pgoff_t tree_first_page(const struct b3fs_inode *file)
 
 static int tree_fill(struct file *unused, struct folio *folio);
 
-/* Copy @count CVs, from the one at @level of @block's path on.  They are in one tree block. */
+/*
+ * Copy @count true CVs of @level, starting at the CV on @block's path.  They must all be in one
+ * tree block.  The level above the top has one CV, which is the file's digest.
+ */
 static int tree_copy(struct b3fs_inode *file, u64 block, unsigned int level, unsigned int count,
 		     struct blake3_cv *cvs)
 {
@@ -47,7 +53,10 @@ static int tree_copy(struct b3fs_inode *file, u64 block, unsigned int level, uns
 	return 0;
 }
 
-/* Read a tree block from @backing, which this puts, and check it against @cv. */
+/*
+ * Read a tree block from @backing, and check it against @cv.  This puts @backing, which may
+ * also be NULL or an ERR_PTR().  Return -EBADMSG if the tree block is wrong or cut short.
+ */
 static int tree_try(struct b3fs_inode *file, struct file *backing, struct folio *folio,
 		    unsigned int level, u64 index, const struct blake3_cv *cv)
 {
@@ -69,7 +78,11 @@ static int tree_try(struct b3fs_inode *file, struct file *backing, struct folio 
 	return is_true ? 0 : -EBADMSG;
 }
 
-/* Try the tree that is open, and then each place afresh.  A wrong block is read twice. */
+/*
+ * Read a tree block into @folio.  Try the tree's file that was kept open, and then open the
+ * tree afresh in each folder that may have it.  A wrong block is read twice before it is
+ * reported.
+ */
 static int tree_fetch(struct b3fs_inode *file, struct folio *folio, unsigned int level, u64 index,
 		      const struct blake3_cv *cv)
 {
@@ -86,7 +99,7 @@ static int tree_fetch(struct b3fs_inode *file, struct folio *folio, unsigned int
 			atomic64_inc(&b3fs_of(file)->retried);
 			b3fs_report(file, "tree block %llu passed on a second read", number);
 		}
-		/* That a place has no tree says least. */
+		/* Keep the first error, unless it is -ENOENT, which is the least informative. */
 		if (!next || err == -ENOENT)
 			err = next;
 	}
@@ -99,7 +112,10 @@ static int tree_fetch(struct b3fs_inode *file, struct folio *folio, unsigned int
 	return err;
 }
 
-/* With this page locked, this may lock the page above it, but never one below. */
+/*
+ * Fill the page of one tree block.  With that page locked, this may lock the page of the level
+ * above, but never a page of a level below, so the locks can't deadlock.
+ */
 static int tree_fill(struct file *unused, struct folio *folio)
 {
 	struct b3fs_inode *file = B3FS_I(folio->mapping->host);
@@ -118,7 +134,10 @@ static int tree_fill(struct file *unused, struct folio *folio)
 	return err;
 }
 
-/* Get the true CVs of @count blocks that have them in one tree block.  For workers only. */
+/*
+ * Copy the true CVs of @count blocks from @block on, which must all be in one tree block.  Only
+ * workers may call this, since it may read the tree's file.
+ */
 int b3fs_copy_cvs(struct b3fs_inode *file, u64 block, unsigned int count, struct blake3_cv *cvs)
 {
 	return tree_copy(file, block, 0, count, cvs);
