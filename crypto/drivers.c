@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Registers two drivers, "blake3" and "blake3-kdf", for each of the library's back ends */
+/*
+ * Registers two shash drivers, "blake3" and "blake3-kdf", for each of the library's back ends.
+ * A back end is the compression function for one instruction set, such as AVX2.
+ */
 
 #define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
 
@@ -12,8 +15,9 @@ static struct blake3_driver blake3_drivers[2 * BLAKE3_MAX_BACKENDS];
 static unsigned int blake3_driver_count;
 
 /*
- * A driver may have users as soon as it is registered, the crypto manager's test
- * for one.  So after the first, loading must not fail: that would free their code.
+ * A driver may have users as soon as it is registered, such as the crypto manager's test.  So
+ * once the first driver is registered, loading the module must not fail: a failed load would
+ * free code that those users are running.
  */
 static int __init blake3_register_drivers(void)
 {

@@ -1,21 +1,22 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Making sure that a program sees its hash fail
+ * Making sure that an AF_ALG program sees its hash fail
  *
- * When finup() fails in a send that has already hashed something, AF_ALG drops
- * both the hash and the error, and reports a short write.  The program sends
- * the rest, which starts a new hash, and would read the digest of only that.
- * So a failed finup() marks its descriptor, and the new hash is refused.  That
- * error comes before any byte is taken, so it does reach the program.
+ * When finup() fails in a send that has already hashed something, AF_ALG drops both the hash
+ * and the error, and reports a short write.  The program sends the rest of its message, which
+ * starts a new hash, and would read the digest of only that rest.  So a failed finup() "marks"
+ * its descriptor, and a marked descriptor is refused a new hash.  The refusal comes before any
+ * byte is taken, so it does reach the program as an error.
  *
- * It is refused twice because splice() and io_uring resume a short write
+ * A marked descriptor is refused twice, because splice() and io_uring resume a short write
  * themselves, and turn the first refusal into a short write of their own.
  *
- * The mark can't be in the descriptor, which the crypto API may wipe, so the tfm
- * keeps the address.  It can't tell when the socket is closed: the next one to
- * get that address is refused in its place.
+ * The mark can't be stored in the descriptor, which the crypto API may wipe, so the tfm keeps a
+ * table of the marked descriptors' addresses.  The tfm can't tell when a socket is closed, so
+ * the next socket whose descriptor gets a marked address is refused in the closed socket's
+ * place.
  *
- * Calls on one descriptor don't overlap, so only claiming room needs atomics.
+ * Calls on one descriptor don't overlap, so only claiming room in the table needs atomics.
  */
 
 #include <linux/sched/task_stack.h>
@@ -27,7 +28,10 @@
 static_assert(BLAKE3_MARK_REFUSALS <= REFUSALS_MASK);
 static_assert(__alignof__(struct shash_desc) > REFUSALS_MASK);
 
-/* Other callers get their errors directly. */
+/*
+ * Only AF_ALG hides errors, and it calls from a task, with a descriptor that is not on the
+ * stack.  Any other caller gets its errors directly, and needs no mark.
+ */
 static bool blake3_may_be_a_socket(const struct shash_desc *desc)
 {
 	return in_task() && !object_is_on_stack(desc);

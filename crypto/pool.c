@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * The slots of one tfm
+ * The pool: the memory in which one tfm keeps its long hashes.  pool.h defines the terms.
  *
- * The crypto API tells no driver when a descriptor or an exported state is
- * dropped, so neither can own memory.  The tfm owns it, and when it can't grow
- * takes back what has gone unused for longest.  A handle to a slot that was
- * taken back finds nothing.
+ * The crypto API tells no driver when a descriptor or an exported state is dropped, so neither
+ * can own memory.  The tfm's pool owns the slots instead.  When the pool can't grow, it
+ * reclaims a slot that has long gone unused.  A handle to a slot that was reclaimed finds
+ * nothing.
  */
 
 #include <linux/atomic.h>
@@ -22,7 +22,10 @@ static atomic64_t blake3_generation;
 
 int __init blake3_pools_init(void)
 {
-	/* An exported state may outlive the module, and meet its next load. */
+	/*
+	 * Start at random: an exported state may outlive the module, and its handle must not
+	 * match a slot of the module's next load.
+	 */
 	atomic64_set(&blake3_generation, get_random_u64());
 	blake3_slot_cache = KMEM_CACHE(blake3_slot, SLAB_ACCOUNT);
 	return blake3_slot_cache ? 0 : -ENOMEM;
@@ -33,7 +36,7 @@ void blake3_pools_exit(void)
 	kmem_cache_destroy(blake3_slot_cache);
 }
 
-/* Whether to call the allocator.  On PREEMPT_RT its locks sleep. */
+/* Whether this context should call the allocator.  On PREEMPT_RT the allocator's locks sleep. */
 static bool blake3_may_allocate(void)
 {
 	return IS_ENABLED(CONFIG_PREEMPT_RT) ? preemptible() : !irqs_disabled();
@@ -59,8 +62,9 @@ static struct blake3_slot *blake3_oldest(struct blake3_pool *pool, enum blake3_s
 }
 
 /*
- * Allocate from @cache, or else by size, at the cost of the pool's owner, and
- * only while that keeps the user within @limit.
+ * Allocate zeroed memory from @cache, or with kzalloc() if @cache is NULL.  Charge it to the
+ * cgroup and the user that own the pool, and fail if that would take the user past @limit
+ * bytes.
  */
 static void *blake3_alloc(struct blake3_pool *pool, struct kmem_cache *cache, size_t size,
 			  size_t limit, gfp_t gfp)
@@ -80,9 +84,9 @@ static void *blake3_alloc(struct blake3_pool *pool, struct kmem_cache *cache, si
 }
 
 /*
- * No call says whether it may sleep, so none can reclaim a cgroup's page cache.
- * A GFP_ATOMIC charge may pass memory.max instead, and leaves the reclaiming to
- * the cgroup's next ordinary allocation.
+ * No shash call says whether it may sleep, so this allocation can't wait to reclaim a full
+ * cgroup's page cache.  A GFP_ATOMIC charge may exceed memory.max instead, and leaves the
+ * reclaiming to the cgroup's next ordinary allocation.
  */
 static struct blake3_slot *blake3_alloc_slot(struct blake3_pool *pool)
 {
@@ -90,7 +94,7 @@ static struct blake3_slot *blake3_alloc_slot(struct blake3_pool *pool)
 			    BLAKE3_QUOTA_FOR_SLOTS, GFP_ATOMIC);
 }
 
-/* Allocate zeroed memory for a mark, which is @vital, or for a stage, which is not. */
+/* Allocate zeroed memory for a block of marks, which is @vital, or for a stage, which is not. */
 void *blake3_pool_alloc(struct blake3_pool *pool, size_t size, bool vital)
 {
 	if (!blake3_may_allocate())
@@ -117,8 +121,9 @@ static void blake3_reclaim(struct blake3_pool *pool, struct blake3_slot *slot)
 }
 
 /*
- * Lock the pool, and try to have one free slot more than the reserve.  With
- * interrupts off the reserve goes first, but only PREEMPT_RT has to stop there.
+ * Lock the pool, and try to have one free slot more than the reserve.  A caller that should not
+ * allocate uses up the reserve first.  Once the reserve is empty, such a caller allocates one
+ * slot after all, except on PREEMPT_RT.  Return the saved interrupt flags.
  */
 static unsigned long blake3_lock_and_grow(struct blake3_pool *pool)
 	__acquires(&pool->lock)
@@ -160,8 +165,9 @@ static bool blake3_slot_less(struct rb_node *a, const struct rb_node *b)
 }
 
 /*
- * Every clone of an AF_ALG hash strands a snapshot.  Among the oldest, prefer one
- * that has been imported: the others may be about to be.
+ * Choose a snapshot to reclaim.  AF_ALG clones a hash by an export and an import, which leaves
+ * behind a snapshot that nobody will use again.  So among the oldest snapshots, prefer one that
+ * has been imported: any other may still be waiting for its import.
  */
 static struct blake3_slot *blake3_spare_snapshot(struct blake3_pool *pool)
 {
@@ -177,26 +183,29 @@ static struct blake3_slot *blake3_spare_snapshot(struct blake3_pool *pool)
 	return blake3_oldest(pool, BLAKE3_SNAPSHOT);
 }
 
-/* Choose the slot for a new use.  There is none only if callers hold them all. */
+/* Choose the slot for a new use.  Return NULL only if callers hold every slot. */
 static struct blake3_slot *blake3_choose(struct blake3_pool *pool, enum blake3_slot_kind kind)
 {
 	struct blake3_slot *slot = NULL;
 
-	/* Stranded snapshots must not fill the user's quota. */
+	/* Snapshots that clones have left behind must not fill the user's quota. */
 	if (kind == BLAKE3_SNAPSHOT && pool->counts[BLAKE3_SNAPSHOT] >= BLAKE3_POOL_SNAPSHOTS &&
 	    blake3_quota_exceeds(pool->quota, BLAKE3_QUOTA_FOR_EXTRAS))
 		slot = blake3_spare_snapshot(pool);
 	slot = slot ?: blake3_oldest(pool, BLAKE3_FREE);
 
-	/* At the cap, abandoned streams must not push out a snapshot before its import. */
+	/* In a full pool, abandoned streams must not push out a snapshot before its import. */
 	if (!slot && pool->counts[BLAKE3_STREAM] > BLAKE3_POOL_STREAMS)
 		slot = blake3_oldest(pool, BLAKE3_STREAM);
 
-	/* They must never stop a new hash, though the oldest stream may only be idle. */
+	/*
+	 * Abandoned streams and snapshots must never stop a new hash.  So the last resort is
+	 * the least recently used stream, although it may be idle and not abandoned.
+	 */
 	return slot ?: blake3_spare_snapshot(pool) ?: blake3_oldest(pool, BLAKE3_STREAM);
 }
 
-/* Start a new use of a free slot, or else of an old one. */
+/* Start a new use of a free slot, or else of a slot that this call reclaims. */
 static struct blake3_slot *blake3_take(struct blake3_pool *pool, enum blake3_slot_kind kind)
 {
 	struct blake3_slot *slot = blake3_choose(pool, kind);
@@ -242,8 +251,8 @@ struct blake3_slot *blake3_pool_new(struct blake3_pool *pool)
 }
 
 /*
- * Hold the stream that @handle names, or return NULL if it is stale.  Nobody
- * else touches a held slot, so the caller hashes without the lock.
+ * Hold the stream that @handle names, or return NULL if the handle is stale.  Nobody else
+ * touches a held slot, so the caller hashes without the pool's lock.
  */
 struct blake3_slot *blake3_pool_get(struct blake3_pool *pool, const struct blake3_handle *handle)
 {
@@ -289,9 +298,9 @@ void blake3_pool_release(struct blake3_pool *pool, struct blake3_slot *slot)
 }
 
 /*
- * Copy the slot that @handle names into a new one, and make @handle name that.
- * It must have nothing staged.
- * The copy is made under the lock because many may import one snapshot at once.
+ * Copy the slot that @handle names, of kind @from, into a new slot of kind @to, and make
+ * @handle name the copy.  The original must have no input waiting in a stage.  The copy is made
+ * under the lock because many callers may import one snapshot at once.
  */
 int blake3_pool_clone(struct blake3_pool *pool, struct blake3_handle *handle,
 		      enum blake3_slot_kind from, enum blake3_slot_kind to)
@@ -309,7 +318,10 @@ int blake3_pool_clone(struct blake3_pool *pool, struct blake3_handle *handle,
 			copy->stream.state = slot->stream.state;
 			memcpy(copy->stream.stack, slot->stream.stack,
 			       blake3_stack_size(handle->count));
-			/* Many clones end at once, and would gain nothing from a stage. */
+			/*
+			 * Many clones are finalized straight away, and would not gain from a
+			 * stage.
+			 */
 			copy->stage_retry = handle->count + BLAKE3_BATCH_SIZE;
 			*handle = blake3_handle_of(copy);
 			slot->imported = from == BLAKE3_SNAPSHOT;

@@ -1,5 +1,17 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Room for the hashes that have outgrown their descriptors; see pool.c */
+/*
+ * Room for the hashes that have outgrown their descriptors; see pool.c
+ *
+ * Pool		All the slots and stages of one tfm.
+ * Slot		Memory for the state of one hash of any length.
+ * Stream	A slot with a hash in progress, which belongs to one descriptor.
+ * Snapshot	A slot with an exported hash.  Each import copies it into a new stream.
+ * Handle	What a descriptor or an exported state keeps, to find its slot.
+ * Held		A slot is held while a call works on it.  A held slot is never reclaimed.
+ * Reclaim	To wipe a slot and take it back.  Its handle is then stale.
+ * Stage	A 16 KiB buffer in which a stream gathers small updates; see stages.c.
+ * Quota	The bound on the memory of all of one user's pools; see quota.c.
+ */
 #ifndef _BLAKE3_POOL_H
 #define _BLAKE3_POOL_H
 
@@ -12,11 +24,14 @@
 
 /* The most slots that one pool holds: 16 MiB */
 #define BLAKE3_POOL_SLOTS	8192
-/* A pool that can get memory reclaims no stream while it has this many or fewer. */
+/* A pool that can get memory reclaims no stream while it has this many streams or fewer. */
 #define BLAKE3_POOL_STREAMS	6144
-/* The snapshots that a pool keeps once its user has no room for extras */
+/*
+ * Once its user is past BLAKE3_QUOTA_FOR_EXTRAS, a pool with this many snapshots reuses them.
+ * This is also how many of the oldest snapshots are searched for one that has been imported.
+ */
 #define BLAKE3_POOL_SNAPSHOTS	64
-/* Free slots, for callers that can't allocate */
+/* The reserve: how many free slots a pool keeps for callers that can't allocate */
 #define BLAKE3_POOL_RESERVE	4
 /* How many streams can stage their input at once */
 #define BLAKE3_POOL_STAGES	16
@@ -30,8 +45,9 @@ enum blake3_slot_kind {
 
 /**
  * struct blake3_handle - names a slot, and can be checked without being trusted
- * @generation: given to one use of one slot, and to nothing else in the module
- * @count: the bytes taken in, so that a copy left behind by an update goes stale
+ * @generation: a number that is given to one use of one slot, and that the module never reuses
+ * @count: the bytes that the hash has taken in.  An update changes it, so that any earlier
+ *	copy of the handle goes stale.
  */
 struct blake3_handle {
 	u64 generation;
@@ -40,8 +56,8 @@ struct blake3_handle {
 
 /**
  * struct blake3_stage - where a stream gathers its input; see stages.c
- * @owner: the stream that has borrowed it, if any
- * @buf: BLAKE3_BATCH_SIZE bytes, allocated at the first loan
+ * @owner: the stream that has borrowed the stage, or NULL
+ * @buf: BLAKE3_BATCH_SIZE bytes, allocated when the stage is first borrowed
  */
 struct blake3_stage {
 	struct blake3_slot *owner;
@@ -50,14 +66,14 @@ struct blake3_stage {
 
 /**
  * struct blake3_slot - a hash of any length
- * @node: in the pool's index, unless free
- * @generation: that of the one handle that is good for it
- * @lru: in the pool's list for @kind; empty while a caller holds the slot
- * @kind: what it holds
- * @imported: it is a snapshot, and has been imported
+ * @node: links the slot into the pool's index, unless the slot is free
+ * @generation: the generation that a handle must have to name this slot
+ * @lru: links the slot into the pool's list for @kind; empty while a caller holds the slot
+ * @kind: whether the slot is a stream, a snapshot or free
+ * @imported: the slot is a snapshot that has been imported at least once
  * @stage: the stage that @stream has borrowed, or NULL
- * @stage_retry: the count at which to ask for a stage again
- * @stream: the hash
+ * @stage_retry: the byte count that @stream must reach before it asks for a stage again
+ * @stream: the state of the hash, in a snapshot too
  */
 struct blake3_slot {
 	struct rb_node node;
@@ -72,15 +88,15 @@ struct blake3_slot {
 
 /**
  * struct blake3_pool - one tfm's slots
- * @lock: guards the rest, and every slot that no caller holds
+ * @lock: guards the pool's other members, and every slot that no caller holds
  * @index: the slots in use, by generation
  * @lists: the slots of each kind, least recently used first
  * @counts: the number of slots of each kind
  * @size: the number of slots, including those being allocated
- * @stages: the stages
- * @next_stage: the one to take next when all are lent
- * @memcg: who pays for it all
- * @quota: bounds all that it allocates, but for the reserve
+ * @stages: the stages that the pool lends to its streams
+ * @next_stage: picks the stage to take from its borrower next, when all stages are lent
+ * @memcg: the memory cgroup of the task that allocated the tfm, which is charged for the pool
+ * @quota: the quota of that task's user, which bounds all the pool's memory except the reserve
  */
 struct blake3_pool {
 	raw_spinlock_t lock;

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * A bound on what all of one user's pools may grow by
+ * The quota: a bound on the memory that all of one user's pools (see pool.h) may allocate
  *
- * Anyone can make tfms through AF_ALG, and most cgroups have no limit.  One
- * bound for the whole module would let a user's abandoned hashes starve another
- * user's, so each user has their own.  Root has none.
+ * Anyone can make tfms through AF_ALG, and most cgroups have no memory limit.  One bound for
+ * the whole module would let one user's abandoned hashes starve another user's hashes, so each
+ * user has a separate quota.  Root has no limit.
  */
 
 #include <linux/cred.h>
@@ -22,10 +22,10 @@ struct blake3_quota {
 };
 
 static DEFINE_HASHTABLE(blake3_quotas, 6);
-/* A tfm may be freed in any context. */
+/* A raw spinlock, because a tfm may be freed in any context. */
 static DEFINE_RAW_SPINLOCK(blake3_quotas_lock);
 
-/* The many ids in a user's own namespaces all count as that user. */
+/* The user to charge.  Every uid in a user namespace that a user owns counts as that user. */
 static kuid_t blake3_current_user(void)
 {
 	struct user_namespace *ns;
@@ -49,7 +49,7 @@ static struct blake3_quota *blake3_quota_find(kuid_t uid)
 	return NULL;
 }
 
-/* Join the current user's quota.  Return NULL if there is no memory. */
+/* Get a reference to the current user's quota, for a new pool.  Return NULL if out of memory. */
 struct blake3_quota *blake3_quota_get(void)
 {
 	struct blake3_quota *quota, *spare = kzalloc(sizeof(*spare), GFP_KERNEL_ACCOUNT);
@@ -94,7 +94,7 @@ bool blake3_quota_exceeds(const struct blake3_quota *quota, size_t limit)
 	return atomic_long_read(&quota->bytes) > limit && !uid_eq(quota->uid, GLOBAL_ROOT_UID);
 }
 
-/* Count @bytes more, unless that takes the user past @limit. */
+/* Add @bytes to the user's total, unless that takes it past @limit.  Return whether it did. */
 bool blake3_quota_charge(struct blake3_quota *quota, size_t bytes, size_t limit)
 {
 	if (atomic_long_add_return(bytes, &quota->bytes) <= limit ||

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* A bound on what all of one user's pools may grow by; see quota.c */
+/* A bound on the memory that all of one user's pools may allocate; see quota.c */
 #ifndef _BLAKE3_QUOTA_H
 #define _BLAKE3_QUOTA_H
 
@@ -7,9 +7,15 @@
 #include <linux/types.h>
 
 #define BLAKE3_USER_QUOTA	SZ_128M
-/* Slots leave room for marks, which are needed most when the slots have run out. */
+/*
+ * Slots stop short of the quota, to leave room for marks (see marks.c), which are needed most
+ * when the slots have run out.
+ */
 #define BLAKE3_QUOTA_FOR_SLOTS	(BLAKE3_USER_QUOTA - SZ_2M)
-/* Stages, and snapshots beyond a few, leave most of the quota to streams. */
+/*
+ * The extras are stages, and a pool's snapshots beyond BLAKE3_POOL_SNAPSHOTS.  They are added
+ * only while the user's total is within this limit, which leaves most of the quota to streams.
+ */
 #define BLAKE3_QUOTA_FOR_EXTRAS	(BLAKE3_USER_QUOTA / 4)
 
 struct blake3_quota;

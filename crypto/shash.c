@@ -2,13 +2,14 @@
 /*
  * BLAKE3 as shash algorithms
  *
- * A hash starts in its descriptor.  Past 128 KiB its stack no longer fits, and
- * it moves to a slot in the tfm's pool.
+ * A hash starts in its descriptor, and is "short".  Past 128 KiB its stack of chaining values
+ * no longer fits there.  The hash is then "long": it moves to a slot in the tfm's pool, and the
+ * descriptor keeps a handle to the slot.  pool.h defines the pool's terms.
  *
- * update() never returns an error: it leaves it for final() or export().  When
- * an update fails, AF_ALG reports a short write and drops the hash, so a
- * program that sends the rest would get the digest of only that.  finup()
- * has the same trouble, and can't wait: see marks.c.
+ * update() never returns an error: it leaves the error for final(), finup() or export() to
+ * return.  When an update fails, AF_ALG reports a short write and drops the hash, so a program
+ * that sends the rest of its message would get the digest of only that rest.  finup() has the
+ * same trouble, but has no later call to leave its error for: see marks.c.
  */
 
 #include <crypto/blake3.h>
@@ -16,7 +17,7 @@
 
 #include "shash.h"
 
-/* The limits that hold on every supported kernel */
+/* The largest descriptor context and exported state that every supported kernel allows */
 static_assert(sizeof(struct blake3_desc) <= 345);
 
 static const struct blake3_backend *blake3_backend_of(struct crypto_shash *shash)
@@ -24,14 +25,17 @@ static const struct blake3_backend *blake3_backend_of(struct crypto_shash *shash
 	return container_of(crypto_shash_alg(shash), struct blake3_driver, alg)->backend;
 }
 
-/* The hashes in the pool can't go on under a new key, so wipe them now. */
+/* Compute the tfm's tag for a new key, and wipe the pool's hashes, which had the old key. */
 static void blake3_key_changed(struct blake3_tfm *tfm)
 {
 	static const char label[] = "Linux blake3 state tag";
 	struct blake3_params params = tfm->params;
 	u8 digest[BLAKE3_DIGEST_SIZE];
 
-	/* No mode sets this flag beside another, so the tag is no message's digest. */
+	/*
+	 * No mode combines this flag with another mode's flag, so the tag is no message's
+	 * digest.
+	 */
 	params.flags |= BLAKE3_DERIVE_KEY_CONTEXT;
 	blake3_tree_digest(&params, label, sizeof(label), digest);
 	tfm->tag = get_unaligned_le64(digest) | 2;
@@ -69,7 +73,7 @@ static int blake3_init_tfm(struct crypto_shash *shash)
 	return blake3_pool_init(&tfm->pool);
 }
 
-/* The crypto API wipes the context itself. */
+/* The crypto API itself wipes the tfm's context, which has the key. */
 static void blake3_exit_tfm(struct crypto_shash *shash)
 {
 	struct blake3_tfm *tfm = crypto_shash_ctx(shash);
@@ -91,7 +95,10 @@ static int blake3_fail(struct blake3_desc *ctx, int err)
 	return err;
 }
 
-/* Leave a marked descriptor wiped, so that going on with it fails too, but marks it no more. */
+/*
+ * Refuse to start a hash on a marked descriptor.  Wipe the descriptor, so that a caller that
+ * goes on regardless gets -EINVAL.  Unlike -ESTALE, that error does not renew the mark.
+ */
 static int blake3_fail_start(struct blake3_desc *ctx)
 {
 	memzero_explicit(ctx, sizeof(*ctx));
@@ -166,7 +173,10 @@ static int blake3_fail_finup(struct shash_desc *desc, unsigned int len, int err)
 {
 	struct blake3_tfm *tfm = crypto_shash_ctx(desc->tfm);
 
-	/* AF_ALG hides the error only in a call that brings input, and never misuses a state. */
+	/*
+	 * AF_ALG hides an error only in a call that brings input.  -EINVAL needs no mark
+	 * either: it means that a state was misused, which AF_ALG never does.
+	 */
 	if (len && err != -EINVAL)
 		blake3_mark(&tfm->marks, &tfm->pool, desc);
 	return blake3_fail(shash_desc_ctx(desc), err);
@@ -270,7 +280,7 @@ static int blake3_shash_export(struct shash_desc *desc, void *out)
 	if (!err && ctx->is_long)
 		err = blake3_snapshot(tfm, &handle);
 	if (err) {
-		/* In case the caller imports it all the same */
+		/* Leave a state that import() refuses, in case the caller ignores the error. */
 		memset(out, 0, sizeof(*ctx));
 		return err;
 	}
@@ -301,8 +311,9 @@ static int blake3_shash_import(struct shash_desc *desc, const void *in)
 }
 
 /*
- * CRYPTO_ALG_ALLOCATES_MEMORY is not set.  Its users, such as dm-integrity,
- * fear a deadlock on I/O, and hash less than the 128 KiB that need no memory.
+ * CRYPTO_ALG_ALLOCATES_MEMORY is not set, although a long hash allocates.  The callers that
+ * avoid algorithms with that flag, such as dm-integrity, do so for fear of a deadlock on I/O.
+ * They hash less than 128 KiB at a time, and a hash that short allocates nothing.
  */
 static const struct shash_alg blake3_template __initconst = {
 	.init			= blake3_shash_init,

@@ -8,7 +8,10 @@
 #include "marks.h"
 #include "pool.h"
 
-/* A descriptor has room for this many levels of the stack. */
+/*
+ * A hash keeps a stack with one chaining value for each level of its tree.  A descriptor has
+ * room for this many levels, which is enough for BLAKE3_SHORT_MAX bytes: 128 KiB.
+ */
 #define BLAKE3_SHORT_LEVELS	7
 #define BLAKE3_SHORT_MAX	(BLAKE3_CHUNK_SIZE << BLAKE3_SHORT_LEVELS)
 
@@ -20,9 +23,9 @@ struct blake3_driver {
 /**
  * struct blake3_tfm - a tfm's context
  * @params: the mode, key and back end
- * @tag: stands for the mode and key, without revealing the key
- * @marks: the descriptors that may not start a hash yet
- * @pool: the long hashes
+ * @tag: a number that identifies the mode and key, without revealing the key
+ * @marks: the descriptors that must be refused a new hash; see marks.c
+ * @pool: the memory for hashes of more than BLAKE3_SHORT_MAX bytes; see pool.h
  */
 struct blake3_tfm {
 	struct blake3_params params;
@@ -33,13 +36,14 @@ struct blake3_tfm {
 
 /**
  * struct blake3_desc - a descriptor's context, and also the exported state
- * @tag: the tfm's when the hash began.  It refuses a state that is wiped or
- *	that belongs to another key.
+ * @tag: the tfm's tag when the hash began.  Comparing the two tags detects a state that has
+ *	been wiped, or that belongs to another key.
  * @error: why the hash has failed, or 0
  * @is_long: whether @handle is in use, rather than @state and @stack
- * @state: a hash of up to BLAKE3_SHORT_MAX bytes
- * @stack: its stack
- * @handle: the stream, or in an exported state the snapshot, of a longer one
+ * @state: the state of a short hash, which is one of up to BLAKE3_SHORT_MAX bytes
+ * @stack: a short hash's stack of chaining values
+ * @handle: names a long hash's slot in the pool: a stream in a descriptor, or a snapshot in
+ *	an exported state
  */
 struct blake3_desc {
 	u64 tag;

@@ -1,11 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Lending a pool's stages to its streams: kernel callers hand over a page at a time. */
+/*
+ * Lending a pool's stages to its streams
+ *
+ * Kernel callers hand over a page at a time, and a page is too little to fill the SIMD lanes.
+ * So a stream borrows a stage: a 16 KiB buffer in which it gathers small updates, to hash them
+ * together.  Without a stage, a stream is only slower.  pool.h defines the other terms.
+ */
 
 #include <linux/sizes.h>
 
 #include "pool.h"
 
-/* How often a stream without a stage asks for one */
+/* A stream without a stage asks for one again after this many more bytes of input. */
 #define BLAKE3_STAGE_RETRY	SZ_1M
 
 /* Wipe a stream's stage and take it back.  The caller has the pool's lock. */
@@ -19,10 +25,11 @@ void blake3_return_stage(struct blake3_slot *slot)
 }
 
 /*
- * Give @slot a stage.  If all are lent, take the next in turn from its stream,
- * or abandoned streams would keep them for good.  That stream's owner may come
- * back at any moment, in any context, and can't wait.  So its stage is emptied
- * under the lock, a chunk at a time to keep interrupts waiting no longer than that.
+ * Try to give @slot a stage.  If all stages are lent, take the next in turn from the stream
+ * that has it, or abandoned streams would keep their stages for good.  That stream's user may
+ * come back at any moment, in any context, and can't wait.  So the input in the stage is hashed
+ * under the pool's lock, 1 KiB at a time, to keep interrupts waiting no longer than 1 KiB
+ * takes.
  */
 static void blake3_borrow_stage(struct blake3_pool *pool, const struct blake3_params *params,
 				struct blake3_slot *slot)
