@@ -11,20 +11,20 @@
 
 #include "algorithms.h"
 
-/* This much fills the widest lanes. */
+/* 16 KiB of input fills all the lanes of the widest SIMD code. */
 #define BATCH_SIZE	(16 * BLAKE3_CHUNK_SIZE)
 
 /**
  * struct hash - a digest or MAC in progress
- * @is_open: it has been started, and not yet ended
+ * @is_open: the hash has been started, and not yet ended
  * @is_keyed: @key is set
- * @is_long: @ctx has input.  Until then it is not even initialized.
- * @held: the bytes in @batch
- * @size: of the output
- * @key: of a MAC.  It stays for the next message.
- * @ctx: the input before @batch
- * @batch: input that waits for more.  OpenSSL's callers write a few KiB at a
- *	time, and veritysetup a salt and then a block: both hash faster as one piece.
+ * @is_long: some input has gone into @ctx.  Until then, @ctx is not even initialized.
+ * @held: the number of bytes in @batch
+ * @size: the length of the output, in bytes
+ * @key: a MAC's key.  It stays for the next message.
+ * @ctx: the hash of the input that came before the bytes in @batch
+ * @batch: input that is gathered to be hashed in one call, which is faster.  OpenSSL's
+ *	callers write a few KiB at a time, and veritysetup writes a salt and then a block.
  */
 struct hash {
 	bool is_open, is_keyed, is_long;
@@ -82,7 +82,10 @@ static void hash_free(void *context)
 	OPENSSL_free(hash);
 }
 
-/* EVP_DigestFinalXOF() asks for its length so, and some versions ignore a refusal. */
+/*
+ * EVP_DigestFinalXOF() sets its output length through this parameter.  Any length is accepted,
+ * because some versions of OpenSSL ignore a refusal.
+ */
 static int digest_set(void *context, const OSSL_PARAM params[])
 {
 	const OSSL_PARAM *size = OSSL_PARAM_locate_const(params, OSSL_DIGEST_PARAM_XOFLEN);
@@ -201,7 +204,7 @@ static const OSSL_PARAM *digest_gettable(void *provider)
 	return params;
 }
 
-/* After a call with a key is refused, the old key must not pass for the new. */
+/* If a call that brings a new key is refused, the MAC must not go on with the old key. */
 static void forget_key(struct hash *hash)
 {
 	hash->is_keyed = false;
@@ -311,13 +314,13 @@ const OSSL_ALGORITHM *blake3_algorithms(int operation)
 	static const OSSL_ALGORITHM digests[] = {
 		{ "BLAKE3", "provider=blake3,fips=no", digest }, {}
 	};
-	/* As an alias, the second name would be the unkeyed digest's too. */
+	/* Two entries: as an alias of "BLAKE3", "BLAKE3MAC" would name the unkeyed digest too. */
 	static const OSSL_ALGORITHM macs[] = {
 		{ "BLAKE3", "provider=blake3,fips=no", mac },
 		{ "BLAKE3MAC", "provider=blake3,fips=no", mac }, {}
 	};
 
-	/* There is none if the library failed its self-test. */
+	/* Offer no algorithms if the library failed its self-test, and so has no back end. */
 	if (!blake3_backend_name(0))
 		return NULL;
 	return operation == OSSL_OP_DIGEST ? digests : operation == OSSL_OP_MAC ? macs : NULL;

@@ -1,11 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /*
- * The bridge.  libcryptsetup loads only the providers "default" and "legacy", so
- * this one takes the name legacy.so, and is OpenSSL's own with BLAKE3 added.
+ * The bridge: a provider that gets BLAKE3 into libcryptsetup.  libcryptsetup loads only the
+ * providers "default" and "legacy".  So the bridge takes the name legacy.so, loads OpenSSL's
+ * own legacy provider (the "real" provider), and offers that provider's algorithms with BLAKE3
+ * added.
  *
- * OpenSSL gives each algorithm its provider's context, so that has to be the real
- * provider's.  Ours need none, and what the bridge itself keeps is the same for
- * every library context.  It is linked so as never to be unloaded.
+ * OpenSSL gives each algorithm its provider's context, so the bridge's context has to be the
+ * real provider's.  The BLAKE3 algorithms need no context, and the bridge's own state is
+ * global, the same for every library context.  The bridge is linked so that it is never
+ * unloaded.
  */
 
 #include <dlfcn.h>
@@ -18,14 +21,14 @@
 
 #include "algorithms.h"
 
-/* By this, one copy of the bridge knows another. */
+/* Only the bridge exports this, so load_real() can tell a copy of it from the real provider. */
 extern __exported const char blake3_bridge[];
 const char blake3_bridge[] = VERSION;
 
 static OSSL_provider_init_fn *real_init;
 static OSSL_FUNC_provider_query_operation_fn *real_query;
 
-/* It guards the making of these, which then never change. */
+/* Guards the setting of real_init, real_query, functions and joined, which then never change. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static OSSL_DISPATCH *functions;
 static OSSL_ALGORITHM *joined[OSSL_OP_MAC + 1];
@@ -98,7 +101,10 @@ static OSSL_DISPATCH *wrap(const OSSL_DISPATCH *real)
 			real_query = OSSL_FUNC_provider_query_operation(real);
 			*next++ = (OSSL_DISPATCH)FUNCTION(PROVIDER_QUERY_OPERATION, query);
 		} else if (real->function_id != OSSL_FUNC_PROVIDER_UNQUERY_OPERATION) {
-			/* That one would be given lists that the real provider never made. */
+			/*
+			 * Leave out unquery: it would get lists that the real provider never
+			 * made.
+			 */
 			*next++ = *real;
 		}
 	}
@@ -111,7 +117,7 @@ __exported int OSSL_provider_init(const OSSL_CORE_HANDLE *core, const OSSL_DISPA
 	OSSL_provider_init_fn *init;
 
 	pthread_mutex_lock(&lock);
-	/* The first name is the real one's while a copy of the bridge has its place. */
+	/* If a copy of the bridge has replaced legacy.so, the real one is legacy.so.distrib. */
 	if (!real_init)
 		real_init = load_real("legacy.so.distrib") ?: load_real("legacy.so");
 	init = real_init;

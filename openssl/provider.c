@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-/* A provider of BLAKE3 alone: blake3.so, and the bridge where it finds nothing to forward to */
+/*
+ * A provider that offers only BLAKE3.  blake3.so is this provider.  The bridge, legacy.so,
+ * falls back to it when OpenSSL's own legacy provider can't be loaded.
+ */
 
 #include <crypto/blake3.h>
 #include <openssl/core_names.h>
