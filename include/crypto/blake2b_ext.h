@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
 /*
- * What the crypto API can't express of BLAKE2b, from blake2b-avx2.ko: all of its
- * parameters, BLAKE2bp, and four messages at once.  These calls work in a task, a
- * softirq or a hardirq, and do not allocate or sleep.
+ * The parts of BLAKE2b that the crypto API can't express, exported by blake2b-avx2.ko: all of
+ * BLAKE2b's parameters, BLAKE2bp, and hashing four messages at once.  These calls work in a
+ * task, a softirq or a hardirq, and do not allocate or sleep.
  */
 #ifndef _CRYPTO_BLAKE2B_EXT_H
 #define _CRYPTO_BLAKE2B_EXT_H
@@ -19,30 +19,31 @@ extern "C" {
 
 #ifndef __KERNEL__
 /**
- * blake2b_detect_avx2() - in a process, use AVX2 from now on if the CPU has it
+ * blake2b_detect_avx2() - in userspace, use AVX2 from now on if the CPU has it
  *
- * Until then, the code is scalar.  Call it before any thread hashes.
+ * Until this is called, the code is scalar.  Call it before any thread hashes.
  *
- * Return: whether the CPU has it
+ * Return: whether the CPU has AVX2
  */
 bool blake2b_detect_avx2(void);
 #endif
 
 #define BLAKE2B_EXT_BLOCK_SIZE	128
-#define BLAKE2B_EXT_MAX_SIZE	64	/* of a digest or a key */
+#define BLAKE2B_EXT_MAX_SIZE	64	/* the longest digest or key, in bytes */
 
 /**
  * struct blake2b_ext_params - BLAKE2b's parameter block, and the key
- * @digest_len: from 1 to 64.  A shorter digest is not the start of a longer one.
- * @key_len: up to 64; 0 for no key
- * @fanout: of the tree, or 0 for no limit
- * @depth: the tree's greatest, from 1 to 255
+ * @digest_len: the digest's length in bytes, from 1 to 64.  A shorter digest is not the
+ *	start of a longer digest.
+ * @key_len: the key's length in bytes, up to 64; 0 for no key
+ * @fanout: the most children that a node of the tree has, or 0 for no limit
+ * @depth: the tree's greatest depth, from 1 to 255
  * @leaf_len: the most bytes in a leaf, or 0 for no limit
  * @node_offset: the node's place in its level
- * @node_depth: its level; 0 for a leaf
+ * @node_depth: the node's level in the tree; 0 for a leaf
  * @inner_len: the length of the digests inside the tree, up to 64
  * @last_node: the node is the last of its level
- * @salt: padded with zeroes
+ * @salt: the salt, padded with zeroes
  * @personal: the personalisation, padded with zeroes
  * @key: the key
  */
@@ -66,7 +67,7 @@ struct blake2b_chain {
 	u64 last_block, last_node;
 };
 
-/* The same for four lanes, word by word */
+/* Four struct blake2b_chain, interleaved word by word for four SIMD lanes.  Opaque. */
 struct blake2b_chain_x4 {
 	u64 h[8][4];
 	u64 count[4];
@@ -84,7 +85,7 @@ struct blake2b_ext_ctx {
 /**
  * blake2b_ext_init() - start a hash
  * @ctx: the context
- * @params: its parameters
+ * @params: the hash's parameters
  *
  * Return: 0, or -EINVAL if a parameter is out of its range
  */
@@ -94,7 +95,7 @@ int blake2b_ext_init(struct blake2b_ext_ctx *ctx, const struct blake2b_ext_param
  * blake2b_ext_update() - add input
  * @ctx: the context
  * @in: the input
- * @len: its length
+ * @len: the length of @in, in bytes
  */
 void blake2b_ext_update(struct blake2b_ext_ctx *ctx, const u8 *in, size_t len);
 
@@ -107,9 +108,9 @@ void blake2b_ext_final(struct blake2b_ext_ctx *ctx, u8 *out);
 
 /**
  * blake2b_ext_x4() - hash four messages at once
- * @params: the parameters of each
+ * @params: the parameters, which all four hashes share
  * @in: the messages
- * @len: their lengths, which may differ.  Equal ones are fastest.
+ * @len: the messages' lengths, which may differ.  Equal lengths are fastest.
  * @out: receive the digests; may overlap the key, but not a message
  *
  * Return: 0, or -EINVAL if a parameter is out of its range
@@ -128,11 +129,11 @@ struct blake2bp_ctx {
 /**
  * blake2bp_init() - start a BLAKE2bp hash: four leaves that take blocks in turn
  * @ctx: the context
- * @digest_len: from 1 to 64
+ * @digest_len: the digest's length in bytes, from 1 to 64
  * @key: the key
- * @key_len: up to 64; 0 for no key
+ * @key_len: the key's length in bytes, up to 64; 0 for no key
  *
- * Its digests are not BLAKE2b's.
+ * BLAKE2bp's digests differ from BLAKE2b's.
  *
  * Return: 0, or -EINVAL if a length is out of its range
  */
@@ -142,7 +143,7 @@ int blake2bp_init(struct blake2bp_ctx *ctx, size_t digest_len, const u8 *key, si
  * blake2bp_update() - add input
  * @ctx: the context
  * @in: the input
- * @len: its length
+ * @len: the length of @in, in bytes
  */
 void blake2bp_update(struct blake2bp_ctx *ctx, const u8 *in, size_t len);
 

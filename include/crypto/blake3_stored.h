@@ -18,6 +18,10 @@
  *	block 0, block 1, ...
  *
  * The digest stands in for the CV above the top level, or for the CV of the only block.
+ *
+ * A tree block's place is its position in the stored tree, counted in tree blocks.  A block's
+ * path is the tree blocks, one in each level, between the block and the digest.  A block or a
+ * tree block is "true" if it matches the digest, by way of the tree blocks above it.
  */
 #ifndef _CRYPTO_BLAKE3_STORED_H
 #define _CRYPTO_BLAKE3_STORED_H
@@ -38,7 +42,7 @@ extern "C" {
 /**
  * struct blake3_stored - the shape of a tree
  * @size: the data's length in bytes
- * @blocks: its length in blocks, which is 1 if it is empty
+ * @blocks: the data's length in blocks, which is 1 if the data is empty
  * @tree_blocks: the tree's length in tree blocks
  * @levels: how many levels the tree has
  * @start: the place, in tree blocks, where each level starts
@@ -53,17 +57,17 @@ struct blake3_stored {
 
 /**
  * blake3_stored_init() - lay out the tree for some data
- * @tree: receives the shape
+ * @tree: receives the tree's shape
  * @size: the data's length in bytes
  */
 void blake3_stored_init(struct blake3_stored *tree, u64 size);
 
 /**
  * blake3_stored_block_len() - get the length of a block
- * @tree: the shape
+ * @tree: the tree's shape, from blake3_stored_init()
  * @block: the block's number
  *
- * Return: its length in bytes
+ * Return: the block's length in bytes
  */
 static inline unsigned int blake3_stored_block_len(const struct blake3_stored *tree, u64 block)
 {
@@ -76,7 +80,7 @@ static inline unsigned int blake3_stored_block_len(const struct blake3_stored *t
  * @block: the block's number
  * @level: the level to look in
  *
- * Return: the tree block's index in that level.  Its place is @tree->start[@level] more.
+ * Return: the tree block's index in that level.  Add the level's start to get its place.
  */
 static inline u64 blake3_stored_index(u64 block, unsigned int level)
 {
@@ -100,7 +104,7 @@ static inline unsigned int blake3_stored_slot(u64 block, unsigned int level)
  * @block: the first block
  * @end: the block to stop before, at the latest
  *
- * Return: how many there are
+ * Return: the number of blocks, from @block on
  */
 static inline unsigned int blake3_stored_run(u64 block, u64 end)
 {
@@ -111,10 +115,10 @@ static inline unsigned int blake3_stored_run(u64 block, u64 end)
 
 /**
  * blake3_stored_width() - count the tree blocks of a level
- * @tree: the shape
+ * @tree: the tree's shape, from blake3_stored_init()
  * @level: the level
  *
- * Return: how many there are
+ * Return: the number of tree blocks in @level
  */
 static inline u64 blake3_stored_width(const struct blake3_stored *tree, unsigned int level)
 {
@@ -123,11 +127,11 @@ static inline u64 blake3_stored_width(const struct blake3_stored *tree, unsigned
 
 /**
  * blake3_stored_count() - count the CVs in a tree block
- * @tree: the shape
+ * @tree: the tree's shape, from blake3_stored_init()
  * @level: the tree block's level
- * @index: its index in that level
+ * @index: the tree block's index in @level
  *
- * Return: how many there are.  The rest of a level's last tree block is padding.
+ * Return: the number of CVs.  The rest of a level's last tree block is padding.
  */
 static inline unsigned int blake3_stored_count(const struct blake3_stored *tree, unsigned int level,
 					       u64 index)
@@ -138,20 +142,20 @@ static inline unsigned int blake3_stored_count(const struct blake3_stored *tree,
 
 /**
  * blake3_stored_hash() - get the CV of a block
- * @tree: the shape
+ * @tree: the tree's shape, from blake3_stored_init()
  * @block: the block's number
- * @data: its bytes
- * @cv: receives its CV
+ * @data: the block's bytes
+ * @cv: receives the block's CV
  */
 void blake3_stored_hash(const struct blake3_stored *tree, u64 block, const u8 *data,
 			struct blake3_cv *cv);
 
 /**
  * blake3_stored_merge() - get the CV that a tree block has in the level above
- * @tree: the shape
+ * @tree: the tree's shape, from blake3_stored_init()
  * @level: the tree block's level
- * @index: its index in that level
- * @cvs: its contents
+ * @index: the tree block's index in @level
+ * @cvs: the CVs in the tree block
  * @cv: receives the CV
  */
 void blake3_stored_merge(const struct blake3_stored *tree, unsigned int level, u64 index,
@@ -159,10 +163,11 @@ void blake3_stored_merge(const struct blake3_stored *tree, unsigned int level, u
 
 /**
  * blake3_stored_block_is_true() - check a block
- * @tree: the shape
+ * @tree: the tree's shape, from blake3_stored_init()
  * @block: the block's number
- * @data: its bytes
- * @cv: its CV, from a tree block that is true
+ * @data: the block's bytes
+ * @cv: the CV that the block must have, from a true tree block of level 0; or the digest,
+ *	if this is the only block
  *
  * Only the last block proves the size: a tree's upper levels alone fit other sizes too.
  * So check the last block, and its path, before trusting @tree or any other block.
@@ -174,24 +179,28 @@ bool blake3_stored_block_is_true(const struct blake3_stored *tree, u64 block, co
 
 /**
  * blake3_stored_cvs_are_true() - check a tree block
- * @tree: the shape
+ * @tree: the tree's shape, from blake3_stored_init()
  * @level: the tree block's level
- * @index: its index in that level
- * @cvs: its contents.  The padding is not looked at.
- * @cv: its CV, from a tree block that is true
+ * @index: the tree block's index in @level
+ * @cvs: the CVs in the tree block.  The padding is not looked at.
+ * @cv: the CV that the tree block must merge to, from a true tree block of the level above;
+ *	or the digest, for the top level
  *
  * Return: whether the tree block merges to that CV
  */
 bool blake3_stored_cvs_are_true(const struct blake3_stored *tree, unsigned int level, u64 index,
 				const struct blake3_cv cvs[], const struct blake3_cv *cv);
 
-/* The blocks that fill the SIMD lanes, and those that are worth fetching meanwhile */
+/*
+ * How many blocks to check in one call, to keep the SIMD lanes full, and how many further
+ * blocks are worth prefetching into the CPU's cache meanwhile
+ */
 #define BLAKE3_STORED_BATCH		8U
 #define BLAKE3_STORED_AHEAD		4U
 
 /**
  * blake3_stored_can_batch() - say whether blake3_stored_check_batch() takes a block
- * @tree: the shape
+ * @tree: the tree's shape, from blake3_stored_init()
  * @block: the block's number
  *
  * Return: true, unless the block is short or is the only one
@@ -204,12 +213,12 @@ static inline bool blake3_stored_can_batch(const struct blake3_stored *tree, u64
 /**
  * blake3_stored_check_batch() - check several blocks side by side, which is far faster
  * @blocks: @count blocks to check, and then @ahead blocks that the next call will check.
- *	They may be of different data.
- * @cvs: the CVs that the first @count must have
- * @count: at most %BLAKE3_STORED_BATCH
- * @ahead: as for blake3_subtree_ranges()
+ *	The blocks may belong to different files or images.
+ * @cvs: the CVs that the first @count blocks must have
+ * @count: the number of blocks to check, at most %BLAKE3_STORED_BATCH
+ * @ahead: the number of blocks to prefetch meanwhile, as for blake3_subtree_ranges()
  *
- * Return: a mask with bit i set unless block i is true
+ * Return: a mask with bit i set if @blocks[i] fails its check
  */
 unsigned int blake3_stored_check_batch(const struct blake3_range blocks[],
 				       const struct blake3_cv cvs[], unsigned int count,

@@ -1,14 +1,20 @@
 /* SPDX-License-Identifier: (GPL-2.0-only WITH Linux-syscall-note) OR BSD-2-Clause */
 /*
- * How a program tells blake3fs what to show.  After fsopen("blake3fs"), it gives these to
- * fsconfig(), and once the file system is created nothing can be added.
+ * How a program tells blake3fs what to show.  After fsopen("blake3fs"), it gives the parameters
+ * below to fsconfig().  Once the file system is created, nothing can be added.
+ *
+ * A backing file is the untrusted file that holds the bytes of a file in the mount, and a
+ * backing folder is a folder that has backing files.  A file's tree is a further file, of
+ * hashes, with which any 4 KiB can be checked against the file's BLAKE3 digest.
  *
  *	"digest"	A string of 64 hex digits.  It is only a label, for /proc/mounts.
- *	"folder"	A descriptor of a backing folder, or of one backing file.  They are
- *			numbered from 0.  Mounts below a backing folder are not seen.
+ *	"folder"	A descriptor of a backing folder, or of one backing file.  It may be given
+ *			many times, and the folders are numbered from 0 in that order.  Mounts
+ *			below a backing folder are not seen.
  *	"trees"		A descriptor of a further folder that may have trees, as DIGEST.b3tree.
  *	"single"	A flag.  In folder 0, a tree is PATH.b3tree, not .b3trees/DIGEST.b3tree.
- *	"entries"	Binary: whole entries, one after another.  It may be given many times.
+ *	"entries"	Binary: whole struct blake3fs_entry records, one after another.  It may
+ *			be given many times.
  */
 #ifndef _UAPI_BLAKE3FS_H
 #define _UAPI_BLAKE3FS_H
@@ -18,31 +24,36 @@
 
 #define BLAKE3FS_MAGIC		0x62336673	/* "b3fs" */
 
-/* The most files, and also the most folders */
+/* The most files in a mount, and also the most folders below its top folder */
 #define BLAKE3FS_MAX_FILES	1048576
 #define BLAKE3FS_MAX_BACKING	4096
 #define BLAKE3FS_MAX_TREES	4
-/* The most bytes in one "entries" */
+/* The most bytes in one "entries" parameter */
 #define BLAKE3FS_MAX_BATCH	65000
 /* A file of up to this many bytes has no tree. */
 #define BLAKE3FS_SMALL_SIZE	262144
 
 /**
  * struct blake3fs_entry - a file or a folder in the mount
- * @parent: the number of the entry of its folder.  Entries are numbered from 0.
- * @uid: the owner that it shows
- * @gid: the group that it shows
- * @opener_uid: the user who opens the backing file, with no privilege; or 0 for the mounter
- * @opener_gid: that user's only group
- * @mode: S_IFREG or S_IFDIR, and bits of 0555
+ * @parent: the entry number of the folder that contains this entry.  Entries are numbered
+ *	from 0, in the order in which they are given.
+ * @uid: the owner that the mount shows for the file or folder
+ * @gid: the group that the mount shows for the file or folder
+ * @opener_uid: the user as whom the kernel opens the backing file, with no capabilities; or
+ *	0 to open it with the mounter's credentials
+ * @opener_gid: the only group that @opener_uid has while it opens the backing file
+ * @mode: S_IFREG or S_IFDIR, and permission bits within 0555
  * @backing: the number of the backing folder that has the file
- * @name_len: the length of its name, with no NUL
- * @path_len: the length of the backing file's path in @backing, with no NUL.  With none,
- *	that path is the file's own if @backing is 0, and otherwise @backing is the file.
- * @text: a file's digest, then the name, then the path, and zeroes up to a multiple of 4 bytes
+ * @name_len: the length of the entry's name in @text, with no NUL
+ * @path_len: the length of the path in @text, with no NUL.  That is the backing file's path
+ *	within @backing.  If @path_len and @backing are both 0, the backing file has the same path
+ *	as the file has in the mount.  If only @path_len is 0, @backing is itself the backing
+ *	file.
+ * @text: the 32-byte digest (for a file only), then the name, then the path, and zeroes up
+ *	to a multiple of 4 bytes
  *
- * Entry 0 is the top folder, which has no name.  The others follow their parents, in the
- * order of @parent, and then in the byte order of their names.
+ * Entry 0 is the top folder, which has no name.  Every other entry comes after its parent.
+ * They are sorted by @parent, and then in the byte order of their names.
  */
 struct blake3fs_entry {
 	__u32 parent;
@@ -56,9 +67,10 @@ struct blake3fs_entry {
 
 /**
  * struct blake3fs_file - a file of a mount, for BLAKE3FS_IOC_NEXT_FILE
- * @number: the entry to start at.  It is set to that of the first file from there on.
- * @digest: receives that file's digest
- * @path: receives its path from the top of the file system
+ * @number: the entry number at which to start looking.  It receives the entry number of the
+ *	first file from there on.
+ * @digest: receives the digest of the file that was found
+ * @path: receives the path of the file that was found, from the top of the file system
  */
 struct blake3fs_file {
 	__u32 number;
@@ -71,18 +83,20 @@ struct blake3fs_file {
 
 /**
  * struct blake3fs_open - a backing file, for BLAKE3FS_IOC_OPEN
- * @number: the file's entry
- * @what: BLAKE3FS_OPEN_DATA; or BLAKE3FS_OPEN_TREE for the tree in backing folder 0, plus N
- *	for the tree in the Nth folder that was given as "trees"
+ * @number: the file's entry number
+ * @what: BLAKE3FS_OPEN_DATA for the backing file, BLAKE3FS_OPEN_TREE for the file's tree in
+ *	backing folder 0, or BLAKE3FS_OPEN_TREE + N for its tree in the Nth folder that was given
+ *	as "trees", counting from 1
  */
 struct blake3fs_open {
 	__u32 number, what;
 };
 
 /*
- * These work on any file or folder of a mount, and need CAP_SYS_ADMIN.  The first fails with
- * ENOENT if there is no further file.  The second returns a read-only descriptor, whose bytes
- * are not checked, or fails with ERANGE if there is no such entry or folder.
+ * These ioctls work on any file or folder of a mount, and need CAP_SYS_ADMIN.
+ * BLAKE3FS_IOC_NEXT_FILE fails with ENOENT if there is no further file.  BLAKE3FS_IOC_OPEN
+ * returns a read-only descriptor, whose bytes are not checked.  It fails with ERANGE if @number
+ * is not a file's entry, or if @what names no folder.
  */
 #define BLAKE3FS_IOC_NEXT_FILE	_IOWR(0xb3, 0xe0, struct blake3fs_file)
 #define BLAKE3FS_IOC_OPEN	_IOW(0xb3, 0xe1, struct blake3fs_open)
