@@ -285,5 +285,6 @@ void image_tree_forget(struct image *image);
 /* signature.c */
 int image_check_signature(struct dm_target *ti);
 int image_tell_security(struct dm_target *ti);
+void image_withdraw_trust(struct dm_target *ti);
 
 #endif /* _DM_BLAKE3_IMAGE_H */

@@ -104,3 +104,13 @@ int image_tell_security(struct dm_target *ti)
 	       security_bdev_setintegrity(disk->part0, LSM_INT_DMVERITY_SIG_VALID, image->signature,
 					  image->signature_len);
 }
+
+/* A suspended table may be replaced by another target's, which must not inherit the trust. */
+void image_withdraw_trust(struct dm_target *ti)
+{
+	struct gendisk *disk = dm_disk(dm_table_get_md(ti->table));
+
+	if (security_bdev_setintegrity(disk->part0, LSM_INT_DMVERITY_ROOTHASH, NULL, 0) ||
+	    security_bdev_setintegrity(disk->part0, LSM_INT_DMVERITY_SIG_VALID, NULL, 0))
+		DMERR("%s: a security module still trusts the device", disk->disk_name);
+}

@@ -209,6 +209,7 @@ static int image_ctr(struct dm_target *ti, unsigned int argc, char **argv)
 static void image_postsuspend(struct dm_target *ti)
 {
 	image_tree_forget(ti->private);
+	image_withdraw_trust(ti);
 }
 
 static void image_status(struct dm_target *ti, status_type_t type, unsigned int status_flags,

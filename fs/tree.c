@@ -99,8 +99,8 @@ static int tree_fetch(struct b3fs_inode *file, struct folio *folio, unsigned int
 			atomic64_inc(&b3fs_of(file)->retried);
 			b3fs_report(file, "tree block %llu passed on a second read", number);
 		}
-		/* Keep the first error, unless it is -ENOENT, which is the least informative. */
-		if (!next || err == -ENOENT)
+		/* Keep the most informative error: a wrong block says the most, and -ENOENT the least. */
+		if (!next || next == -EBADMSG || err == -ENOENT)
 			err = next;
 	}
 	if (err == -EBADMSG) {

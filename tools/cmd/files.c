@@ -27,14 +27,16 @@ static void seal(char **args)
 {
 	char hex[DIGEST_HEX_SIZE];
 
-	must(files_uncover(args[0]) ?: open_source(&files.source, args[0]) ?: files_seal(&files));
+	must(files_uncover(&files, args[0]) ?: open_source(&files.source, args[0]) ?:
+	     files_seal(&files));
 	print_result(STDOUT_FILENO, "%s\n", format_hex(hex, files.digest, sizeof(files.digest)));
 }
 
 static void verify(char **args)
 {
 	parse_digest(args[1], files.digest);
-	must(files_uncover(args[0]) ?: open_source(&files.source, args[0]) ?: files_verify(&files));
+	must(files_uncover(&files, args[0]) ?: open_source(&files.source, args[0]) ?:
+	     files_verify(&files));
 	print_result(STDOUT_FILENO, "%s: OK\n", shown(args[0]));
 }
 

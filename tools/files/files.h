@@ -31,6 +31,7 @@ struct listed {
  * @observer: hears of progress, and of each damaged file
  * @digest: the one that the user trusts
  * @named_list: the list that the user named, or NULL
+ * @covering_digest: in hex, that of a mount of the source over itself, or ""
  * @source: where the files are
  * @list: the files, once they are known
  * @count: how many there are
@@ -40,6 +41,7 @@ struct files {
 	const struct observer *observer;
 	u8 digest[BLAKE3_DIGEST_SIZE];
 	const char *named_list;
+	char covering_digest[DIGEST_HEX_SIZE];
 
 	struct source source;
 	struct listed *list;
@@ -82,7 +84,7 @@ struct error *files_find_list(struct files *files, bool keep, bool *hashed);
 struct error *files_verify(struct files *files);
 
 /* uncover.c.  If @name lies under a mount of itself, take that away for this process alone. */
-struct error *files_uncover(const char *name);
+struct error *files_uncover(struct files *files, const char *name);
 
 /* scrub.c.  Check all the backing files and trees of the mount that @point is in. */
 struct error *files_scrub(const struct file *point, const struct observer *observer);

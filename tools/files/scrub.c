@@ -70,6 +70,7 @@ static struct error *scrub_file(struct scrub *scrub)
 {
 	__cleanup(image_release) struct image image = NO_IMAGE;
 	__autofree char *tree_name = format_text("the tree of %s", scrub->file.path);
+	u8 empty[BLAKE3_DIGEST_SIZE];
 	struct error *error;
 	u64 size;
 
@@ -78,6 +79,10 @@ static struct error *scrub_file(struct scrub *scrub)
 	image.observer = scrub->observer;
 	image.is_file = true;
 	memcpy(image.digest, scrub->file.digest, sizeof(image.digest));
+	/* The kernel never opens a file whose digest is that of no bytes. */
+	blake3("", 0, empty);
+	if (!memcmp(empty, image.digest, sizeof(empty)))
+		return NULL;
 	image.data = (struct file){ scrub->file.path, open_backing(scrub, BLAKE3FS_OPEN_DATA) };
 	if (image.data.fd < 0)
 		return fail_errno(errno == ENOENT ? EXIT_CORRUPT : EXIT_INVALID,

@@ -7,14 +7,22 @@ struct error *files_seal(struct files *files)
 {
 	__autofree char *text = NULL;
 	struct error *error = files_hash_all(files, true);
+	char hex[DIGEST_HEX_SIZE];
 
 	if (error)
 		return error;
-	if (!files->source.single)
-		return files_format_list(files, &text, files->digest) ?:
-		       files_write_list(files, text);
-	memcpy(files->digest, files->list->digest, sizeof(files->digest));
-	return NULL;
+	if (files->source.single) {
+		memcpy(files->digest, files->list->digest, sizeof(files->digest));
+		return NULL;
+	}
+	error = files_format_list(files, &text, files->digest);
+	/* The old list may be the only record of what the mounted files should be. */
+	if (!error && *files->covering_digest &&
+	    strcmp(files->covering_digest, format_hex(hex, files->digest, sizeof(files->digest))))
+		return with_advice(fail(EXIT_INVALID, "%s has changed beneath its mount, so its list is kept",
+					files->source.name),
+				   "blake3ctl scrub names damaged files.  To seal a new version, unmount it first.");
+	return error ?: files_write_list(files, text);
 }
 
 /* With @keep, the list and the trees that hashing makes are written for the next time. */

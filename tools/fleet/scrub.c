@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include "device/block.h"
+#include "device/loop.h"
 #include "files/files.h"
 #include "fleet/fleet.h"
 
@@ -21,6 +22,25 @@
 void scrub_go_idle(void)
 {
 	syscall(SYS_ioprio_set, WHO_PROCESS, 0, PRIORITY_IDLE);
+}
+
+/* A loop device without direct I/O reads its file's page cache, which may hide damage on the disk. */
+static void drop_backing_cache(const struct file *device, dev_t number, const struct observer *observer)
+{
+	__autofree char *node = format_text("/proc/self/fd/%d", device->fd), *path = NULL;
+	__autoclose struct file file = NO_FILE;
+	char direct[4];
+
+	if (!read_block_attribute(number, "loop/dio", direct, sizeof(direct)) || *direct == '1')
+		return;
+	path = node ? file_behind_loop(node, false) : NULL;
+	if (path)
+		file.fd = open(path, O_RDONLY | O_NONBLOCK | O_NOFOLLOW | O_CLOEXEC);
+	if (file.fd >= 0)
+		drop_cache(&file);
+	else
+		observer->notice(fail(0, "%s has lost its name, so it may be read from the page cache",
+				      device->name));
 }
 
 static struct error *scrub_image(const struct verified *item, const struct observer *observer)
@@ -50,6 +70,8 @@ static struct error *scrub_image(const struct verified *item, const struct obser
 	image.tree_shift = status.tree_start - TREE_START;
 	parse_hex(status.digest, strlen(status.digest), image.digest, sizeof(image.digest));
 	blake3_stored_init(&image.shape, status.size);
+	drop_backing_cache(&image.data, status.data, observer);
+	drop_backing_cache(&image.tree, status.tree, observer);
 	return image_scrub(&image);
 }
 

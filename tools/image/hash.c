@@ -7,6 +7,7 @@
  */
 
 #include <pthread.h>
+#include <sys/random.h>
 
 #include "file/mapping.h"
 #include "image/image.h"
@@ -21,12 +22,14 @@
 /* The blocks that go to the library at once, and that are read at once where mapping fails */
 #define BATCH		32
 #define PIECE_SIZE	(BATCH * IMAGE_BLOCK_SIZE)
+/* A scrub gives up after this many blocks that the disk can't read. */
+#define MAX_UNREADABLE	256
 
 struct hashing {
 	const struct image *image;
 	tree_sink_t *sink;
 	void *arg;
-	unsigned int job_spans;
+	unsigned int job_spans, unreadable;
 
 	/* It guards what follows, but for the blocks of @ring that a thread has taken. */
 	pthread_mutex_t lock;
@@ -68,6 +71,32 @@ static struct error *hash_bytes(void *arg, const u8 *bytes, size_t len)
 	return NULL;
 }
 
+/*
+ * A scrub goes on past a bad sector.  The block gets random bytes, and so is named as damaged.
+ * Many bad blocks mean that the disk or the server has gone, which is an error.
+ */
+static struct error *read_piece(struct hashing *hashing, u8 *piece, size_t len, u64 offset)
+{
+	const struct file *data = &hashing->image->data;
+	struct error *error = read_at(data, piece, len, offset);
+
+	if (!error || error->number != EIO || !hashing->image->is_uncached)
+		return error;
+	free_error(error);
+	for (size_t at = 0; at < len; at += IMAGE_BLOCK_SIZE) {
+		ssize_t size = min_t(size_t, len - at, IMAGE_BLOCK_SIZE);
+
+		error = read_at(data, piece + at, size, offset + at);
+		if (!error)
+			continue;
+		if (error->number != EIO || getrandom(piece + at, size, 0) != size ||
+		    __atomic_add_fetch(&hashing->unreadable, 1, __ATOMIC_RELAXED) > MAX_UNREADABLE)
+			return error;
+		free_error(error);
+	}
+	return NULL;
+}
+
 static struct error *hash_range(struct hashing *hashing, u64 offset, u64 end)
 {
 	__autofree void *piece = NULL;
@@ -91,7 +120,7 @@ static struct error *hash_range(struct hashing *hashing, u64 offset, u64 end)
 	for (; !error && job.offset < end; job.offset += PIECE_SIZE) {
 		size_t len = min_t(u64, end - job.offset, PIECE_SIZE);
 
-		error = read_at(&image->data, piece, len, job.offset) ?: hash_bytes(&job, piece, len);
+		error = read_piece(hashing, piece, len, job.offset) ?: hash_bytes(&job, piece, len);
 	}
 	if (image->is_uncached)
 		posix_fadvise(image->data.fd, offset, end - offset, POSIX_FADV_DONTNEED);

@@ -89,7 +89,7 @@ static struct error *judge(const struct check *check, const u8 real[BLAKE3_DIGES
 	}
 	if (check->tree_is_damaged)
 		return with_advice(fail(EXIT_CORRUPT, "%s is intact, but its tree is damaged", name),
-				   image->is_file ? "blake3ctl files seal makes it anew." :
+				   image->is_file ? "Once every file is intact, blake3ctl files seal makes it anew." :
 						    "blake3ctl image tree makes it anew.");
 	/* A mount builds a tree that is missing or stale, and a file is no worse for that. */
 	if (image->is_file)
@@ -142,26 +142,32 @@ struct error *image_scrub(struct image *image)
 	image->is_uncached = true;
 	drop_cache(&image->data);
 	drop_cache(&image->tree);
-	/* If a file's size has changed, its tree only seems damaged.  The header tells. */
-	if (image->is_file && check.has_tree)
+	/*
+	 * The next mount will need the header.  It also tells if a file's size has changed, in which
+	 * case the tree only seems damaged.  A table from dmsetup may have a tree with no header.
+	 */
+	if (check.has_tree && !image->tree_shift)
 		error = image_read_header(image, label);
 	if (error) {
 		image->observer->notice(error);
-		check.has_tree = false;
+		check.has_tree = !image->is_file;
+		check.tree_is_damaged = !image->is_file;
 	}
 	error = image_hash(image, "Scrubbing", compare, &check, real);
 	end_run(&check);
 	drop_cache(&image->data);
 	drop_cache(&image->tree);
-	if (error)
+	if (error && !check.end)
 		return error;
-	if (memcmp(real, image->digest, sizeof(real)))
+	if (error)
+		image->observer->notice(error);
+	if (error || memcmp(real, image->digest, sizeof(real)))
 		return image_blame_data(image, check.tree_is_damaged);
 	if (check.has_tree && !check.tree_is_damaged)
 		return NULL;
 	return with_advice(fail(EXIT_CORRUPT, "%s: the data is intact, but its tree is %s",
 				image->data.name, image->tree.fd < 0 ? "missing" : "damaged"),
 			   image->is_file ?
-			   "Make the tree anew with: blake3ctl files seal SOURCE" :
+			   "Once every file's data is intact, make the tree anew with: blake3ctl files seal SOURCE" :
 			   "Make a tree with: blake3ctl image tree IMAGE NEW.  Copy it over the old one with: rsync --inplace --checksum NEW TREE");
 }

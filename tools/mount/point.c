@@ -94,9 +94,9 @@ static dev_t device_of(struct libmnt_fs *fs)
 
 	if (major(mnt_fs_get_devno(fs)))
 		return mnt_fs_get_devno(fs);
-	/* btrfs gives a mount a device number of its own.  Another source may be a slow server. */
-	return source && !strncmp(source, "/dev/", 5) && !stat(source, &st) && S_ISBLK(st.st_mode) ?
-	       st.st_rdev : 0;
+	/* btrfs gives a mount a device number of its own.  Any user can forge the source of FUSE. */
+	return source && mnt_fs_match_fstype(fs, "btrfs") && !stat(source, &st) &&
+	       S_ISBLK(st.st_mode) ? st.st_rdev : 0;
 }
 
 /* The top of a btrfs mount is its subvolume. */
