@@ -28,15 +28,26 @@ struct acl {
 
 enum { ACL_OWNER = 0x01, ACL_OTHERS = 0x20 };
 
+/* rclone answers EIO for the ACL of a file, and admits only for a folder that it has no ACLs. */
+static bool lacks_acls(const char *path)
+{
+	__autofree char *folder = strndup(path, strrchr(path, '/') - path + 1);
+
+	return folder && lgetxattr(folder, ACL_NAME, NULL, 0) < 0 && errno == EOPNOTSUPP;
+}
+
 /*
  * With an ACL, the group's bits are only a mask.  And an entry may keep one user from what all
- * others can do.  @len is what the call for the attribute returned.
+ * others can do.  @len is what the call for the attribute returned.  @path is that of the
+ * file, or of its folder with a slash at the end.
  */
-static mode_t apply_acl(const struct acl *acl, ssize_t len, mode_t mode)
+static mode_t apply_acl(const struct acl *acl, ssize_t len, const char *path, mode_t mode)
 {
-	/* One that can't be read may say anything. */
+	if (len < 0 && (errno == ENODATA || errno == EOPNOTSUPP || (errno == EIO && lacks_acls(path))))
+		return mode;
+	/* An ACL that can't be read may say anything. */
 	if (len < 0)
-		return errno == ENODATA || errno == EOPNOTSUPP ? mode : mode & ~0077;
+		return mode & ~0077;
 	for (size_t i = 0; sizeof(acl->version) + (i + 1) * sizeof(*acl->entries) <= (size_t)len; i++) {
 		if (!(le16toh(acl->entries[i].tag) & (ACL_OWNER | ACL_OTHERS)))
 			mode &= ~0007 | le16toh(acl->entries[i].permissions);
@@ -48,14 +59,14 @@ mode_t limit_by_acl(const char *path, mode_t mode)
 {
 	struct acl acl;
 
-	return apply_acl(&acl, lgetxattr(path, ACL_NAME, &acl, sizeof(acl)), mode);
+	return apply_acl(&acl, lgetxattr(path, ACL_NAME, &acl, sizeof(acl)), path, mode);
 }
 
-mode_t limit_by_open_acl(const struct file *file, mode_t mode)
+mode_t limit_by_open_acl(const struct file *file, const char *folder, mode_t mode)
 {
 	struct acl acl;
 
-	return apply_acl(&acl, fgetxattr(file->fd, ACL_NAME, &acl, sizeof(acl)), mode);
+	return apply_acl(&acl, fgetxattr(file->fd, ACL_NAME, &acl, sizeof(acl)), folder, mode);
 }
 
 /* Whether a user who is in just one group has @bit, which is one of the others' bits */

@@ -229,7 +229,7 @@ struct error *open_found(const struct finder *finder, struct file *file)
 	/* The rights that were seen decide who learns its digest. */
 	if (fstat(file->fd, &st) || st.st_uid != finder->rights.uid ||
 	    st.st_gid != finder->rights.gid ||
-	    limit_by_open_acl(file, st.st_mode) != finder->rights.mode)
+	    limit_by_open_acl(file, finder->actual->path, st.st_mode) != finder->rights.mode)
 		return fail(EXIT_INVALID, "%s was replaced while it was read", file->name);
 	return NULL;
 }

@@ -108,7 +108,7 @@ struct audience {
 
 /* rights.c.  Cut @mode down to what the ACL of @path, if it has one, lets it mean. */
 mode_t limit_by_acl(const char *path, mode_t mode);
-mode_t limit_by_open_acl(const struct file *file, mode_t mode);
+mode_t limit_by_open_acl(const struct file *file, const char *folder, mode_t mode);
 /* Leave in @audience only those who can read the file that was just found. */
 void narrow_audience(struct audience *audience, const struct finder *finder);
 /* The owner and mode for a list, which tells of the files' names and contents */
