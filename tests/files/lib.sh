@@ -33,6 +33,20 @@ seen() {
 	verdict "$1" /mnt good "${@:2}"
 }
 
+# expect_pages NAME WANTED FILE: compare with "seen pages". A large folio fails as a whole, so
+# on a kernel that has them, each range of blocks is first widened to multiples of 256 KiB.
+expect_pages() {
+	expect "$1" "$(widen "$2 .")" "$(widen "$(seen pages "$3")")"
+}
+
+widen() {
+	if [[ -d /sys/kernel/mm/transparent_hugepage && $1 =~ ([0-9]+)-([0-9]+) ]]; then
+		echo "${1/"${BASH_REMATCH[0]}"/$((BASH_REMATCH[1] & ~63))-$((BASH_REMATCH[2] | 63))}"
+	else
+		echo "$1"
+	fi
+}
+
 # stats: print the mount's counts of blocks that were corrupt, and that passed a second read.
 stats() {
 	local dir
