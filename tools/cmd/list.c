@@ -129,6 +129,7 @@ static int run(const struct command *command, int argc, char **argv)
 		print_json(&inventory);
 	else if (inventory.count)
 		print_table(&inventory);
+	fflush(stdout);
 
 	for (size_t i = 0; i < inventory.count; i++) {
 		lacks[inventory.items[i].is_image] |= !inventory.items[i].has_counts;
