@@ -22,6 +22,7 @@ from pathlib import Path
 DISK, MOUNT = Path("/tmp/disk"), Path("/tmp/mount")
 TOOL = Path("blake3ctl").absolute()
 BUFFER = bytearray(1 << 20)
+WINDOW = 64 << 20
 
 
 def run(*command: str | Path, cwd: Path | None = None) -> str:
@@ -50,8 +51,11 @@ def read(path: Path) -> None:
 
 
 def touch_pages(path: Path) -> None:
-    with open(path, "rb") as file, mmap.mmap(file.fileno(), 0, prot=mmap.PROT_READ) as pages:
-        pages[:: mmap.PAGESIZE]
+    """In windows: User-Mode Linux takes one of the host's 65,530 mappings for each page."""
+    with open(path, "rb") as file:
+        for at in range(0, path.stat().st_size, WINDOW):
+            with mmap.mmap(file.fileno(), WINDOW, prot=mmap.PROT_READ, offset=at) as pages:
+                pages[:: mmap.PAGESIZE]
 
 
 def read_at_random(path: Path) -> None:
