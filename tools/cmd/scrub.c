@@ -42,6 +42,8 @@ static int run(const struct command *command, int argc, char **argv)
 	if (all == (optind < argc))
 		errx(EXIT_INVALID, "scrub takes %s", command->arguments);
 	require_kernel();
+	if (geteuid())
+		errx(EXIT_INVALID, "a scrub needs root");
 	status = take_inventory(&inventory, argv + optind);
 	scrub_go_idle();
 	for (size_t i = 0; i < inventory.count; i++) {

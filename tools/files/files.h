@@ -10,7 +10,6 @@
 #include "mount/mount.h"
 
 #define LIST_NAME	"B3SUMS"
-#define FILES_TYPE	"blake3fs"
 /* In /proc/mounts, this comes before the path of a mount's source. */
 #define FILES_LABEL	"blake3:"
 

@@ -160,7 +160,7 @@ static struct error *load(struct files *files, const struct file *file, bool *is
 		return error;
 	blake3((u8 *)text, size, digest);
 	if (memcmp(digest, files->digest, sizeof(digest)))
-		return fail(EXIT_INVALID, "wrong digest, or another list: that of %s is %s",
+		return fail(EXIT_INVALID, "wrong digest, or another list: %s has the digest %s",
 			    file->name, format_hex(hex, digest, sizeof(digest)));
 
 	*is_other = false;

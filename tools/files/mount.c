@@ -2,6 +2,7 @@
 /* Mounting a folder, or one file, through blake3fs */
 
 #include "files/entries.h"
+#include "image/mount.h"
 #include "kernel/kernel.h"
 #include "mount/lock.h"
 
@@ -68,6 +69,8 @@ struct error *files_mount(struct files *files, const char *name, bool is_single,
 		return error;
 	format_hex(hex, files->digest, sizeof(files->digest));
 	make_label(label, name);
+	if (image_is_mounted_on(request->dir))
+		return mount_refuse_cover(request->dir, "an image");
 	if (find_mounted(request->dir, &entry)) {
 		difference = difference_from(&entry, hex, label, request);
 		if (difference)

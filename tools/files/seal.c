@@ -52,8 +52,9 @@ struct error *files_find_list(struct files *files, bool keep, bool *hashed)
 		return error;
 	if (memcmp(real, files->digest, sizeof(real)))
 		return with_advice(fail(EXIT_INVALID,
-					"wrong digest, or a folder that has changed: that of %s is %s",
+					"wrong digest, or a folder that has changed: %s has the digest %s",
 					files->source.name, format_hex(hex, real, sizeof(real))),
-				   "With the " LIST_NAME " that has your digest, files verify names the files.");
+				   "A file may have been changed, added or removed.  With the publisher's " LIST_NAME
+				   " in the folder, \"blake3ctl files verify\" names the damaged files.");
 	return (keep ? files_write_list(files, text) : NULL) ?: files_sort(files, LIST_NAME);
 }

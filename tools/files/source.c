@@ -206,6 +206,9 @@ struct error *find_file(struct finder *finder, const char *path)
 	}
 	if (errno == ELOOP)
 		return fail(EXIT_INVALID, "%s lies beyond a link to a folder", finder->shown_name);
+	if (errno == ENOENT && *path && strchr(" \t", strchr(path, 0)[-1]))
+		return with_advice(fail_errno(EXIT_INVALID, "%s", finder->shown_name),
+				   "Its line in the list ends with white space, which is part of the name.");
 	if (errno)
 		return fail_errno(EXIT_INVALID, "%s", finder->shown_name);
 	if (S_ISLNK(finder->rights.mode))

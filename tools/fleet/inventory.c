@@ -137,9 +137,29 @@ struct error *inventory_add_all(struct inventory *inventory)
 	return error ?: unseen;
 }
 
+struct search {
+	struct inventory *inventory;
+	const char *device;
+	size_t count_before;
+};
+
+/* The kernel's log names a mount of files by its device number. */
+static struct error *add_if_numbered(void *arg, const char *dir, const struct mount_entry *entry)
+{
+	const struct search *search = arg;
+	char number[24];
+
+	snprintf(number, sizeof(number), "%u:%u", major(entry->number), minor(entry->number));
+	if (search->inventory->count > search->count_before || strcmp(entry->type, FILES_TYPE) ||
+	    strcmp(number, search->device))
+		return NULL;
+	return add_files(search->inventory, dir, entry);
+}
+
 struct error *inventory_add(struct inventory *inventory, const char *name)
 {
 	__autofree char *dir = realpath(name, NULL);
+	struct search search = { inventory, name, inventory->count };
 	struct image_status status;
 	struct mount_entry entry;
 	bool is_mount = dir && mount_find(dir, &entry);
@@ -147,6 +167,9 @@ struct error *inventory_add(struct inventory *inventory, const char *name)
 
 	if (is_mount && !strcmp(entry.type, FILES_TYPE))
 		return add_files(inventory, dir, &entry);
+	error = dir ? NULL : mount_for_each(add_if_numbered, &search);
+	if (error || inventory->count > search.count_before)
+		return error;
 	error = image_get_status(is_mount ? dir : name, &status);
 	if (!error)
 		return add_image(inventory, is_mount ? dir : NULL, &status);

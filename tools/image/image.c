@@ -23,7 +23,7 @@ struct error *image_open_data(struct image *image, const char *name)
 		return NULL;
 	error = fail(EXIT_INVALID, "%s has %" PRIu64 " bytes, but an image's size %s", name, size,
 		     size ? "must be a multiple of 512" : "can't be 0");
-	return size ? with_advice(error, IMAGE_PADDING_ADVICE) : error;
+	return size ? with_advice(error, IMAGE_PADDING_ADVICE "  " IMAGE_FILE_ADVICE) : error;
 }
 
 void image_release(struct image *image)
@@ -41,7 +41,7 @@ struct error *image_require_digest(const struct image *image, const u8 real[BLAK
 
 	if (!memcmp(real, image->digest, sizeof(image->digest)))
 		return NULL;
-	return fail(EXIT_INVALID, "wrong digest, or a damaged %s: that of %s is %s",
+	return fail(EXIT_INVALID, "wrong digest, or a damaged %s: %s has the digest %s",
 		    image->is_file ? "file" : "image", image->data.name,
 		    format_hex(hex, real, BLAKE3_DIGEST_SIZE));
 }

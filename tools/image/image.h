@@ -12,6 +12,8 @@
 #define TREES_NAME		".b3trees"
 #define IMAGE_PADDING_ADVICE \
 	"Pad it to a multiple of 4096 bytes (truncate -s %4096), which changes its digest."
+#define IMAGE_FILE_ADVICE \
+	"If it is no disk image, use blake3ctl files, or the mount option \"file\"."
 
 /**
  * struct image - an image and its tree

@@ -39,6 +39,15 @@ static bool find_mounted(const char *dir, struct mount_entry *entry, struct mapp
 	       image_read_label(top->uuid, label);
 }
 
+bool image_is_mounted_on(const char *dir)
+{
+	struct mapped_identity top;
+	struct mount_entry entry;
+	struct image_label label;
+
+	return find_mounted(dir, &entry, &top, &label);
+}
+
 /* Set @is_there if the folder shows an image, and then fail unless that meets the request. */
 static struct error *check_mounted(const struct image *image, struct wish wish,
 				   const struct image_mount *mount, bool *is_there)
@@ -50,6 +59,8 @@ static struct error *check_mounted(const struct image *image, struct wish wish,
 	struct stat data, tree;
 
 	*is_there = find_mounted(dir, &entry, &top, &label);
+	if (!*is_there && mount_find(dir, &entry) && !strcmp(entry.type, FILES_TYPE))
+		return mount_refuse_cover(dir, "verified files");
 	if (!*is_there)
 		return NULL;
 	/* A mount outlives the name of its image.  A tree that nobody named may be any. */
@@ -113,6 +124,8 @@ static struct error *explain_failure(const struct file *device, const struct fil
 	free_error(file_size(device, &size, EXIT_DEVICE));
 	if (size % IMAGE_BLOCK_SIZE && !strcmp(type, "squashfs"))
 		return with_advice(error, IMAGE_PADDING_ADVICE);
+	if (error->number == EINVAL)
+		return with_advice(error, "The kernel's log, which dmesg prints, names an option that it refused.");
 	return error;
 }
 

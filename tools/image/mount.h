@@ -21,11 +21,12 @@ struct image_mount {
 };
 
 /*
- * mount.c.  This opens @image, and never covers the mount of another image.  Neither a
+ * mount.c.  This opens @image, and never covers another verified mount.  Neither a
  * failure nor a later umount leaves a device behind.
  */
 struct error *image_mount(struct image *image, struct image_policy *policy,
 			  const struct image_mount *mount);
+bool image_is_mounted_on(const char *dir);
 /* Change the options of a mount that is there. */
 struct error *image_remount(const struct image *image, struct image_policy *policy,
 			    const struct image_mount *mount);

@@ -18,6 +18,9 @@ static struct error *name_tree(struct image *image, const char *place)
 	char hex[DIGEST_HEX_SIZE];
 
 	format_hex(hex, image->digest, sizeof(image->digest));
+	/* A seal learns the digest only when it has written the tree. */
+	if (is_zero(image->digest, sizeof(image->digest)))
+		snprintf(hex, sizeof(hex), "DIGEST");
 	free(image->tree_name);
 	if (place)
 		image->tree_name = format_text("%s/%s.b3tree", place, hex);

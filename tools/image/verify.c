@@ -129,8 +129,8 @@ struct error *image_blame_data(const struct image *image, bool tree_too)
 	return with_advice(fail(EXIT_CORRUPT, "%s: the data is damaged%s", image->data.name,
 				tree_too ? ", and so is its tree" : ""),
 			   image->is_file ?
-			   "Put a good copy in the backing file's place.  Reads then work again." :
-			   "Mend the image with: rsync --inplace --checksum GOOD IMAGE.  If its name has been replaced, mount a good copy instead.");
+			   "Put a good copy in the backing file's place.  If the mount covers that file, first unmount it in a shell from \"unshare --mount\"." :
+			   "Mend the image with: rsync --inplace --checksum --no-whole-file GOOD IMAGE.  If the image file has been replaced since it was mounted, mount a good copy instead.");
 }
 
 struct error *image_scrub(struct image *image)

@@ -18,6 +18,9 @@ struct mount_request {
 	bool sloppy, no_mtab;
 };
 
+/* The file system of verified files */
+#define FILES_TYPE		"blake3fs"
+
 /* The most that the kernel takes in one value */
 #define MOUNT_SOURCE_SIZE	256
 
