@@ -101,7 +101,7 @@ static inline void bio_init_on(struct bio *bio, struct block_device *bdev, struc
 #endif
 
 #ifdef NO_dm_submit_bio_remap
-#define dm_submit_bio_remap(clone, bio) submit_bio_noacct((struct bio *)(bio) ?: (clone))
+#define dm_submit_bio_remap(clone, own) submit_bio_noacct((struct bio *)(own) ?: (clone))
 
 /* It accounts for every bio by itself.  This member does nothing in a target with no flushes. */
 #define accounts_remapped_io flush_supported

@@ -17,7 +17,7 @@ static const struct option_row options[] = {
 };
 
 /* Of the mounts that share a device, the first that can be reached stands for all. */
-static bool has_stand_in(const struct inventory *inventory, const struct verified *item)
+static inline bool has_stand_in(const struct inventory *inventory, const struct verified *item)
 {
 	bool can_reach = scrub_can_reach(item);
 

@@ -3,6 +3,8 @@
 #ifndef BLAKE3CTL_ENTRIES_H
 #define BLAKE3CTL_ENTRIES_H
 
+#include <uapi/blake3fs.h>
+
 #include "files/files.h"
 
 /* Look up each file of the list, and see that a large one has its tree.  Tell @context. */

@@ -3,11 +3,16 @@
 #ifndef BLAKE3CTL_FILES_H
 #define BLAKE3CTL_FILES_H
 
-#include <uapi/blake3fs.h>
-
 #include "files/source.h"
 #include "image/image.h"
 #include "mount/mount.h"
+
+/*
+ * <uapi/blake3fs.h> needs the kernel's headers, which a build with OFFLINE=1 may lack.  The files
+ * that include both make the compiler check that these agree.
+ */
+#define BLAKE3FS_MAX_FILES	1048576
+#define BLAKE3FS_SMALL_SIZE	262144
 
 #define LIST_NAME	"B3SUMS"
 /* In /proc/mounts, this comes before the path of a mount's source. */

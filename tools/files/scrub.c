@@ -3,6 +3,7 @@
 
 #include <sys/ioctl.h>
 #include <sys/vfs.h>
+#include <uapi/blake3fs.h>
 
 #include "files/files.h"
 
