@@ -27,13 +27,15 @@ void scrub_go_idle(void)
 /* A loop device without direct I/O reads its file's page cache, which may hide damage on the disk. */
 static void drop_backing_cache(const struct file *device, dev_t number, const struct observer *observer)
 {
-	__autofree char *node = format_text("/proc/self/fd/%d", device->fd), *path = NULL;
 	__autoclose struct file file = NO_FILE;
-	char direct[4];
+
+	__autofree char *path = NULL;
+	char node[32], direct[4];
 
 	if (!read_block_attribute(number, "loop/dio", direct, sizeof(direct)) || *direct == '1')
 		return;
-	path = node ? file_behind_loop(node, false) : NULL;
+	snprintf(node, sizeof(node), "/proc/self/fd/%d", device->fd);
+	path = file_behind_loop(node, false);
 	if (path)
 		file.fd = open(path, O_RDONLY | O_NONBLOCK | O_NOFOLLOW | O_CLOEXEC);
 	if (file.fd >= 0)

@@ -100,6 +100,7 @@ static struct error *read_piece(struct hashing *hashing, u8 *piece, size_t len, 
 static struct error *hash_range(struct hashing *hashing, u64 offset, u64 end)
 {
 	__autofree void *piece = NULL;
+
 	__autounmap struct mapping mapping = {};
 	const struct image *image = hashing->image;
 	struct job job = { hashing, offset };
