@@ -149,6 +149,7 @@ static bool has_true_size(const struct file *file)
 static struct error *spool(struct file *file)
 {
 	__autofree void *piece = allocate(COPY_SIZE);
+
 	__autoclose struct file from = *file;
 	struct error *error = open_temporary(file);
 	ssize_t got;

@@ -84,6 +84,7 @@ static struct error *hash_if_small(struct hasher_of_small *part, struct finder *
 static void *hash_small_files(void *arg)
 {
 	__autofree void *buffer = allocate(BLAKE3FS_SMALL_SIZE + 1);
+
 	__autofinder struct finder *finder = NULL;
 	struct hasher_of_small *part = arg;
 	size_t count = part->files->count, first;

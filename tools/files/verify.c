@@ -27,6 +27,7 @@ static struct error *verify_file(const struct files *files, struct finder *finde
 struct error *files_verify(struct files *files)
 {
 	__autofree void *buffer = allocate(BLAKE3FS_SMALL_SIZE + 1);
+
 	__autofinder struct finder *finder = new_finder(&files->source);
 	size_t failed = 0;
 	bool hashed;
