@@ -38,8 +38,8 @@ Summary:        Verified files, images and dm-verity volumes with BLAKE3
 
 %description -n blake3-tools
 blake3ctl mounts folders and disk images that are checked against their BLAKE3
-digest, and formats, verifies and opens dm-verity volumes. A dracut module opens
-a verified root file system.
+digest, and formats, verifies and opens dm-verity volumes. A dracut module
+opens a verified root file system.
 
 %package -n blake3-openssl
 Summary:        BLAKE3 for OpenSSL 3, veritysetup and systemd
