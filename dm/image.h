@@ -219,6 +219,11 @@ static inline struct image_edge *image_edge_of(struct image_read *read, u64 bloc
 	return NULL;
 }
 
+static inline struct gendisk *image_disk(const struct image *image)
+{
+	return dm_disk(dm_table_get_md(image->table));
+}
+
 static inline struct image_read *image_read_of(struct work_struct *work)
 {
 	return container_of(work, struct image_share, work)->read;

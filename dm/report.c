@@ -13,11 +13,6 @@
  */
 #define EAGER_UEVENTS	64
 
-static struct gendisk *image_disk(const struct image *image)
-{
-	return dm_disk(dm_table_get_md(image->table));
-}
-
 static noinline_for_stack void image_log(const struct image *image, enum image_kind kind, u64 block,
 					 const char *fate)
 {

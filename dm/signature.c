@@ -93,8 +93,8 @@ int image_check_signature(struct dm_target *ti)
 /* This runs at each resume, since a new table may have another digest, or no signature. */
 int image_tell_security(struct dm_target *ti)
 {
-	struct gendisk *disk = dm_disk(dm_table_get_md(ti->table));
 	const struct image *image = ti->private;
+	struct gendisk *disk = image_disk(image);
 	const struct dm_verity_digest digest = {
 		.alg = SECURITY_NAME, .digest = image->digest, .digest_len = sizeof(image->digest)
 	};
@@ -108,7 +108,7 @@ int image_tell_security(struct dm_target *ti)
 /* A suspended table may be replaced by another target's, which must not inherit the trust. */
 void image_withdraw_trust(struct dm_target *ti)
 {
-	struct gendisk *disk = dm_disk(dm_table_get_md(ti->table));
+	struct gendisk *disk = image_disk(ti->private);
 
 	if (security_bdev_setintegrity(disk->part0, LSM_INT_DMVERITY_ROOTHASH, NULL, 0) ||
 	    security_bdev_setintegrity(disk->part0, LSM_INT_DMVERITY_SIG_VALID, NULL, 0))

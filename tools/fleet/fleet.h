@@ -11,6 +11,7 @@
  * @source: the image, the folder or the single file
  * @is_image: it is not one of verified files
  * @device: an image's name under /dev/mapper, or else the file system's MAJOR:MINOR
+ * @number: the device number of a file system of verified files
  * @digest: in hex
  * @corrupted: a read has met corruption
  * @has_counts: the kernel gave the next two
@@ -20,7 +21,9 @@
 struct verified {
 	char *dir, *source;
 	bool is_image;
-	char device[MAPPER_NAME_SIZE], digest[DIGEST_HEX_SIZE];
+	char device[MAPPER_NAME_SIZE];
+	dev_t number;
+	char digest[DIGEST_HEX_SIZE];
 	bool corrupted, has_counts;
 	u64 corrupt, retried;
 };

@@ -43,15 +43,19 @@ static bool read_count(const char *device, const char *name, u64 *count)
 	return false;
 }
 
+static void format_number(char device[MAPPER_NAME_SIZE], dev_t number)
+{
+	snprintf(device, MAPPER_NAME_SIZE, "%u:%u", major(number), minor(number));
+}
+
 static struct error *add_files(struct inventory *inventory, const char *dir,
 			       const struct mount_entry *entry)
 {
 	size_t prefix = strncmp(entry->source, FILES_LABEL, strlen(FILES_LABEL)) ? 0 :
 			strlen(FILES_LABEL);
-	struct verified item = {};
+	struct verified item = { .number = entry->number };
 
-	snprintf(item.device, sizeof(item.device), "%u:%u", major(entry->number),
-		 minor(entry->number));
+	format_number(item.device, entry->number);
 	memcpy(item.digest, entry->digest, sizeof(item.digest));
 	item.has_counts = read_count(item.device, "corrupt", &item.corrupt) &&
 			  read_count(item.device, "retried", &item.retried);
@@ -102,7 +106,7 @@ static struct error *add_if_image(struct inventory *inventory, const char *dir, 
 	struct image_status status;
 	struct error *error = image_get_status(name, &status);
 
-	if (!error && (dir || !has_image(inventory, status.name)))
+	if (!error)
 		return add_image(inventory, dir, &status);
 	free_error(error);
 	return NULL;
@@ -129,8 +133,10 @@ struct error *inventory_add_all(struct inventory *inventory)
 			       mapper_list("", &survey.mapped, &survey.count);
 	struct error *error = mount_for_each(visit, &survey);
 
-	for (size_t i = 0; !error && i < survey.count; i++)
-		error = add_if_image(inventory, NULL, survey.mapped[i].name);
+	for (size_t i = 0; !error && i < survey.count; i++) {
+		if (!has_image(inventory, survey.mapped[i].name))
+			error = add_if_image(inventory, NULL, survey.mapped[i].name);
+	}
 	free(survey.mapped);
 	if (error)
 		free_error(unseen);
@@ -147,9 +153,9 @@ struct search {
 static struct error *add_if_numbered(void *arg, const char *dir, const struct mount_entry *entry)
 {
 	const struct search *search = arg;
-	char number[24];
+	char number[MAPPER_NAME_SIZE];
 
-	snprintf(number, sizeof(number), "%u:%u", major(entry->number), minor(entry->number));
+	format_number(number, entry->number);
 	if (search->inventory->count > search->count_before || strcmp(entry->type, FILES_TYPE) ||
 	    strcmp(number, search->device))
 		return NULL;

@@ -7,7 +7,6 @@
  */
 
 #include <sys/syscall.h>
-#include <sys/sysmacros.h>
 #include <unistd.h>
 
 #include "device/block.h"
@@ -79,11 +78,9 @@ static struct error *scrub_image(const struct verified *item, const struct obser
 
 bool scrub_can_reach(const struct verified *item)
 {
-	unsigned int high, low;
 	struct stat st;
 
-	return item->is_image || (sscanf(item->device, "%u:%u", &high, &low) == 2 &&
-				  !stat(item->dir, &st) && st.st_dev == makedev(high, low));
+	return item->is_image || (!stat(item->dir, &st) && st.st_dev == item->number);
 }
 
 struct error *scrub(const struct verified *item, const struct observer *observer)
