@@ -14,9 +14,10 @@ case $machine in
 qemu-x86)
 	qemu=(qemu-system-x86_64 -machine q35)
 	[[ $cpu != max ]] || cpu=max,-erms,-fsrm ;;
-# As AMD's, its "max" CPU is an Athlon, of which the kernel warns if there are two.
+# As AMD's, its "max" CPU is an Athlon, of which the kernel warns if there are two. As Intel's,
+# it would get page-table isolation, which empties QEMU's TLB at each system call.
 qemu-i386)
-	qemu=(qemu-system-i386)
+	qemu=(qemu-system-i386) cmdline+=' nopti'
 	[[ $cpu != max ]] || cpu=max,vendor=GenuineIntel ;;
 # Its "max" CPU enforces BTI and pointer authentication, here with a cheap stand-in
 # for the cipher.

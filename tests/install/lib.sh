@@ -156,7 +156,7 @@ make_initrd() {
 	esac
 }
 
-# QEMU translates a library again for each address that it is loaded at.
+# scripts/machines/qemu.sh says what slows QEMU down, and so why boot() sets these and its CPU.
 quickly='norandmaps mitigations=off systemd.show_status=no'
 
 # boot KERNEL PARAMETERS [PATTERN]: boot $initrd, if any, until the machine stops, or shows
@@ -165,8 +165,8 @@ boot() {
 	local pid
 
 	: >"$tmp/console"
-	timeout 1200 qemu-system-x86_64 -machine q35 -nodefaults -accel tcg -cpu max -m 512M \
-		-nic none -display none -serial stdio -no-reboot \
+	timeout 1200 qemu-system-x86_64 -machine q35 -nodefaults -accel tcg -m 512M \
+		-cpu max,-erms,-fsrm -nic none -display none -serial stdio -no-reboot \
 		-drive "file=${tmp//,/,,}/disk,format=raw,if=virtio,readonly=on" \
 		-kernel "$cache/kernels/$1/vmlinuz" ${initrd:+-initrd "$initrd"} \
 		-append "console=ttyS0 no_timer_check cryptomgr.notests loglevel=4 ro panic=-1 \
