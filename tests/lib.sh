@@ -96,7 +96,10 @@ cross_for() {
 # target KERNEL: do that if the kernel needs it.
 target() {
 	load_kernel_conf "$1"
-	[[ ! ${debian_arch:-} ]] || cross_for "$debian_arch"
+	[[ ${debian_arch:-} ]] || return 0
+	# The kernel first, since kbuild's own programs must not get the other architecture's libraries.
+	"$top/scripts/kernel" "$1" >/dev/null
+	cross_for "$debian_arch"
 }
 
 # prepare_client SET DRIVER-SUFFIX...: make tmp/client and its tmp/cases.
