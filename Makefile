@@ -73,7 +73,8 @@ suites_packages := $(addprefix install@,deb clone trixie forky) \
 		   $(call on,6.12,systemd recipes upgrade) packages embedded cryptsetup-patch
 suites_deep := fuzz@long mutants $(call on,uml,image-mutants files-mutants) af_alg-huge@i386 \
 	       try-huge huge bao-tool tool-memory@10
-suites_series := series $(call on,series,fsverity ima verity-batch dm-init) kunit-py
+suites_series := series $(call on,series,fsverity ima verity-batch dm-init) kunit-py \
+		 blake2b-module@uml-patched
 
 # File names are text: keep make from expanding a "$" in them.
 override FILES := $(value FILES)
