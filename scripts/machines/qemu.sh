@@ -26,6 +26,12 @@ qemu-arm64)
 	[[ $cpu != max ]] || cpu=max,pauth-impdef=on ;;
 esac
 
+# While Linux boots, it rewrites code that every CPU is running. QEMU 7.2 can then run a stale
+# translation on another CPU, which dies of "int3". So guest-init starts the other CPUs later.
+if [[ $arch == x86 ]] && grep -qx CONFIG_JUMP_LABEL=y "$kernel/build/.config"; then
+	cmdline+=' maxcpus=1'
+fi
+
 machine_modules=(virtio_pci 9pnet_virtio 9p)
 
 mount_shares='
