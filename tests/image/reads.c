@@ -141,13 +141,18 @@ static void buffers_given_twice(void)
 		add(0, blocks[i][1] * BLOCK);
 		run();
 	}
-	/* 256 pages that are apart fill a bio, so the last piece is in a second bio. */
+	/*
+	 * 256 pieces that are apart fill a bio, so the last piece is in a second bio. The pages may
+	 * be neighbours in physical memory after all, but the sectors can't be.
+	 */
 	memset(buffer, 0, 512 * BLOCK);
-	begin(0);
-	for (int i = 0; i < 256; i++)
-		add(2 * i * BLOCK, BLOCK);
-	add(0, BLOCK);
-	run();
+	for (size_t piece = SECTOR; piece <= BLOCK; piece *= 8) {
+		begin(0);
+		for (int i = 0; i < 256; i++)
+			add(2 * i * piece, piece);
+		add(0, BLOCK);
+		run();
+	}
 }
 
 static void around(int64_t block)
