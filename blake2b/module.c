@@ -100,8 +100,8 @@ MODULE_PARM_DESC(prefer, "Outrank the kernel's drivers: 0 or 1 (default: where A
 /*
  * One message is one chain of vector operations, which beats scalar code only
  * where each takes one cycle and the core is too narrow to run four scalar chains
- * at full speed.  That is Intel's cores before AVX-VNNI, less the Xeon Phi, and
- * Zen 3, which among AMD's is the one with VAES but not GFNI.
+ * at full speed.  Of such cores, this picks Intel's before AVX-VNNI, less the Xeon
+ * Phi, and Zen 3, which among AMD's is the one with VAES but not GFNI.
  */
 static bool __init blake2b_avx2_is_faster(void)
 {

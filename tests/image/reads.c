@@ -142,8 +142,8 @@ static void buffers_given_twice(void)
 		run();
 	}
 	/*
-	 * 256 pieces that are apart fill a bio, so the last piece is in a second bio. The pages may
-	 * be neighbours in physical memory after all, but the sectors can't be.
+	 * 256 pieces that are apart fill a bio, so the last piece is in a second bio. Pages that
+	 * are neighbours in physical memory merge, so also use sectors, which never do.
 	 */
 	memset(buffer, 0, 512 * BLOCK);
 	for (size_t piece = SECTOR; piece <= BLOCK; piece *= 8) {
