@@ -21,8 +21,8 @@ blake3_dm := dm/target.c dm/read.c dm/small.c dm/recheck.c dm/order.c dm/block.c
 	     dm/report.c dm/signature.c
 
 # blake3fs.ko
-blake3_fs := fs/super.c fs/entries.c fs/inode.c fs/read.c fs/check.c fs/tree.c fs/backing.c \
-	     fs/report.c fs/ioctl.c
+blake3_fs := fs/super.c fs/entries.c fs/inode.c fs/size.c fs/read.c fs/queue.c fs/fill.c \
+	     fs/check.c fs/tree.c fs/open.c fs/backing.c fs/report.c fs/ioctl.c
 
 # What those include
 blake3_public := include/crypto/blake3.h include/crypto/blake3_bao.h \

@@ -4,6 +4,9 @@
 #define _BLAKE3_COMPAT_FS_H
 
 #include <blake3_compat.h>
+#if __has_include(<linux/filelock.h>)
+#include <linux/filelock.h>
+#endif
 #include <linux/fs.h>
 #include <linux/pagemap.h>
 #include <linux/uio.h>
@@ -33,6 +36,43 @@ static inline void folio_end_read(struct folio *folio, bool success)
 #ifdef NO_generic_file_readonly_mmap_prepare
 #define mmap_prepare mmap
 #define generic_file_readonly_mmap_prepare generic_file_readonly_mmap
+#endif
+
+#ifdef NO_invalid_mnt_idmap
+#define mnt_idmap user_namespace
+#endif
+
+#ifdef OLD_generic_fillattr
+#define generic_fillattr(idmap, mask, inode, stat) generic_fillattr(idmap, inode, stat)
+#endif
+
+#ifdef NO_inode_set_ctime_to_ts
+#define inode_set_ctime_to_ts(inode, time) ((inode)->i_ctime = (time))
+#endif
+
+#ifdef NO_inode_set_mtime_to_ts
+#define inode_set_atime_to_ts(inode, time) ((inode)->i_atime = (time))
+#define inode_set_mtime_to_ts(inode, time) ((inode)->i_mtime = (time))
+#endif
+
+#ifdef NO_set_default_d_op
+#define set_default_d_op(sb, ops) ((sb)->s_d_op = (ops))
+#endif
+
+/* Define @name, a ->d_revalidate() that calls @check with the dentry and the flags. */
+#ifdef OLD_d_revalidate
+#define DEFINE_D_REVALIDATE(name, check)					\
+static int name(struct dentry *dentry, unsigned int flags)			\
+{										\
+	return check(dentry, flags);						\
+}
+#else
+#define DEFINE_D_REVALIDATE(name, check)					\
+static int name(struct inode *dir, const struct qstr *last,			\
+		struct dentry *dentry, unsigned int flags)			\
+{										\
+	return check(dentry, flags);						\
+}
 #endif
 
 #endif /* _BLAKE3_COMPAT_FS_H */

@@ -47,12 +47,15 @@ BEGIN {
 	      "bdev_nr_sectors bio_advance_iter_single bio_blkcg_css bio_clear_polled " \
 	      "blake2b_ctx bvec_kmap_local crypto_utils_h dm_submit_bio_remap export_core " \
 	      "filemap_splice_read folio_end_read generic_file_readonly_mmap_prepare " \
+	      "inode_set_ctime_to_ts inode_set_mtime_to_ts invalid_mnt_idmap set_default_d_op " \
 	      "hrtimer_setup kmap_local_page linux_hex_h linux_unaligned_h " \
 	      "mapping_set_folio_order_range memcpy_from_bvec rb_add rb_find " \
 	      "security_bdev_setintegrity system_bh_wq system_dfl_wq", names)
 	# The arguments that these used to have
 	old["bio_init"] = 3
 	old["dm_bufio_client_create"] = 6
+	old["d_revalidate"] = 2
+	old["generic_fillattr"] = 3
 	RS = ";"
 }
 {
@@ -60,7 +63,7 @@ BEGIN {
 	for (i = 1; i <= count; i++)
 		seen[words[i]] = 1
 	for (name in old) {
-		if (!(name in commas) && match($0, "[^A-Za-z0-9_]" name "[(]")) {
+		if (!(name in commas) && match($0, "[^A-Za-z0-9_]" name "[)]?[(]")) {
 			rest = substr($0, RSTART)
 			commas[name] = gsub(/,/, "", rest)
 		}

@@ -1,169 +1,48 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Opening and reading backing files
+ * Reading backing files and trees.  Nothing that is read here is trusted.
  *
- * A backing file is opened by its path whenever it is needed, and is kept open only while the
- * file that it backs is open.  So a damaged backing file can be replaced by a rename, and a
- * stale handle is soon gone.  A path that is redirected to another file can only give bytes
- * that fail their check.  Nothing that is read here is trusted.
+ * Only workers call this file.  They close files with __fput_sync(), because fput() would leave
+ * every worker's last close to one work item, where a slow store would delay all others.
  */
 
 #include "blake3fs.h"
 
+#include <linux/bvec.h>
 #include <linux/cred.h>
-#include <linux/delay.h>
 #include <linux/fadvise.h>
 #include <linux/file.h>
-#include <linux/mount.h>
+#include <linux/highmem.h>
+#include <linux/magic.h>
 
 /*
- * If another program has a lease on a backing file, a non-blocking open starts to break the
- * lease, and fails.  Breaking takes up to 45 seconds by default, so retry for 60 seconds.
+ * Whether a file system is known to let go of the pages that it reads into, by the time that the
+ * read returns.  A FUSE server need not: with io_uring it can keep them, and write to them after
+ * their check.  overlayfs may pass a read on to FUSE.
  */
-#define LEASE_PAUSES	1200
-#define LEASE_PAUSE_MS	50
-
-/*
- * Get the credentials with which to open an entry's backing file, or NULL if out of memory.
- * Whoever can rename things in a backing folder could let the mounter see a public file, and
- * then put a private file in its place.  So the mounter names an unprivileged opener for such a
- * path, who has no more rights than the file's readers have.
- */
-static const struct cred *b3fs_opener(const struct b3fs *fs, const struct blake3fs_entry *entry)
+static bool b3fs_lets_go(const struct file *backing)
 {
-	const struct cred *old;
-	struct group_info *none;
-	struct cred *cred;
-
-	if (!entry->opener_uid)
-		return get_cred(fs->cred);
-	none = groups_alloc(0);
-	if (!none)
-		return NULL;
-	old = override_creds(fs->cred);
-	cred = prepare_creds();
-	revert_creds(old);
-	if (cred) {
-		cred->fsuid = make_kuid(&init_user_ns, entry->opener_uid);
-		cred->fsgid = make_kgid(&init_user_ns, entry->opener_gid);
-		cap_clear(cred->cap_effective);
-		set_groups(cred, none);
+	switch (file_inode(backing)->i_sb->s_magic) {
+	case BLAKE3FS_MAGIC:
+	case BTRFS_SUPER_MAGIC:
+	case EROFS_SUPER_MAGIC_V1:
+	case EXT4_SUPER_MAGIC:
+	case F2FS_SUPER_MAGIC:
+	case NFS_SUPER_MAGIC:
+	case RAMFS_MAGIC:
+	case SQUASHFS_MAGIC:
+	case TMPFS_MAGIC:
+	case XFS_SUPER_MAGIC:
+		return true;
+	default:
+		return false;
 	}
-	put_group_info(none);
-	return cred;
 }
 
-/* Open @path under @mnt, and free @path.  @path may be an ERR_PTR(), or NULL for -ENOMEM. */
-static struct file *b3fs_open(struct vfsmount *mnt, char *path, const struct cred *cred)
+/* The page cache that has a backing file's data.  On overlayfs, that is the layer's. */
+static struct address_space *b3fs_cache_of(const struct file *backing)
 {
-	struct path root = { .mnt = mnt, .dentry = mnt->mnt_root };
-	unsigned int pauses = 0;
-	const struct cred *old;
-	struct file *backing;
-
-	if (IS_ERR_OR_NULL(path))
-		return path ? ERR_CAST(path) : ERR_PTR(-ENOMEM);
-	old = override_creds(cred);
-	/* O_NONBLOCK, or opening a FIFO would wait for a writer.  @mnt allows no devices. */
-	do {
-		backing = file_open_root(&root, path, O_RDONLY | O_LARGEFILE | O_NONBLOCK, 0);
-	} while (backing == ERR_PTR(-EWOULDBLOCK) && pauses++ < LEASE_PAUSES &&
-		 !msleep_interruptible(LEASE_PAUSE_MS));
-	revert_creds(old);
-	kfree(path);
-	if (IS_ERR(backing))
-		return backing;
-	if (!S_ISREG(file_inode(backing)->i_mode)) {
-		fput(backing);
-		return ERR_PTR(-EINVAL);
-	}
-	backing->f_flags &= ~O_NONBLOCK;
-	return backing;
-}
-
-struct file *b3fs_open_data(const struct b3fs *fs, const struct blake3fs_entry *entry)
-{
-	const struct cred *cred = b3fs_opener(fs, entry);
-	struct file *backing;
-	char *path;
-
-	if (!cred)
-		return ERR_PTR(-ENOMEM);
-	if (entry->path_len || entry->backing)
-		path = kmemdup_nul(b3fs_name(entry) + entry->name_len, entry->path_len, GFP_KERNEL);
-	else
-		path = b3fs_path(fs, entry, "");
-	backing = b3fs_open(fs->backing[entry->backing], path, cred);
-	put_cred(cred);
-	return backing;
-}
-
-/* Open a file's tree.  @place is where to look: 0 for backing folder 0, N for fs->trees[N - 1]. */
-struct file *b3fs_open_tree(const struct b3fs *fs, const struct blake3fs_entry *entry,
-			    unsigned int place)
-{
-	char *path;
-
-	if (!place && fs->is_single)
-		path = b3fs_path(fs, entry, ".b3tree");
-	else
-		path = kasprintf(GFP_KERNEL, "%s%32phN.b3tree", place ? "" : ".b3trees/", entry->text);
-	return b3fs_open(place ? fs->trees[place - 1] : fs->backing[0], path, fs->cred);
-}
-
-/*
- * Open a file's backing file, or its tree in @place, for a worker to read and then fput().  If
- * the blake3fs file is open, the result also replaces the file that was kept for later reads.
- */
-struct file *b3fs_reopen(struct b3fs_inode *file, enum b3fs_kind kind, unsigned int place)
-{
-	struct file *backing = kind == B3FS_DATA ? b3fs_open_data(b3fs_of(file), file->entry) :
-			       b3fs_open_tree(b3fs_of(file), file->entry, place);
-	struct file *unused;
-
-	if (IS_ERR(backing))
-		return backing;
-	/* blake3fs does its own read-ahead, so turn off the backing file's. */
-	vfs_fadvise(backing, 0, 0, POSIX_FADV_RANDOM);
-	unused = get_file(backing);
-	spin_lock(&file->lock);
-	if (file->opens)
-		swap(file->kept[kind], unused);
-	spin_unlock(&file->lock);
-	if (unused)
-		fput(unused);
-	return backing;
-}
-
-/* Get the backing file or the tree's file that was kept open, or NULL.  The caller puts it. */
-struct file *b3fs_get_kept(struct b3fs_inode *file, enum b3fs_kind kind)
-{
-	struct file *backing;
-
-	spin_lock(&file->lock);
-	backing = file->kept[kind] ? get_file(file->kept[kind]) : NULL;
-	spin_unlock(&file->lock);
-	return backing;
-}
-
-/*
- * Count an open (@change is 1) or a close (-1), and put the kept files at the last close.  A
- * file server has room for few open files, so none is kept for an inode that is merely cached.
- */
-void b3fs_count_open(struct b3fs_inode *file, int change)
-{
-	struct file *unused[B3FS_KINDS] = {};
-	unsigned int kind;
-
-	spin_lock(&file->lock);
-	file->opens += change;
-	for (kind = 0; kind < B3FS_KINDS && !file->opens; kind++)
-		swap(unused[kind], file->kept[kind]);
-	spin_unlock(&file->lock);
-	for (kind = 0; kind < B3FS_KINDS; kind++) {
-		if (unused[kind])
-			fput(unused[kind]);
-	}
+	return d_real_inode(backing->f_path.dentry)->i_mapping;
 }
 
 loff_t b3fs_backing_size(struct file *backing)
@@ -177,48 +56,194 @@ loff_t b3fs_backing_size(struct file *backing)
 }
 
 /*
- * Read @len bytes, from the start of a block, into whole pages.  The rest of the last block
- * may be overwritten too.  Return how many bytes arrived, or an error if none did.
+ * Get the file from which to read at @pos: @backing itself, or another open of it, or an error.
+ * This takes over @backing.  It may be changed only if it @is_fresh, and so has no other user.
+ *
+ * Direct I/O is used unless the store has cached the data, as it has just after "blake3ctl files
+ * seal".  It is chosen by the file's O_DIRECT, since Lustre panics if a read's own flag differs.
  */
-ssize_t b3fs_read_backing(struct file *backing, loff_t pos, const struct bio_vec *vecs, size_t len,
-			  u16 ioprio)
+static struct file *b3fs_prepare(struct b3fs_inode *file, enum b3fs_kind kind, struct file *backing,
+				 bool is_fresh, loff_t pos)
 {
-	/*
-	 * Use direct I/O, unless the backing file system has cached the data, as it has just
-	 * after "blake3ctl files seal".  Such data need not come from the disk again.
-	 */
-	bool direct = backing->f_mode & FMODE_CAN_ODIRECT &&
-		      !filemap_range_has_page(backing->f_mapping, pos, pos);
-	const struct cred *old = override_creds(backing->f_cred);
-	size_t room = round_up(len, B3FS_BLOCK_SIZE), done = 0;
-	ssize_t got = 0;
+	bool direct = backing->f_mode & FMODE_CAN_ODIRECT && !READ_ONCE(file->refuses_direct[kind]) &&
+		      !filemap_range_has_page(b3fs_cache_of(backing), pos, pos);
 
-	while (done < len) {
-		struct iov_iter iter;
+	if (!is_fresh) {
+		struct file *kept = backing;
+
+		if (direct == !!(kept->f_flags & O_DIRECT))
+			return kept;
+		backing = b3fs_open_again(kept);
+		__fput_sync(kept);
+		if (IS_ERR(backing))
+			return backing;
+	}
+	if (direct) {
+		backing->f_flags |= O_DIRECT;
+		backing->f_iocb_flags = iocb_flags(backing);
+	}
+	/* blake3fs does its own read-ahead, so turn off the backing file's. */
+	vfs_fadvise(backing, 0, 0, POSIX_FADV_RANDOM);
+	b3fs_keep(file, kind, backing);
+	return backing;
+}
+
+/* Read @len bytes or more into @iter.  Return how many of those arrived, or an error. */
+static ssize_t b3fs_read_iter(struct file *backing, loff_t pos, const struct iov_iter *iter,
+			      size_t len, u16 ioprio)
+{
+	const struct cred *old = override_creds(backing->f_cred);
+	size_t done = 0;
+	ssize_t got;
+
+	do {
+		struct iov_iter rest = *iter;
 		struct kiocb iocb;
 
 		init_sync_kiocb(&iocb, backing);
 		iocb.ki_pos = pos + done;
 		iocb.ki_ioprio = ioprio;
-		iocb.ki_flags |= direct ? IOCB_DIRECT : 0;
-		iov_iter_bvec(&iter, ITER_DEST, vecs, DIV_ROUND_UP(room, PAGE_SIZE), room);
-		iov_iter_advance(&iter, done);
-		got = vfs_iocb_iter_read(backing, &iocb, &iter);
-		/* Direct I/O may be refused for this file, or for the rest of a short read. */
-		if (got == -EINVAL && direct) {
-			direct = false;
-			continue;
-		}
-		if (got <= 0)
-			break;
-		done += got;
-	}
-	/*
-	 * Drop the backing file's cached pages, so that a byte is cached only once, by
-	 * blake3fs.  Even a direct read may have gone through the backing file's cache.
-	 */
-	if (!direct || backing->f_mapping->nrpages)
-		vfs_fadvise(backing, pos, round_up(len, PAGE_SIZE), POSIX_FADV_DONTNEED);
+		iov_iter_advance(&rest, done);
+		got = vfs_iocb_iter_read(backing, &iocb, &rest);
+		done += max_t(ssize_t, got, 0);
+	} while (got > 0 && done < len);
 	revert_creds(old);
-	return done ? min(done, len) : got;
+	/* A direct read that ended at the file's end can't go on from within a block. */
+	if (got == -EINVAL && done % B3FS_BLOCK_SIZE)
+		got = 0;
+	return got < 0 ? got : min(done, len);
+}
+
+/* Describe @pages in @vecs, with one bio_vec for each folio.  Return how many that took. */
+static unsigned int b3fs_map_pages(struct bio_vec *vecs, struct page **pages, unsigned int count)
+{
+	unsigned int used = 0, i;
+
+	for (i = 0; i < count; i++) {
+		if (i && page_folio(pages[i]) == page_folio(pages[i - 1]) &&
+		    page_to_pfn(pages[i]) == page_to_pfn(pages[i - 1]) + 1)
+			vecs[used - 1].bv_len += PAGE_SIZE;
+		else
+			vecs[used++] = (struct bio_vec){ .bv_page = pages[i], .bv_len = PAGE_SIZE };
+	}
+	return used;
+}
+
+/* Fill @vecs with bounce pages, zeroed since the store can see them.  Return how many there are. */
+static unsigned int b3fs_alloc_bounce(struct bio_vec *vecs, unsigned int count)
+{
+	unsigned int i;
+
+	for (i = 0; i < count; i++) {
+		vecs[i] = (struct bio_vec){
+			.bv_page = alloc_page(GFP_HIGHUSER | __GFP_ZERO), .bv_len = PAGE_SIZE
+		};
+		if (!vecs[i].bv_page)
+			break;
+	}
+	return i;
+}
+
+/* Read into @pages.  A store that may keep the pages gets others, which are then copied. */
+static ssize_t b3fs_read_pages(struct file *backing, loff_t pos, struct page **pages, size_t len,
+			       u16 ioprio)
+{
+	unsigned int count = DIV_ROUND_UP(len, PAGE_SIZE), used, i;
+	struct bio_vec *vecs = kmalloc_array(count, sizeof(*vecs), GFP_KERNEL);
+	bool bounces = !b3fs_lets_go(backing);
+	ssize_t got = -ENOMEM;
+	struct iov_iter iter;
+
+	if (!vecs)
+		return -ENOMEM;
+	used = bounces ? b3fs_alloc_bounce(vecs, count) : b3fs_map_pages(vecs, pages, count);
+	if (!bounces || used == count) {
+		iov_iter_bvec(&iter, ITER_DEST, vecs, used, round_up(len, B3FS_BLOCK_SIZE));
+		got = b3fs_read_iter(backing, pos, &iter, len, ioprio);
+	}
+	for (i = 0; bounces && i < used; i++) {
+		if (got > 0)
+			copy_highpage(pages[i], vecs[i].bv_page);
+		put_page(vecs[i].bv_page);
+	}
+	kfree(vecs);
+	return got;
+}
+
+/*
+ * Drop the store's cached copy of a range, so that a byte is cached only once, by blake3fs.  A
+ * large folio goes with the range that has its end.  Return whether the cache still has some.
+ */
+static bool b3fs_drop_range(struct file *backing, loff_t pos, size_t len)
+{
+	struct address_space *cache = b3fs_cache_of(backing);
+	loff_t end = pos + round_up(len, PAGE_SIZE);
+	const struct cred *old;
+	struct folio *folio;
+
+	if (!READ_ONCE(cache->nrpages))
+		return false;
+	folio = filemap_get_folio(cache, pos >> PAGE_SHIFT);
+	if (!IS_ERR_OR_NULL(folio)) {
+		pos = folio_pos(folio);
+		folio_put(folio);
+	}
+	old = override_creds(backing->f_cred);
+	vfs_fadvise(backing, pos, end < i_size_read(cache->host) ? end - pos : 0,
+		    POSIX_FADV_DONTNEED);
+	revert_creds(old);
+	return filemap_range_has_page(cache, pos, end - 1);
+}
+
+/*
+ * Once the readers have their data, drop what the store's cache would not let go of at first.
+ * Pages that were just written can go only when they are on the disk.
+ */
+void b3fs_drop_backing_cache(struct b3fs_piece *piece)
+{
+	struct file *backing = piece->still_cached;
+	size_t len = piece->count * PAGE_SIZE;
+	loff_t pos = b3fs_piece_pos(piece);
+
+	if (!backing)
+		return;
+	filemap_fdatawait_range_keep_errors(b3fs_cache_of(backing), pos, pos + len - 1);
+	b3fs_drop_range(backing, pos, len);
+	__fput_sync(backing);
+}
+
+/*
+ * Read @len bytes of a backing file or of a tree, from the start of a block, into whole pages.
+ * The rest of the last page may be overwritten too.  Return how many bytes arrived, or an error.
+ *
+ * @fresh is a file that was just opened, which this takes over, or an ERR_PTR().  With NULL, read
+ * the file that was kept open.  If none was kept, the backing file is opened, but a tree is not.
+ */
+ssize_t b3fs_read_backing(struct b3fs_piece *piece, enum b3fs_kind kind, struct file *fresh,
+			  loff_t pos, struct page **pages, size_t len)
+{
+	struct b3fs_inode *file = piece->file;
+	struct file *backing = fresh ?: b3fs_get_kept(file, kind);
+	bool is_fresh = fresh || !backing;
+	ssize_t got;
+
+	if (!backing)
+		backing = kind == B3FS_DATA ? b3fs_open_data(file->fs, file->entry) : ERR_PTR(-ENOENT);
+	for (;; is_fresh = false) {
+		if (!IS_ERR(backing))
+			backing = b3fs_prepare(file, kind, backing, is_fresh, pos);
+		if (IS_ERR(backing))
+			return PTR_ERR(backing);
+		got = b3fs_read_pages(backing, pos, pages, len, piece->ioprio);
+		/* A store may refuse direct I/O for one file, as NTFS does if it is compressed. */
+		if (!(backing->f_flags & O_DIRECT) || (got != -EINVAL && got != -EOPNOTSUPP))
+			break;
+		WRITE_ONCE(file->refuses_direct[kind], true);
+	}
+	/* Even a direct read may have gone through the store's cache. */
+	if (b3fs_drop_range(backing, pos, len) && kind == B3FS_DATA)
+		swap(piece->still_cached, backing);
+	if (backing)
+		__fput_sync(backing);
+	return got;
 }

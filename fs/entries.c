@@ -6,12 +6,12 @@
 struct b3fs_batch {
 	struct list_head node;
 	size_t len;
-	u8 bytes[];
+	u8 bytes[] __aligned(8);
 };
 
 static size_t b3fs_entry_size(const struct blake3fs_entry *entry)
 {
-	return ALIGN(b3fs_name(entry) - (const char *)entry + entry->name_len + entry->path_len, 4);
+	return ALIGN(b3fs_name(entry) - (const char *)entry + entry->name_len + entry->path_len, 8);
 }
 
 static int b3fs_compare(const struct blake3fs_entry *entry, u32 parent, const char *name, size_t len)
@@ -37,11 +37,13 @@ static const char *b3fs_entry_fault(const struct b3fs *fs, const struct blake3fs
 	if (room < sizeof(*entry) || room < b3fs_entry_size(entry))
 		return "is cut short";
 	name = b3fs_name(entry);
-	if ((entry->mode & ~0555) != S_IFREG && (entry->mode & ~0555) != S_IFDIR)
+	if ((entry->mode & ~0755) != S_IFREG && (entry->mode & ~0755) != S_IFDIR)
 		return "has a bad mode";
 	if (entry->uid == U32_MAX || entry->gid == U32_MAX || entry->opener_uid == U32_MAX ||
 	    entry->opener_gid == U32_MAX)
 		return "has a bad user or group";
+	if (entry->mtime_nsec >= NSEC_PER_SEC)
+		return "has a bad time";
 	if (entry->backing >= fs->backing_count)
 		return "has no backing folder";
 	if (entry->path_len >= PATH_MAX || memchr(name + entry->name_len, 0, entry->path_len))
@@ -70,6 +72,8 @@ int b3fs_add_entries(struct fs_context *fc, const void *bytes, size_t len)
 	struct b3fs_batch *batch;
 	size_t at;
 
+	if (!fs->has_interface)
+		return invalfc(fc, "the mounter is older than this module; upgrade blake3ctl");
 	if (len > BLAKE3FS_MAX_BATCH)
 		return invalfc(fc, "a batch of entries is too long");
 	batch = kvmalloc(struct_size(batch, bytes, len), GFP_KERNEL_ACCOUNT);

@@ -3,13 +3,18 @@
 
 #include "blake3fs.h"
 
+#include <linux/namei.h>
+
 static int b3fs_open_file(struct inode *inode, struct file *filp)
 {
 	int err = generic_file_open(inode, filp);
 
 	if (err)
 		return err;
-	filp->f_mode |= FMODE_CAN_ODIRECT;
+	err = b3fs_prove_size(B3FS_I(inode), NULL);
+	if (err)
+		return err;
+	filp->f_mode |= FMODE_CAN_ODIRECT | FMODE_NOWAIT;
 	b3fs_count_open(B3FS_I(inode), 1);
 	return 0;
 }
@@ -32,15 +37,45 @@ static const struct file_operations b3fs_file_ops = {
 	.llseek		= generic_file_llseek,
 	.read_iter	= b3fs_read_iter,
 	.splice_read	= filemap_splice_read,
+	.fsync		= noop_fsync,
+	.setlease	= generic_setlease,
 	.unlocked_ioctl	= b3fs_ioctl,
 	.compat_ioctl	= compat_ptr_ioctl,
 	.mmap_prepare	= generic_file_readonly_mmap_prepare,
 };
 
+/*
+ * Programs take a failed stat() for an absent file, and look elsewhere.  So a file whose size
+ * can't be proved shows the size that its backing file claims.  That is never 0, since tar and
+ * rsync don't open an empty file, and it is the open that fails.
+ */
+static int b3fs_getattr(struct mnt_idmap *idmap, const struct path *path, struct kstat *stat,
+			u32 request_mask, unsigned int flags)
+{
+	struct b3fs_inode *file = B3FS_I(d_inode(path->dentry));
+	loff_t claimed = 0;
+	int err = b3fs_prove_size(file, &claimed);
+
+	if (err == -EINTR)
+		return err;
+	generic_fillattr(idmap, request_mask, &file->vfs, stat);
+	if (err)
+		stat->size = max(claimed, 1LL);
+	/* With fewer blocks than bytes, cp and tar would look for holes. */
+	stat->blocks = DIV_ROUND_UP_ULL(stat->size, B3FS_BLOCK_SIZE) * (B3FS_BLOCK_SIZE / 512);
+	stat->btime = file->fs->time;
+	stat->result_mask |= STATX_BTIME;
+	return 0;
+}
+
+static const struct inode_operations b3fs_file_inode_ops = {
+	.getattr	= b3fs_getattr,
+};
+
 static int b3fs_readdir(struct file *filp, struct dir_context *ctx)
 {
 	const struct inode *inode = file_inode(filp);
-	const struct b3fs *fs = b3fs_of(B3FS_I(inode));
+	const struct b3fs *fs = B3FS_I(inode)->fs;
 	u32 folder = inode->i_ino - 1, first = b3fs_search(fs, folder, "", 0);
 
 	if (!dir_emit_dots(filp, ctx))
@@ -60,19 +95,40 @@ static const struct file_operations b3fs_folder_ops = {
 	.llseek		= generic_file_llseek,
 	.read		= generic_read_dir,
 	.iterate_shared	= b3fs_readdir,
+	.fsync		= noop_fsync,
 	.unlocked_ioctl	= b3fs_ioctl,
 	.compat_ioctl	= compat_ptr_ioctl,
 };
 
-/* No dentry leads to a file until its size is proved, so no call can show a false size. */
+/*
+ * overlayfs copies i_size once, when it looks a name up.  So a lookup waits for an attempt to prove
+ * the size, whatever comes of that.  Each task makes its own attempt, and waits for no other task.
+ */
+static int b3fs_settle(struct dentry *dentry, unsigned int flags)
+{
+	struct inode *inode = d_inode_rcu(dentry);
+
+	/* Pairs with b3fs_prove(). */
+	if (!inode || smp_load_acquire(&B3FS_I(inode)->is_tried))
+		return 1;
+	if (flags & LOOKUP_RCU)
+		return -ECHILD;
+	return b3fs_prove_size(B3FS_I(inode), NULL) == -EINTR ? -EINTR : 1;
+}
+
+DEFINE_D_REVALIDATE(b3fs_revalidate, b3fs_settle)
+
+const struct dentry_operations b3fs_dentry_ops = {
+	.d_revalidate	= b3fs_revalidate,
+};
+
 static struct dentry *b3fs_lookup(struct inode *folder, struct dentry *dentry, unsigned int flags)
 {
-	const struct b3fs *fs = b3fs_of(B3FS_I(folder));
+	const struct b3fs *fs = B3FS_I(folder)->fs;
 	const struct qstr *name = &dentry->d_name;
 	u32 number = b3fs_search(fs, folder->i_ino - 1, name->name, name->len);
 	const struct blake3fs_entry *entry = number < fs->count ? fs->entries[number] : NULL;
-	struct inode *inode;
-	int err;
+	struct dentry *alias;
 
 	if (name->len > NAME_MAX)
 		return ERR_PTR(-ENAMETOOLONG);
@@ -80,54 +136,80 @@ static struct dentry *b3fs_lookup(struct inode *folder, struct dentry *dentry, u
 	    memcmp(b3fs_name(entry), name->name, name->len))
 		return d_splice_alias(NULL, dentry);
 
-	inode = b3fs_get_inode(folder->i_sb, number);
-	err = IS_ERR(inode) || !S_ISREG(entry->mode) ? 0 : b3fs_prove_size(B3FS_I(inode));
-	if (err) {
-		iput(inode);
-		return ERR_PTR(err);
-	}
-	return d_splice_alias(inode, dentry);
+	/* Add the dentry first: until then, other lookups of this name wait and can't be killed. */
+	alias = d_splice_alias(b3fs_get_inode(folder->i_sb, number), dentry);
+	if (!alias && b3fs_settle(dentry, 0) < 0)
+		return ERR_PTR(-EINTR);
+	return alias;
 }
 
 static const struct inode_operations b3fs_folder_inode_ops = {
 	.lookup		= b3fs_lookup,
+	.getattr	= b3fs_getattr,
 };
 
 static void b3fs_init_file(struct b3fs_inode *file)
 {
 	struct inode *inode = &file->vfs;
 
+	inode->i_op = &b3fs_file_inode_ops;
 	inode->i_fop = &b3fs_file_ops;
 	inode->i_mapping->a_ops = &b3fs_aops;
-	mapping_set_folio_order_range(inode->i_mapping, 0, ilog2(PIECE_PAGES));
+	mapping_set_folio_order_range(inode->i_mapping, 0, ilog2(FOLIO_MAX_PAGES));
 	/*
 	 * A file is empty only if its digest is that of the empty input.  That proves a size of
 	 * 0 without opening the backing file.
 	 */
 	blake3_stored_init(&file->tree, 0);
 	file->is_proved = blake3_stored_block_is_true(&file->tree, 0, "", b3fs_digest(file));
+	/* A copy that overlayfs takes before the proof must not cut a later read short. */
+	if (!file->is_proved)
+		inode->i_size = MAX_LFS_FILESIZE;
+}
+
+static void b3fs_init_folder(struct b3fs_inode *folder, u32 number)
+{
+	const struct b3fs *fs = folder->fs;
+	unsigned int links = 2;
+	u32 at;
+
+	for (at = b3fs_search(fs, number, "", 0);
+	     at < fs->count && fs->entries[at]->parent == number; at++)
+		links += S_ISDIR(fs->entries[at]->mode);
+	set_nlink(&folder->vfs, links);
+	folder->vfs.i_op = &b3fs_folder_inode_ops;
+	folder->vfs.i_fop = &b3fs_folder_ops;
+	folder->vfs.i_size = B3FS_BLOCK_SIZE;
+	folder->is_proved = true;
 }
 
 struct inode *b3fs_get_inode(struct super_block *sb, u32 number)
 {
-	const struct blake3fs_entry *entry = ((struct b3fs *)sb->s_fs_info)->entries[number];
+	const struct b3fs *fs = sb->s_fs_info;
+	const struct blake3fs_entry *entry = fs->entries[number];
+	struct timespec64 mtime = { entry->mtime, entry->mtime_nsec };
 	struct inode *inode = iget_locked(sb, number + 1);
+	struct b3fs_inode *file;
 
 	if (!inode)
 		return ERR_PTR(-ENOMEM);
-	if (B3FS_I(inode)->entry)
+	file = B3FS_I(inode);
+	if (file->entry)
 		return inode;
 
-	B3FS_I(inode)->entry = entry;
+	file->entry = entry;
 	inode->i_mode = entry->mode;
 	i_uid_write(inode, entry->uid);
 	i_gid_write(inode, entry->gid);
-	if (S_ISREG(entry->mode)) {
-		b3fs_init_file(B3FS_I(inode));
-	} else {
-		inode->i_op = &b3fs_folder_inode_ops;
-		inode->i_fop = &b3fs_folder_ops;
-	}
+	/* A store that has no times says 0, which would make all versions of a file look alike. */
+	inode_set_mtime_to_ts(inode, entry->mtime ? mtime : fs->time);
+	inode_set_atime_to_ts(inode, fs->time);
+	inode_set_ctime_to_ts(inode, fs->time);
+	if (S_ISREG(entry->mode))
+		b3fs_init_file(file);
+	else
+		b3fs_init_folder(file, number);
+	file->is_tried = file->is_proved;
 	unlock_new_inode(inode);
 	return inode;
 }

@@ -12,7 +12,7 @@ static struct kset *b3fs_kset;
 /* Log a line that starts with the mount's device number and the file's path. */
 void b3fs_report(struct b3fs_inode *file, const char *format, ...)
 {
-	struct b3fs *fs = b3fs_of(file);
+	struct b3fs *fs = file->fs;
 	va_list args;
 	struct va_format text = { format, &args };
 	char *path;
@@ -22,26 +22,45 @@ void b3fs_report(struct b3fs_inode *file, const char *format, ...)
 	path = b3fs_path(fs, file->entry, "");
 	va_start(args, format);
 	if (IS_ERR(path))
-		pr_err("%s: inode %lu: %pV\n", kobject_name(&fs->kobj),
+		pr_err("%u:%u: inode %lu: %pV\n", MAJOR(fs->dev), MINOR(fs->dev),
 		       (unsigned long)file->vfs.i_ino, &text);
 	else
-		pr_err("%s: %*pE: %pV\n", kobject_name(&fs->kobj), (int)strlen(path), path, &text);
+		pr_err("%u:%u: %*pE: %pV\n", MAJOR(fs->dev), MINOR(fs->dev), (int)strlen(path),
+		       path, &text);
 	va_end(args);
 	if (!IS_ERR(path))
 		kfree(path);
 }
 
+static void b3fs_send_event(struct b3fs *fs, const char *state, enum b3fs_kind kind)
+{
+	char what[32], digest[16 + 2 * BLAKE3_DIGEST_SIZE];
+
+	if (!__ratelimit(&fs->event_limit))
+		return;
+	snprintf(what, sizeof(what), "BLAKE3_%s=%s", state, kind == B3FS_TREE ? "tree" : "data");
+	snprintf(digest, sizeof(digest), "BLAKE3_DIGEST=%32phN", fs->digest);
+	/* A worker may outlast the unmount. */
+	mutex_lock(&fs->kobj_lock);
+	if (fs->kobj.state_in_sysfs)
+		kobject_uevent_env(&fs->kobj, KOBJ_CHANGE, (char *[]){ what, digest, NULL });
+	mutex_unlock(&fs->kobj_lock);
+}
+
 /* Count @blocks that have failed their second read too, and send a uevent. */
 void b3fs_corrupted(struct b3fs *fs, enum b3fs_kind kind, unsigned int blocks)
 {
-	char *what = kind == B3FS_TREE ? "BLAKE3_CORRUPTED=tree" : "BLAKE3_CORRUPTED=data";
-	char digest[16 + 2 * BLAKE3_DIGEST_SIZE];
-
 	atomic64_add(blocks, &fs->corrupt);
-	if (!__ratelimit(&fs->event_limit))
-		return;
-	snprintf(digest, sizeof(digest), "BLAKE3_DIGEST=%32phN", fs->digest);
-	kobject_uevent_env(&fs->kobj, KOBJ_CHANGE, (char *[]){ what, digest, NULL });
+	b3fs_send_event(fs, "CORRUPTED", kind);
+}
+
+/* Log and count a read that has failed with @err, and not by corruption.  Send a uevent. */
+void b3fs_unreadable(struct b3fs_inode *file, enum b3fs_kind kind, int err)
+{
+	b3fs_report(file, "can't read its %s: %pe", kind == B3FS_TREE ? "tree" : "backing file",
+		    ERR_PTR(err));
+	atomic64_inc(&file->fs->unreadable);
+	b3fs_send_event(file->fs, "UNREADABLE", kind);
 }
 
 static ssize_t corrupt_show(struct kobject *kobj, struct kobj_attribute *attr, char *page)
@@ -56,9 +75,24 @@ static ssize_t retried_show(struct kobject *kobj, struct kobj_attribute *attr, c
 			  atomic64_read(&container_of(kobj, struct b3fs, kobj)->retried));
 }
 
-static struct kobj_attribute b3fs_corrupt = __ATTR_RO(corrupt);
-static struct kobj_attribute b3fs_retried = __ATTR_RO(retried);
-static struct attribute *b3fs_attrs[] = { &b3fs_corrupt.attr, &b3fs_retried.attr, NULL };
+static ssize_t unreadable_show(struct kobject *kobj, struct kobj_attribute *attr, char *page)
+{
+	return sysfs_emit(page, "%lld\n",
+			  atomic64_read(&container_of(kobj, struct b3fs, kobj)->unreadable));
+}
+
+static ssize_t interface_show(struct kobject *kobj, struct kobj_attribute *attr, char *page)
+{
+	return sysfs_emit(page, "%d\n", BLAKE3FS_INTERFACE);
+}
+
+static struct kobj_attribute b3fs_attr_interface = __ATTR_RO(interface);
+static struct kobj_attribute b3fs_attr_corrupt = __ATTR_RO(corrupt);
+static struct kobj_attribute b3fs_attr_retried = __ATTR_RO(retried);
+static struct kobj_attribute b3fs_attr_unreadable = __ATTR_RO(unreadable);
+static struct attribute *b3fs_attrs[] = {
+	&b3fs_attr_corrupt.attr, &b3fs_attr_retried.attr, &b3fs_attr_unreadable.attr, NULL
+};
 ATTRIBUTE_GROUPS(b3fs);
 
 static void b3fs_release(struct kobject *kobj)
@@ -79,6 +113,8 @@ int b3fs_register(struct b3fs *fs, dev_t dev)
 	ratelimit_default_init(&fs->event_limit);
 	/* Don't log how many uevents were suppressed: the log already says that there is more. */
 	ratelimit_set_flags(&fs->event_limit, RATELIMIT_MSG_ON_RELEASE);
+	fs->dev = dev;
+	mutex_init(&fs->kobj_lock);
 	init_completion(&fs->kobj_gone);
 	fs->kobj.kset = b3fs_kset;
 	return kobject_init_and_add(&fs->kobj, &b3fs_ktype, NULL, "%u:%u", MAJOR(dev), MINOR(dev));
@@ -88,14 +124,24 @@ void b3fs_unregister(struct b3fs *fs)
 {
 	if (!fs->kobj.state_initialized)
 		return;
+	mutex_lock(&fs->kobj_lock);
+	kobject_del(&fs->kobj);
+	mutex_unlock(&fs->kobj_lock);
 	kobject_put(&fs->kobj);
 	wait_for_completion(&fs->kobj_gone);
 }
 
 int __init b3fs_report_init(void)
 {
+	int err;
+
 	b3fs_kset = kset_create_and_add("blake3fs", NULL, fs_kobj);
-	return b3fs_kset ? 0 : -ENOMEM;
+	if (!b3fs_kset)
+		return -ENOMEM;
+	err = sysfs_create_file(&b3fs_kset->kobj, &b3fs_attr_interface.attr);
+	if (err)
+		kset_unregister(b3fs_kset);
+	return err;
 }
 
 void b3fs_report_exit(void)

@@ -15,7 +15,12 @@
 /* Eight pieces, so that one reader can keep several CPUs busy */
 #define READ_AHEAD_PAGES	(8 * PIECE_PAGES)
 
+/* An unmount takes its stores for stalled when no worker has been done for this long. */
+#define STALL_TIME		(2 * HZ)
+
 static struct kmem_cache *b3fs_inodes;
+/* Frees the mounts whose workers have outlasted the unmount */
+static struct workqueue_struct *b3fs_free_wq;
 
 static struct inode *b3fs_alloc_inode(struct super_block *sb)
 {
@@ -23,17 +28,32 @@ static struct inode *b3fs_alloc_inode(struct super_block *sb)
 
 	if (!file)
 		return NULL;
-	/* This also sets the inode's timestamps, which are always 0. */
 	memset(file, 0, sizeof(*file));
 	inode_init_once(&file->vfs);
-	mutex_init(&file->proof_lock);
+	file->fs = sb->s_fs_info;
+	refcount_set(&file->refs, 1);
+	init_rwsem(&file->evict_lock);
 	spin_lock_init(&file->lock);
+	INIT_LIST_HEAD(&file->pieces);
 	return &file->vfs;
+}
+
+static void b3fs_evict_inode(struct inode *inode)
+{
+	b3fs_abandon_pieces(B3FS_I(inode));
+	truncate_inode_pages_final(&inode->i_data);
+	clear_inode(inode);
+}
+
+void b3fs_put_memory(struct b3fs_inode *file)
+{
+	if (refcount_dec_and_test(&file->refs))
+		kmem_cache_free(b3fs_inodes, file);
 }
 
 static void b3fs_free_inode(struct inode *inode)
 {
-	kmem_cache_free(b3fs_inodes, B3FS_I(inode));
+	b3fs_put_memory(B3FS_I(inode));
 }
 
 static int b3fs_statfs(struct dentry *dentry, struct kstatfs *stat)
@@ -41,7 +61,10 @@ static int b3fs_statfs(struct dentry *dentry, struct kstatfs *stat)
 	const struct b3fs *fs = dentry->d_sb->s_fs_info;
 	int err = simple_statfs(dentry, stat);
 
+	stat->f_bsize = B3FS_BLOCK_SIZE;
+	stat->f_blocks = DIV_ROUND_UP_ULL(fs->size, B3FS_BLOCK_SIZE);
 	stat->f_files = fs->count;
+	stat->f_fsid = u64_to_fsid(huge_encode_dev(fs->dev));
 	return err;
 }
 
@@ -55,6 +78,7 @@ static int b3fs_show_options(struct seq_file *out, struct dentry *root)
 
 static const struct super_operations b3fs_super_ops = {
 	.alloc_inode	= b3fs_alloc_inode,
+	.evict_inode	= b3fs_evict_inode,
 	.free_inode	= b3fs_free_inode,
 	.statfs		= b3fs_statfs,
 	.show_options	= b3fs_show_options,
@@ -93,19 +117,42 @@ static bool b3fs_is(const struct fs_parameter *param, const char *key, enum fs_v
 	return !strcmp(param->key, key) && param->type == type;
 }
 
+static int b3fs_parse_digest(struct fs_context *fc, const char *hex)
+{
+	u8 digest[BLAKE3_DIGEST_SIZE];
+	struct b3fs *fs;
+
+	if (strlen(hex) != 2 * sizeof(digest) || hex2bin(digest, hex, sizeof(digest)))
+		return invalfc(fc, "the digest must be 64 hex digits");
+	if (fc->purpose != FS_CONTEXT_FOR_RECONFIGURE) {
+		fs = fc->s_fs_info;
+		memcpy(fs->digest, digest, sizeof(digest));
+		return 0;
+	}
+	/* mount(8) repeats the digest in a remount. */
+	fs = fc->root->d_sb->s_fs_info;
+	if (memcmp(fs->digest, digest, sizeof(digest)))
+		return invalfc(fc, "a remount can't change the digest");
+	return 0;
+}
+
 static int b3fs_parse_param(struct fs_context *fc, struct fs_parameter *param)
 {
 	struct b3fs *fs = fc->s_fs_info;
 
-	if (b3fs_is(param, "digest", fs_value_is_string)) {
-		/* mount(8) repeats the digest in a remount, where fs is NULL.  Ignore it then. */
-		if (fs && (strlen(param->string) != 2 * sizeof(fs->digest) ||
-			   hex2bin(fs->digest, param->string, sizeof(fs->digest))))
-			return invalfc(fc, "the digest must be 64 hex digits");
-		return 0;
-	}
+	if (b3fs_is(param, "digest", fs_value_is_string))
+		return b3fs_parse_digest(fc, param->string);
+	/* A remount has no @fs. */
 	if (!fs)
 		return -ENOPARAM;
+	if (b3fs_is(param, "interface", fs_value_is_string)) {
+		if (strcmp(param->string, __stringify(BLAKE3FS_INTERFACE)))
+			return invalfc(fc, "this module has interface %d", BLAKE3FS_INTERFACE);
+		fs->has_interface = true;
+		return 0;
+	}
+	if (b3fs_is(param, "size", fs_value_is_string))
+		return kstrtou64(param->string, 10, &fs->size);
 	if (b3fs_is(param, "entries", fs_value_is_blob))
 		return b3fs_add_entries(fc, param->blob, param->size);
 	if (b3fs_is(param, "folder", fs_value_is_file))
@@ -131,10 +178,13 @@ static int b3fs_fill_super(struct super_block *sb, struct fs_context *fc)
 	err = b3fs_index_entries(fs);
 	if (err)
 		return err == -ENOTDIR ? invalfc(fc, "an entry lies in a file") : err;
-	fs->wq = alloc_workqueue("blake3fs", WQ_UNBOUND, 0);
+	fs->wq = alloc_workqueue("blake3fs", WQ_UNBOUND, MOUNT_WORKERS);
 	if (!fs->wq)
 		return -ENOMEM;
-	err = b3fs_register(fs, sb->s_dev) ?: super_setup_bdi(sb);
+	err = b3fs_register(fs, sb->s_dev);
+	if (err)
+		return err;
+	err = super_setup_bdi(sb);
 	if (err)
 		return err;
 	sb->s_bdi->ra_pages = READ_AHEAD_PAGES;
@@ -146,7 +196,10 @@ static int b3fs_fill_super(struct super_block *sb, struct fs_context *fc)
 	sb->s_blocksize_bits = B3FS_BLOCK_SHIFT;
 	sb->s_maxbytes = MAX_LFS_FILESIZE;
 	sb->s_stack_depth = fs->stack_depth + 1;
+	sb->s_time_gran = 1;
 	sb->s_op = &b3fs_super_ops;
+	set_default_d_op(sb, &b3fs_dentry_ops);
+	ktime_get_real_ts64(&fs->time);
 	root = b3fs_get_inode(sb, 0);
 	if (IS_ERR(root))
 		return PTR_ERR(root);
@@ -171,8 +224,9 @@ static void b3fs_free(struct b3fs *fs)
 		return;
 	if (fs->wq)
 		destroy_workqueue(fs->wq);
-	/* A worker's fput() is delayed, and would keep the backing file system busy. */
-	flush_delayed_fput();
+	/* When a worker closes a stacked file, the file beneath is closed only after a delay. */
+	if (fs->stack_depth)
+		flush_delayed_fput();
 	kern_unmount_array(fs->backing, fs->backing_count);
 	kern_unmount_array(fs->trees, fs->tree_count);
 	kvfree(fs->backing);
@@ -213,22 +267,49 @@ static int b3fs_init_context(struct fs_context *fc)
 		return -ENOMEM;
 	}
 	INIT_LIST_HEAD(&fs->batches);
+	init_waitqueue_head(&fs->progress);
 	fs->cred = get_current_cred();
 	fc->s_fs_info = fs;
 	return 0;
+}
+
+static void b3fs_free_later(struct work_struct *work)
+{
+	struct b3fs *fs = container_of(work, struct b3fs, free_work);
+
+	wait_event_idle(fs->progress, !READ_ONCE(fs->workers));
+	b3fs_free(fs);
+	module_put(THIS_MODULE);
+}
+
+/* Wait for as long as workers keep ending.  Return whether all have ended. */
+static bool b3fs_wait_for_workers(struct b3fs *fs)
+{
+	unsigned int before;
+
+	while ((before = READ_ONCE(fs->workers))) {
+		if (wait_event_killable_timeout(fs->progress, READ_ONCE(fs->workers) < before,
+						STALL_TIME) <= 0)
+			return false;
+	}
+	return true;
 }
 
 static void b3fs_kill_super(struct super_block *sb)
 {
 	struct b3fs *fs = sb->s_fs_info;
 
-	/* A worker whose reader was killed may still hold an inode. */
-	if (fs->wq)
-		drain_workqueue(fs->wq);
 	/* The sysfs folder is named after the device number, which kill_anon_super() frees. */
 	b3fs_unregister(fs);
+	/* This waits for no worker, and releases s_umount. */
 	kill_anon_super(sb);
-	b3fs_free(fs);
+	if (b3fs_wait_for_workers(fs)) {
+		b3fs_free(fs);
+		return;
+	}
+	__module_get(THIS_MODULE);
+	INIT_WORK(&fs->free_work, b3fs_free_later);
+	queue_work(b3fs_free_wq, &fs->free_work);
 }
 
 static struct file_system_type b3fs_type = {
@@ -236,6 +317,7 @@ static struct file_system_type b3fs_type = {
 	.owner		 = THIS_MODULE,
 	.init_fs_context = b3fs_init_context,
 	.kill_sb	 = b3fs_kill_super,
+	.fs_flags	 = FS_ALLOW_IDMAP,
 };
 MODULE_ALIAS_FS("blake3fs");
 
@@ -252,13 +334,19 @@ static int __init b3fs_mod_init(void)
 	b3fs_inodes = KMEM_CACHE(b3fs_inode, SLAB_RECLAIM_ACCOUNT | SLAB_ACCOUNT);
 	if (!b3fs_inodes)
 		return -ENOMEM;
+	err = -ENOMEM;
+	b3fs_free_wq = alloc_workqueue("blake3fs-free", WQ_UNBOUND, 0);
+	if (!b3fs_free_wq)
+		goto destroy_cache;
 	err = b3fs_report_init();
 	if (err)
-		goto destroy_cache;
+		goto destroy_wq;
 	err = register_filesystem(&b3fs_type);
 	if (!err)
 		return 0;
 	b3fs_report_exit();
+destroy_wq:
+	destroy_workqueue(b3fs_free_wq);
 destroy_cache:
 	kmem_cache_destroy(b3fs_inodes);
 	return err;
@@ -267,6 +355,7 @@ destroy_cache:
 static void __exit b3fs_mod_exit(void)
 {
 	unregister_filesystem(&b3fs_type);
+	destroy_workqueue(b3fs_free_wq);
 	b3fs_report_exit();
 	/* Inodes are freed after a grace period. */
 	rcu_barrier();

@@ -2,143 +2,193 @@
 /*
  * A file's tree: an untrusted cache of CVs, checked from the digest down
  *
- * Each tree block is copied to a page of the file's own page cache, past the file's end,
- * where no reader can reach it.  The page becomes up to date only once it has passed its
- * check.  So these pages can be reclaimed like any others, and a tree block that is read
- * again is checked again.
+ * A worker reads a tree block into a page of its own, and checks it there.  Then it offers the
+ * page to the file's page cache, at an index past the file's end, where no reader can reach it.
+ * So these pages can be reclaimed like any others, and a tree block that is read again is checked
+ * again.  No worker waits for another's tree block, or fails because the page cache is full.
  *
  * A block's path is the tree blocks, one in each level, between the block and the digest.
  */
 
 #include "blake3fs.h"
 
-#include <linux/file.h>
 #include <linux/highmem.h>
-#include <linux/ioprio.h>
 
 /* A tree's file starts with a header, which only blake3ctl reads. */
 #define TREE_START	1
 
-/* The page cache index of the tree's first block.  No large folio of data reaches that far. */
-static pgoff_t tree_first_page(const struct b3fs_inode *file)
-{
-	return round_up(file->tree.size, PIECE_SIZE) >> PAGE_SHIFT;
-}
-
-static int tree_fill(struct file *unused, struct folio *folio);
-
-/*
- * Copy @count true CVs of @level, starting at the CV on @block's path.  They must all be in one
- * tree block.  The level above the top has one CV, which is the file's digest.
+/**
+ * struct tree_wanted - a tree block that is being read
+ * @level: its level
+ * @index: its index in that level
+ * @cv: the true CV that it must merge to
+ * @page: receives it
  */
-static int tree_copy(struct b3fs_inode *file, u64 block, unsigned int level, unsigned int count,
-		     struct blake3_cv *cvs)
-{
-	const struct blake3_cv *all;
-	struct folio *folio;
-	pgoff_t index;
+struct tree_wanted {
+	unsigned int level;
+	u64 index;
+	struct blake3_cv cv;
+	struct page *page;
+};
 
-	if (level == file->tree.levels) {
-		*cvs = *b3fs_digest(file);
-		return 0;
-	}
-	index = tree_first_page(file) + file->tree.start[level] + blake3_stored_index(block, level);
-	folio = read_cache_folio(file->vfs.i_mapping, index, tree_fill, NULL);
-	if (IS_ERR(folio))
-		return PTR_ERR(folio);
-	all = kmap_local_page(folio_file_page(folio, index));
-	memcpy(cvs, all + blake3_stored_slot(block, level), count * sizeof(*cvs));
-	kunmap_local(all);
-	folio_put(folio);
-	return 0;
+/* The page cache index of a tree block.  No large folio of data reaches that far. */
+static pgoff_t tree_cache_index(const struct blake3_stored *tree, unsigned int level, u64 index)
+{
+	return (round_up(tree->size, FOLIO_MAX_SIZE) >> PAGE_SHIFT) + tree->start[level] + index;
 }
 
 /*
- * Read a tree block from @backing, and check it against @cv.  This puts @backing, which may
- * also be NULL or an ERR_PTR().  Return -EBADMSG if the tree block is wrong or cut short.
+ * Read a tree block and check it.  @fresh is as for b3fs_read_backing().  Return -EBADMSG if the
+ * block is wrong, and -ENODATA if it is cut short.
  */
-static int tree_try(struct b3fs_inode *file, struct file *backing, struct folio *folio,
-		    unsigned int level, u64 index, const struct blake3_cv *cv)
+static int tree_try(struct b3fs_piece *piece, struct file *fresh, struct tree_wanted *wanted)
 {
-	struct bio_vec vec = { .bv_page = &folio->page, .bv_len = PAGE_SIZE };
-	loff_t pos = (TREE_START + file->tree.start[level] + index) << B3FS_BLOCK_SHIFT;
+	u64 number = TREE_START + piece->tree->start[wanted->level] + wanted->index;
+	ssize_t got = b3fs_read_backing(piece, B3FS_TREE, fresh, number << B3FS_BLOCK_SHIFT,
+					&wanted->page, B3FS_BLOCK_SIZE);
 	const struct blake3_cv *all;
 	bool is_true;
-	ssize_t got;
 
-	if (IS_ERR_OR_NULL(backing))
-		return backing ? PTR_ERR(backing) : -ENOENT;
-	got = b3fs_read_backing(backing, pos, &vec, B3FS_BLOCK_SIZE, IOPRIO_DEFAULT);
-	fput(backing);
 	if (got != B3FS_BLOCK_SIZE)
-		return got < 0 ? got : -EBADMSG;
-	all = kmap_local_folio(folio, 0);
-	is_true = blake3_stored_cvs_are_true(&file->tree, level, index, all, cv);
+		return got < 0 ? got : -ENODATA;
+	all = kmap_local_page(wanted->page);
+	is_true = blake3_stored_cvs_are_true(piece->tree, wanted->level, wanted->index, all,
+					     &wanted->cv);
 	kunmap_local(all);
 	return is_true ? 0 : -EBADMSG;
 }
 
-/*
- * Read a tree block into @folio.  Try the tree's file that was kept open, and then open the
- * tree afresh in each folder that may have it.  A wrong block is read twice before it is
- * reported.
- */
-static int tree_fetch(struct b3fs_inode *file, struct folio *folio, unsigned int level, u64 index,
-		      const struct blake3_cv *cv)
+static bool tree_is_damage(int err)
 {
-	int err = tree_try(file, b3fs_get_kept(file, B3FS_TREE), folio, level, index, cv);
-	unsigned int places = 1 + b3fs_of(file)->tree_count, turn;
-	u64 number = TREE_START + file->tree.start[level] + index;
-	bool was_wrong = err == -EBADMSG;
+	return err == -EBADMSG || err == -ENODATA;
+}
 
-	for (turn = 0; err && turn < (err == -EBADMSG ? 2 * places : places); turn++) {
-		struct file *backing = b3fs_reopen(file, B3FS_TREE, turn % places);
-		int next = tree_try(file, backing, folio, level, index, cv);
+/*
+ * Try the tree's file that was kept open, and then open the tree afresh in each folder that may
+ * have it.  A block that fails is read twice before it is reported.
+ */
+static int tree_fetch(struct b3fs_piece *piece, struct tree_wanted *wanted)
+{
+	u64 number = TREE_START + piece->tree->start[wanted->level] + wanted->index;
+	struct b3fs_inode *file = piece->file;
+	unsigned int places = 1 + file->fs->tree_count, turn;
+	int err = tree_try(piece, NULL, wanted);
+	bool kept_was_wrong = err == -EBADMSG;
 
-		if (!next && (turn >= places || was_wrong)) {
-			atomic64_inc(&b3fs_of(file)->retried);
+	for (turn = 0; err && turn < (err == -ENOENT ? places : 2 * places); turn++) {
+		int next = tree_try(piece, b3fs_open_tree(file->fs, file->entry, turn % places),
+				    wanted);
+
+		if (!next && (kept_was_wrong || (turn >= places && err == -EBADMSG))) {
+			atomic64_inc(&file->fs->retried);
 			b3fs_report(file, "tree block %llu passed on a second read", number);
 		}
-		/* Keep the most informative error: a wrong block says the most, and -ENOENT the least. */
-		if (!next || next == -EBADMSG || err == -ENOENT)
+		/* Keep the most informative error: damage says the most, and -ENOENT the least. */
+		if (!next || tree_is_damage(next) || err == -ENOENT)
 			err = next;
 	}
-	if (err == -EBADMSG) {
+	if (tree_is_damage(err)) {
 		b3fs_report(file, "tree block %llu is corrupted, or the file's size is wrong", number);
-		b3fs_corrupted(b3fs_of(file), B3FS_TREE, 1);
+		b3fs_corrupted(file->fs, B3FS_TREE, 1);
 	} else if (err) {
-		b3fs_report(file, "can't read its tree: %pe", ERR_PTR(err));
+		b3fs_unreadable(file, B3FS_TREE, err);
 	}
 	return err;
 }
 
-/*
- * Fill the page of one tree block.  With that page locked, this may lock the page of the level
- * above, but never a page of a level below, so the locks can't deadlock.
- */
-static int tree_fill(struct file *unused, struct folio *folio)
-{
-	struct b3fs_inode *file = B3FS_I(folio->mapping->host);
-	u64 index = folio->index - tree_first_page(file);
-	unsigned int level = 0;
-	struct blake3_cv cv;
-	int err;
+static struct folio *tree_get(struct b3fs_piece *piece, u64 block, unsigned int level);
 
-	while (index < file->tree.start[level])
-		level++;
-	index -= file->tree.start[level];
-	err = tree_copy(file, index << ((level + 1) * BLAKE3_STORED_FANOUT_SHIFT), level + 1, 1, &cv);
-	if (!err)
-		err = tree_fetch(file, folio, level, index, &cv);
-	folio_end_read(folio, !err);
-	return err;
+/* Read and check the tree block at @level of @block's path.  Return NULL if that fails. */
+static struct folio *tree_read(struct b3fs_piece *piece, u64 block, unsigned int level)
+{
+	struct tree_wanted wanted = {
+		level, blake3_stored_index(block, level), *b3fs_digest(piece->file)
+	};
+
+	if (level + 1 < piece->tree->levels) {
+		struct folio *above = tree_get(piece, block, level + 1);
+
+		if (!above)
+			return NULL;
+		memcpy_from_page((char *)&wanted.cv, &above->page,
+				 blake3_stored_slot(block, level + 1) * sizeof(wanted.cv),
+				 sizeof(wanted.cv));
+	}
+	wanted.page = alloc_page(GFP_HIGHUSER_MOVABLE);
+	if (!wanted.page) {
+		b3fs_unreadable(piece->file, B3FS_TREE, -ENOMEM);
+		return NULL;
+	}
+	if (!tree_fetch(piece, &wanted))
+		return page_folio(wanted.page);
+	put_page(wanted.page);
+	return NULL;
+}
+
+static struct folio *tree_find_cached(struct b3fs_inode *file, pgoff_t index)
+{
+	struct folio *folio = __filemap_get_folio(file->vfs.i_mapping, index, FGP_ACCESSED, 0);
+
+	if (IS_ERR_OR_NULL(folio))
+		return NULL;
+	if (folio_test_uptodate(folio))
+		return folio;
+	folio_put(folio);
+	return NULL;
+}
+
+/* Put the true tree block at @level of @block's path in @piece->path, and return it or NULL. */
+static struct folio *tree_get(struct b3fs_piece *piece, u64 block, unsigned int level)
+{
+	u64 index = blake3_stored_index(block, level);
+	pgoff_t cache_index = tree_cache_index(piece->tree, level, index);
+	/* A tree's upper levels fit other sizes too, so a size that is only claimed has no cache. */
+	bool has_cache = piece->tree == &piece->file->tree;
+	struct b3fs_path *path = &piece->path;
+	struct folio *folio = NULL;
+
+	if (path->blocks[level] && path->indexes[level] == index)
+		return path->blocks[level];
+	if (has_cache)
+		folio = tree_find_cached(piece->file, cache_index);
+	if (!folio) {
+		folio = tree_read(piece, block, level);
+		if (folio && has_cache)
+			b3fs_cache_page(piece->file, &folio->page, cache_index);
+	}
+	if (path->blocks[level])
+		folio_put(path->blocks[level]);
+	path->blocks[level] = folio;
+	path->indexes[level] = index;
+	return folio;
 }
 
 /*
- * Copy the true CVs of @count blocks from @block on, which must all be in one tree block.  Only
- * workers may call this, since it may read the tree's file.
+ * Get the true tree block that has @block's CV, or NULL if that fails, which is reported.  The
+ * piece holds it until the next call.  Only workers may call this.
  */
-int b3fs_copy_cvs(struct b3fs_inode *file, u64 block, unsigned int count, struct blake3_cv *cvs)
+struct folio *b3fs_get_tree_block(struct b3fs_piece *piece, u64 block)
 {
-	return tree_copy(file, block, 0, count, cvs);
+	return tree_get(piece, block, 0);
+}
+
+/* Cache the tree blocks that have just proved a size. */
+void b3fs_cache_path(struct b3fs_piece *piece)
+{
+	const struct b3fs_path *path = &piece->path;
+	unsigned int level;
+
+	for (level = 0; level < piece->tree->levels && path->blocks[level]; level++)
+		b3fs_cache_page(piece->file, &path->blocks[level]->page,
+				tree_cache_index(piece->tree, level, path->indexes[level]));
+}
+
+void b3fs_put_path(struct b3fs_piece *piece)
+{
+	unsigned int level;
+
+	for (level = 0; level < BLAKE3_STORED_MAX_LEVELS; level++) {
+		if (piece->path.blocks[level])
+			folio_put(piece->path.blocks[level]);
+	}
 }

@@ -7,7 +7,9 @@
  * backing folder is a folder that has backing files.  A file's tree is a further file, of
  * hashes, with which any 4 KiB can be checked against the file's BLAKE3 digest.
  *
+ *	"interface"	BLAKE3FS_INTERFACE, as a decimal string.  It comes before any entries.
  *	"digest"	A string of 64 hex digits.  It is only a label, for /proc/mounts.
+ *	"size"		A decimal string: the bytes of all backing files.  It is only for statfs().
  *	"folder"	A descriptor of a backing folder, or of one backing file.  It may be given
  *			many times, and the folders are numbered from 0 in that order.  Mounts
  *			below a backing folder are not seen.
@@ -24,6 +26,12 @@
 
 #define BLAKE3FS_MAGIC		0x62336673	/* "b3fs" */
 
+/*
+ * The number of this form of the parameters and entries.  /sys/fs/blake3fs/interface has the
+ * loaded module's number, and the module takes no other form.  The ioctls are the same in all.
+ */
+#define BLAKE3FS_INTERFACE	2
+
 /* The most files in a mount, and also the most folders below its top folder */
 #define BLAKE3FS_MAX_FILES	1048576
 #define BLAKE3FS_MAX_BACKING	4096
@@ -35,6 +43,9 @@
 
 /**
  * struct blake3fs_entry - a file or a folder in the mount
+ * @mtime: the modification time that the mount shows, in seconds since 1970.  If this is 0,
+ *	the mount shows the time at which it was made.
+ * @mtime_nsec: the nanoseconds of that time
  * @parent: the entry number of the folder that contains this entry.  Entries are numbered
  *	from 0, in the order in which they are given.
  * @uid: the owner that the mount shows for the file or folder
@@ -42,7 +53,7 @@
  * @opener_uid: the user as whom the kernel opens the backing file, with no capabilities; or
  *	0 to open it with the mounter's credentials
  * @opener_gid: the only group that @opener_uid has while it opens the backing file
- * @mode: S_IFREG or S_IFDIR, and permission bits within 0555
+ * @mode: S_IFREG or S_IFDIR, and permission bits within 0755
  * @backing: the number of the backing folder that has the file
  * @name_len: the length of the entry's name in @text, with no NUL
  * @path_len: the length of the path in @text, with no NUL.  That is the backing file's path
@@ -50,12 +61,14 @@
  *	as the file has in the mount.  If only @path_len is 0, @backing is itself the backing
  *	file.
  * @text: the 32-byte digest (for a file only), then the name, then the path, and zeroes up
- *	to a multiple of 4 bytes
+ *	to a multiple of 8 bytes
  *
  * Entry 0 is the top folder, which has no name.  Every other entry comes after its parent.
  * They are sorted by @parent, and then in the byte order of their names.
  */
 struct blake3fs_entry {
+	__s64 mtime;
+	__u32 mtime_nsec;
 	__u32 parent;
 	__u32 uid, gid;
 	__u32 opener_uid, opener_gid;

@@ -21,7 +21,7 @@
 
 #include <uapi/blake3fs.h>
 
-static _Alignas(4) char table[2 * BLAKE3FS_MAX_BATCH];
+static _Alignas(8) char table[2 * BLAKE3FS_MAX_BATCH];
 static char reason[256];
 static int folder, context, tests;
 static size_t used;
@@ -51,10 +51,10 @@ static struct blake3fs_entry *add(int type, __u32 parent, const char *name)
 	struct blake3fs_entry *entry = (void *)&table[used];
 	size_t digest = type == S_IFREG ? 32 : 0, len = strlen(name);
 
-	memset(entry, 0, sizeof(*entry) + digest + len + 8);
-	*entry = (struct blake3fs_entry){ parent, .mode = type | 0555, .name_len = len };
+	memset(entry, 0, sizeof(*entry) + digest + len + 16);
+	*entry = (struct blake3fs_entry){ .parent = parent, .mode = type | 0755, .name_len = len };
 	memcpy(entry->text + digest, name, len);
-	used += (sizeof(*entry) + digest + len + 3) & ~3;
+	used += (sizeof(*entry) + digest + len + 7) & ~7;
 	return entry;
 }
 
@@ -63,7 +63,8 @@ static void start(bool with_top)
 	if (context)
 		close(context);
 	context = syscall(SYS_fsopen, "blake3fs", 0);
-	if (context < 0 || !give(FSCONFIG_SET_FD, "folder", NULL, folder))
+	if (context < 0 || !give(FSCONFIG_SET_FD, "folder", NULL, folder) ||
+	    !give(FSCONFIG_SET_STRING, "interface", "2", 0))
 		err(3, "fsopen");
 	used = 0;
 	if (with_top)
@@ -110,8 +111,15 @@ static void wrong_tables(void)
 	refused("half of an entry", "cut short");
 	add(S_IFREG, 0, "a")->mode |= S_ISUID;
 	refused("set-user-id", "bad mode");
-	add(S_IFREG, 0, "a")->mode |= 0200;
-	refused("a bit for writing", "bad mode");
+	add(S_IFREG, 0, "a")->mode |= 0020;
+	refused("the group's bit for writing", "bad mode");
+	add(S_IFREG, 0, "a")->mtime_nsec = 1000000000;
+	refused("a whole second of nanoseconds", "bad time");
+	report(!give(FSCONFIG_SET_STRING, "interface", "3", 0) && strstr(reason, "has interface 2"),
+	       "another interface");
+	close(context);
+	context = syscall(SYS_fsopen, "blake3fs", 0);
+	refused("no interface", "upgrade blake3ctl");
 	add(S_IFCHR, 0, "a");
 	refused("a device", "bad mode");
 	add(S_IFREG, 0, "a")->opener_uid = -1;

@@ -47,10 +47,10 @@ widen() {
 	fi
 }
 
-# stats: print the mount's counts of blocks that were corrupt, and that passed a second read.
+# stats: print the mount's counts.
 stats() {
 	local dir
 
 	dir=/sys/fs/blake3fs/$(mountpoint -d /mnt)
-	echo "corrupt=$(<"$dir/corrupt") retried=$(<"$dir/retried")"
+	echo "corrupt=$(<"$dir/corrupt") retried=$(<"$dir/retried") unreadable=$(<"$dir/unreadable")"
 }

@@ -247,7 +247,7 @@ static size_t put_entry(const struct table *table, const struct node *node, u8 *
 	end = mempcpy(end, node->name, entry->name_len);
 	if (node->path)
 		end = mempcpy(end, node->path, entry->path_len);
-	return (end - to + 3) & ~3;
+	return (end - to + 7) & ~7;
 }
 
 static struct error *send_nodes(const struct table *table)
@@ -290,6 +290,7 @@ struct error *files_send_entries(struct files *files, const struct file *context
 					     source->rights;
 	struct error *error;
 	bool any_large = false;
+	char interface[16];
 	uint16_t zero;
 
 	if (!table)
@@ -300,6 +301,10 @@ struct error *files_send_entries(struct files *files, const struct file *context
 	if (!table->finder || !add_node(table, "", top))
 		return error_of(ENOMEM);
 
+	snprintf(interface, sizeof(interface), "%d", BLAKE3FS_INTERFACE);
+	error = mount_give_text(context, "interface", interface);
+	if (error)
+		return error;
 	error = find_backing(table, source->real, strlen(source->real), &source->top, &zero);
 	for (size_t i = 0; !error && i < files->count; i++)
 		error = add_file(table, &files->list[i], i ? files->list[i - 1].path : "");
