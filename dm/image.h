@@ -58,6 +58,17 @@ enum image_policy { IMAGE_FAIL, IMAGE_RESTART, IMAGE_PANIC };
 enum image_kind { IMAGE_DATA, IMAGE_TREE };
 
 /**
+ * struct image_faults - the faults of one sort that a target has met
+ * @count: how many there have been
+ * @latest: the block of the latest: its number shifted left by one, plus its enum image_kind
+ * @announced: what @count was at the latest uevent
+ */
+struct image_faults {
+	atomic64_t count, latest;
+	u64 announced;
+};
+
+/**
  * struct image - one target
  * @table: the device-mapper table that has the target
  * @data_dev: holds the image, from its start
@@ -81,11 +92,10 @@ enum image_kind { IMAGE_DATA, IMAGE_TREE };
  * @signature_len: the length of @signature, or 0
  * @policy: whether corruption only fails the read, restarts the machine, or panics
  * @loaded: the table has loaded, so a failed check is corruption and not a wrong table
- * @corrupt: counts the times that a block failed its second read too
- * @retried: counts the times that a block failed, and then passed a second read
- * @latest: the latest corrupt block: its number shifted left by one, plus its enum image_kind
- * @announced: what @corrupt was at the latest uevent
- * @event_work: tells userspace of corruption
+ * @corrupt: the times that a block failed its second read too
+ * @unreadable: the times that a device's error failed a read
+ * @retried: counts the times that a block failed its check, and then passed a second read
+ * @event_work: tells userspace of @corrupt and @unreadable
  */
 struct image {
 	struct dm_table *table;
@@ -106,8 +116,8 @@ struct image {
 	size_t signature_len;
 	enum image_policy policy;
 	bool loaded;
-	atomic64_t corrupt, retried, latest;
-	u64 announced;
+	struct image_faults corrupt, unreadable;
+	atomic64_t retried;
 	struct work_struct event_work;
 };
 
@@ -275,6 +285,7 @@ int image_read_page(struct dm_dev *dev, u64 block, unsigned int len, struct page
 
 /* report.c */
 void image_corrupted(struct image *image, enum image_kind kind, u64 block);
+void image_unreadable(struct image *image, enum image_kind kind, u64 block, int err);
 void image_retried(struct image *image, enum image_kind kind, u64 block);
 void image_event_work(struct work_struct *work);
 

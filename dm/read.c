@@ -116,6 +116,18 @@ static void image_share_work(struct work_struct *work)
 		image_end_check(read);
 }
 
+/*
+ * End a read that the data device has failed.  A device may refuse a read-ahead, or a read that
+ * must not wait, and nothing is amiss then: whoever needs the data asks again.
+ */
+static void image_fail(struct image_read *read)
+{
+	if (!(read->bio->bi_opf & REQ_RAHEAD) && read->status != BLK_STS_AGAIN)
+		image_unreadable(read->image, IMAGE_DATA, read->block,
+				 blk_status_to_errno(read->status));
+	image_finish(read, read->status);
+}
+
 static void image_check_work(struct work_struct *work)
 {
 	struct image_read *read = image_read_of(work);
@@ -123,7 +135,7 @@ static void image_check_work(struct work_struct *work)
 	unsigned int cpu = raw_smp_processor_id();
 
 	if (read->status) {
-		image_finish(read, read->status);
+		image_fail(read);
 		return;
 	}
 	image_copy_edges(read);
@@ -149,10 +161,8 @@ static void image_part_done(struct image_read *read, blk_status_t status)
 	if (!image_arrived(read))
 		return;
 
-	/* A device's error, such as a refused read-ahead, is not corruption. */
-	if (read->status)
-		image_finish(read, read->status);
-	else if (read->has_cvs)
+	/* A device's error goes to a worker too, since reporting it may sleep. */
+	if (read->has_cvs && !read->status)
 		image_check_soon(read);
 	else
 		image_queue(read->image->wq, read, image_check_work);

@@ -21,6 +21,7 @@ static int image_reread(struct image_read *read, u64 block, struct page *page)
 	DECLARE_COMPLETION_ONSTACK(done);
 	struct bio_vec vec;
 	struct bio bio;
+	int err;
 
 	image_init_bio(&bio, &vec, read->image->data_dev, block,
 		       blake3_stored_block_len(&read->image->tree, block), page);
@@ -32,7 +33,10 @@ static int image_reread(struct image_read *read, u64 block, struct page *page)
 	while (!wait_for_completion_io_timeout(&done, HZ))
 		;
 	bio_uninit(&bio);
-	return blk_status_to_errno(bio.bi_status);
+	err = blk_status_to_errno(bio.bi_status);
+	if (err)
+		image_unreadable(read->image, IMAGE_DATA, block, err);
+	return err;
 }
 
 /*

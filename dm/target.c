@@ -217,7 +217,7 @@ static void image_status(struct dm_target *ti, status_type_t type, unsigned int 
 {
 	const struct image *image = ti->private;
 	const char *policy = image_policy_names[image->policy];
-	char letter = atomic64_read(&image->corrupt) ? 'C' : 'V';
+	char letter = atomic64_read(&image->corrupt.count) ? 'C' : 'V';
 	unsigned int sz = 0;
 
 	if (type == STATUSTYPE_INFO) {
@@ -254,8 +254,8 @@ static int image_message(struct dm_target *ti, unsigned int argc, char **argv, c
 
 	if (argc != 1 || strcasecmp(argv[0], "counts"))
 		return -EINVAL;
-	DMEMIT("corrupt=%lld retried=%lld\n", atomic64_read(&image->corrupt),
-	       atomic64_read(&image->retried));
+	DMEMIT("corrupt=%lld retried=%lld unreadable=%lld\n", atomic64_read(&image->corrupt.count),
+	       atomic64_read(&image->retried), atomic64_read(&image->unreadable.count));
 	return 1;
 }
 
@@ -273,10 +273,13 @@ static void image_io_hints(struct dm_target *ti, struct queue_limits *limits)
 	limits->io_min = max(limits->io_min, IMAGE_BLOCK_SIZE);
 }
 
-/* With no prepare_ioctl(), no ioctl reaches the data device. */
+/*
+ * The version's minor number is that of the module's interface, which blake3ctl checks.
+ * With no prepare_ioctl(), no ioctl reaches the data device.
+ */
 static struct target_type image_target = {
 	.name		 = "blake3",
-	.version	 = { 1, 1, 0 },
+	.version	 = { 1, 2, 0 },
 	.features	 = DM_TARGET_SINGLETON | DM_TARGET_IMMUTABLE,
 	.module		 = THIS_MODULE,
 	.ctr		 = image_ctr,

@@ -139,6 +139,8 @@ static int tree_descend_uncached(struct image *image, u64 block, unsigned int le
 	int err = image_read_page(image->tree_dev, place, IMAGE_BLOCK_SIZE, page);
 	const struct blake3_cv *all = page_address(page);
 
+	if (err)
+		image_unreadable(image, IMAGE_TREE, place, err);
 	if (!err && !tree_block_is_true(image, all, block, level, cv)) {
 		image_corrupted(image, IMAGE_TREE, place);
 		err = -EBADMSG;

@@ -72,3 +72,7 @@ read_block() {
 letter() {
 	dmsetup status i | cut -d' ' -f4
 }
+
+counts() {
+	dmsetup message i 0 counts | xargs
+}

@@ -9,6 +9,7 @@
  *	around BLOCK	each kind of read that needs that block
  *	burst COUNT	that many reads of 16 KiB at once
  *	blank BLOCK	a part of that block, which must fail and leave only zeroes or the old bytes
+ *	event BLOCK	that block, and print the first of the target's uevents that follows
  *
  * Print which of "right", "failed" (with EIO) and "wrong" any read was.  Exit with 2 if
  * one was wrong, and otherwise with 1 if one failed.
@@ -20,6 +21,7 @@
 #include <fcntl.h>
 #include <linux/aio_abi.h>
 #include <linux/loop.h>
+#include <linux/netlink.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -27,6 +29,7 @@
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/param.h>
+#include <sys/socket.h>
 #include <sys/syscall.h>
 #include <sys/uio.h>
 #include <unistd.h>
@@ -201,6 +204,27 @@ static void blank(int64_t block)
 	right = false;
 }
 
+static void event(int64_t block)
+{
+	struct sockaddr_nl kernel = { .nl_family = AF_NETLINK, .nl_groups = 1 };
+	int events = socket(AF_NETLINK, SOCK_DGRAM, NETLINK_KOBJECT_UEVENT);
+	char text[1024];
+	ssize_t len;
+
+	if (bind(events, (struct sockaddr *)&kernel, sizeof(kernel)))
+		err(3, "can't listen");
+	begin(block * BLOCK);
+	add(0, BLOCK);
+	run();
+	alarm(10);
+	do {
+		len = read(events, text, sizeof(text));
+	} while (len > 0 && !memmem(text, len, "BLAKE3_", 7));
+	for (int i = 0; i < len; i++)
+		putchar(text[i] ?: ' ');
+	failed = false;
+}
+
 int main(int argc, char **argv)
 {
 	int number;
@@ -222,6 +246,8 @@ int main(int argc, char **argv)
 		burst(number);
 	} else if (!strcmp(argv[3], "blank")) {
 		blank(number);
+	} else if (!strcmp(argv[3], "event")) {
+		event(number);
 	} else {
 		bool shared = !strcmp(argv[3], "shared");
 
