@@ -39,6 +39,15 @@ flip forged/big $((300 * 4096))
 describe good
 describe forged
 
+# boot_stores [ARG]: run files/stores, which needs a mock file system and a disk in memory.
+boot_stores() {
+	if [[ ! -d mock ]]; then
+		cp -r "$top/tests/files/mock" .
+		build_other "$tested" "$PWD/mock"
+	fi
+	boot -m "$PWD/mock/mockfs.ko" -a brd.rd_size=163840 "$tested" tests/files/stores "$@"
+}
+
 # boot [GUEST-OPTION...] KERNEL COMMAND...: with the modules, after the FILE:SED-SCRIPT in
 # $edit if that is set. With 2 GiB, most of a 32-bit guest's pages are high memory.
 boot() {
