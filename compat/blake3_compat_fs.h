@@ -4,7 +4,7 @@
 #define _BLAKE3_COMPAT_FS_H
 
 #include <blake3_compat.h>
-#if __has_include(<linux/filelock.h>)
+#ifndef NO_linux_filelock_h
 #include <linux/filelock.h>
 #endif
 #include <linux/fs.h>

@@ -32,6 +32,9 @@ text=$("$@" -E -P -dD -x c - <<END
 #if __has_include(<crypto/utils.h>)
 crypto_utils_h
 #endif
+#if __has_include(<linux/filelock.h>)
+linux_filelock_h
+#endif
 #if __has_include(<linux/hex.h>)
 linux_hex_h
 #endif
@@ -48,7 +51,7 @@ BEGIN {
 	      "blake2b_ctx bvec_kmap_local crypto_utils_h dm_submit_bio_remap export_core " \
 	      "filemap_splice_read folio_end_read generic_file_readonly_mmap_prepare " \
 	      "inode_set_ctime_to_ts inode_set_mtime_to_ts invalid_mnt_idmap set_default_d_op " \
-	      "hrtimer_setup kmap_local_page linux_hex_h linux_unaligned_h " \
+	      "hrtimer_setup kmap_local_page linux_filelock_h linux_hex_h linux_unaligned_h " \
 	      "mapping_set_folio_order_range memcpy_from_bvec rb_add rb_find " \
 	      "security_bdev_setintegrity system_bh_wq system_dfl_wq", names)
 	# The arguments that these used to have
