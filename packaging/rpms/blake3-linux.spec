@@ -92,14 +92,14 @@ fi
 
 %files -n blake3-dkms
 %license COPYING COPYING.BSD
-%doc docs/install.md
+%doc NEWS.md docs/install.md
 %{_usrsrc}/blake3-%{version}
 %dir %{_datadir}/blake3
 %{_datadir}/blake3/module.mk
 
 %files -n blake3-tools
 %license COPYING COPYING.BSD
-%doc docs/dm-verity.md docs/files.md docs/images.md docs/operating.md docs/recipes.md
+%doc NEWS.md docs/dm-verity.md docs/files.md docs/images.md docs/operating.md docs/recipes.md
 %{_bindir}/blake3ctl
 %{_prefix}/sbin/mount.blake3
 %{_prefix}/sbin/umount.blake3

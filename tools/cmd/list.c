@@ -2,6 +2,7 @@
 /* blake3ctl list */
 
 #include "cmd/fleet.h"
+#include "kernel/kernel.h"
 
 enum { JSON = 1 << 10 };
 enum { MOUNT, SOURCE, TYPE, STATE, CORRUPT, RETRIED, DEVICE, DIGEST, COLUMNS };
@@ -9,8 +10,9 @@ enum { MOUNT, SOURCE, TYPE, STATE, CORRUPT, RETRIED, DEVICE, DIGEST, COLUMNS };
 static const char about[] =
 "Print each verified mount and each open image, or only those that are named by a mount\n"
 "point, a device's name or its path. CORRUPT counts the blocks that reads found corrupt,\n"
-"and RETRIED those that passed on a second read. The exit status is 2 if any has met\n"
-"corruption.\n";
+"and RETRIED those that passed on a second read. STATE is \"corrupted\" once a read has met\n"
+"corruption, and \"unreadable\" once one has failed for another cause. The exit status is\n"
+"then 2.\n";
 
 static const struct option_row options[] = {
 	HEADING("\n", 16),
@@ -31,7 +33,9 @@ static const char *state_of(const struct verified *item)
 {
 	if (item->corrupted)
 		return "corrupted";
-	return item->is_image || item->has_counts ? "verified" : "unknown";
+	if (item->unreadable > 0)
+		return "unreadable";
+	return item->corrupt == NO_COUNT ? "unknown" : "verified";
 }
 
 /* A name as one word: spaces, backslashes and control characters are written as \xNN. */
@@ -47,14 +51,19 @@ static char *as_word(const char *name)
 	return word;
 }
 
+static char *count_as_word(long long count)
+{
+	return count == NO_COUNT ? strdup("-") : format_text("%lld", count);
+}
+
 static void fill_row(char *row[COLUMNS], const struct verified *item)
 {
 	row[MOUNT] = as_word(item->dir ?: "-");
 	row[SOURCE] = as_word(item->source);
 	row[TYPE] = strdup(type_of(item));
 	row[STATE] = strdup(state_of(item));
-	row[CORRUPT] = item->has_counts ? format_text("%" PRIu64, item->corrupt) : strdup("-");
-	row[RETRIED] = item->has_counts ? format_text("%" PRIu64, item->retried) : strdup("-");
+	row[CORRUPT] = count_as_word(item->corrupt);
+	row[RETRIED] = count_as_word(item->retried);
 	row[DEVICE] = as_word(item->device);
 	row[DIGEST] = strdup(item->digest);
 }
@@ -87,6 +96,14 @@ static void print_table(const struct inventory *inventory)
 	free(cells);
 }
 
+static void json_count(struct json *json, const char *key, long long count)
+{
+	if (count == NO_COUNT)
+		json_text(json, key, NULL);
+	else
+		json_number(json, key, count);
+}
+
 static void print_json(const struct inventory *inventory)
 {
 	putchar('[');
@@ -99,13 +116,9 @@ static void print_json(const struct inventory *inventory)
 		json_text(&json, "source", item->source);
 		json_text(&json, "type", type_of(item));
 		json_text(&json, "state", state_of(item));
-		if (item->has_counts) {
-			json_number(&json, "corrupt", item->corrupt);
-			json_number(&json, "retried", item->retried);
-		} else {
-			json_text(&json, "corrupt", NULL);
-			json_text(&json, "retried", NULL);
-		}
+		json_count(&json, "corrupt", item->corrupt);
+		json_count(&json, "retried", item->retried);
+		json_count(&json, "unreadable", item->unreadable);
 		json_text(&json, "device", item->device);
 		json_text(&json, "digest", item->digest);
 		json_end(&json);
@@ -118,7 +131,7 @@ static void print_json(const struct inventory *inventory)
 static int run(const struct command *command, int argc, char **argv)
 {
 	struct inventory inventory = {};
-	bool json = false, lacks[2] = {};
+	bool json = false, is_used[MODULES] = {};
 	int status;
 
 	while (next_option(command, argc, argv) != -1)
@@ -132,22 +145,30 @@ static int run(const struct command *command, int argc, char **argv)
 	fflush(stdout);
 
 	for (size_t i = 0; i < inventory.count; i++) {
-		lacks[inventory.items[i].is_image] |= !inventory.items[i].has_counts;
-		if (inventory.items[i].corrupted)
+		const struct verified *item = &inventory.items[i];
+
+		is_used[item->is_image ? IMAGE_MODULE : FILES_MODULE] = true;
+		if (item->corrupted || item->unreadable > 0) {
 			status = EXIT_CORRUPT;
+		} else if (item->corrupt == NO_COUNT) {
+			warnx("can't read the counts of %s from %s", shown(item->device),
+			      item->is_image ? "the device mapper" : FILES_SYSFS_DIR);
+			status = max(status, EXIT_INVALID);
+		}
 	}
-	if (lacks[true])
-		warnx("the dm-blake3 module that is loaded is too old to count blocks; install blake3-dkms "
-		      VERSION ", and reboot");
-	if (lacks[false])
-		warnx("the state of verified files is in /sys/fs/blake3fs, which can't be read");
+	for (enum module module = 0; module < MODULES; module++) {
+		const char *problem = is_used[module] ? interface_problem(module) : NULL;
+
+		if (problem)
+			warnx("some counts may be missing: %s", problem);
+	}
 	inventory_release(&inventory);
-	return status ?: lacks[false];
+	return status;
 }
 
 const struct command list_command = {
 	.name = "list",
-	.summary = "show the verified mounts and open images, and any corruption",
+	.summary = "show the verified mounts and open images, and any failed reads",
 	.arguments = "[--json] [MOUNT...]",
 	.about = about,
 	.options = options,

@@ -28,7 +28,7 @@ static const struct option_row options[] = {
 
 static struct image_request request;
 static const char *list;
-static bool has_digest, is_single, remount, nofail;
+static bool has_digest, is_single, remount, nofail, netdev;
 
 /* Return false for an option that is to be passed on. */
 static bool take_option(const char *name, const char *value)
@@ -54,6 +54,7 @@ static bool take_option(const char *name, const char *value)
 	}
 	remount |= !strcmp(name, "remount");
 	nofail |= !strcmp(name, "nofail");
+	netdev |= !strcmp(name, "_netdev");
 	return false;
 }
 
@@ -145,6 +146,16 @@ static struct error *mount_once(const char *name)
 									 mount_image(name);
 }
 
+/* systemd would order the mount both before the network and after it, and drop a job to cope. */
+static void note_missing_netdev(const char *name)
+{
+	if (netdev || remount || !mount_is_remote(name))
+		return;
+	report(with_advice(fail(0, "%s is on a network file system, but the option _netdev is missing",
+				name),
+			   "Without it, systemd may skip this mount at boot.  In fstab, add _netdev,x-systemd.requires-mounts-for=SOURCE."));
+}
+
 static int run(const struct command *command, int argc, char **argv)
 {
 	const char *namespace = NULL;
@@ -172,6 +183,8 @@ static int run(const struct command *command, int argc, char **argv)
 	request.mount.point.dir = argv[optind + 1];
 
 	error = namespace ? mount_enter_namespace(namespace) : NULL;
+	if (!error)
+		note_missing_netdev(argv[optind]);
 	if (!error && !fake)
 		error = mount_once(argv[optind]);
 	image_release(&request.image);

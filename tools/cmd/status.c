@@ -8,12 +8,27 @@
 static const char about[] =
 "Say whether the module is loaded, which driver serves blake3, and whether AF_ALG,\n"
 "dm-verity, fs-verity, IMA, images, verified files, veritysetup and systemd can use it.\n"
+"Give the interface numbers of the modules for images and files, if they are loaded.\n"
 "Like any use of AF_ALG, this loads the module if it is installed. The exit status is 0\n"
 "if a driver is there.\n";
 
 static void answer(const char *subject, const char *problem)
 {
 	print_result(STDOUT_FILENO, "%-11s%s%s\n", subject, problem ? "no: " : "yes", problem ?: "");
+}
+
+/* Unless there is a @problem, the module's mounts work, even if it is due for a reload. */
+static void answer_for_module(const char *subject, enum module module, const char *problem)
+{
+	const char *mismatch = interface_problem(module);
+	int interface = loaded_interface(module);
+
+	if (problem || interface < 0)
+		answer(subject, problem);
+	else if (mismatch)
+		print_result(STDOUT_FILENO, "%-11syes, but %s\n", subject, mismatch);
+	else
+		print_result(STDOUT_FILENO, "%-11syes, with interface %d\n", subject, interface);
 }
 
 static int run(const struct command *command, int argc, char **argv)
@@ -41,8 +56,8 @@ static int run(const struct command *command, int argc, char **argv)
 	answer("dm-verity:", module ?: dm_verity_problem());
 	answer("fs-verity:", fs_verity_problem(&driver));
 	answer("IMA:", ima_problem(&driver));
-	answer("Images:", module ?: image_target_problem());
-	answer("Files:", module ?: files_problem());
+	answer_for_module("Images:", IMAGE_MODULE, module ?: image_target_problem());
+	answer_for_module("Files:", FILES_MODULE, module ?: files_problem());
 	ask_cryptsetup(&veritysetup, &systemd);
 	print_result(STDOUT_FILENO, "veritysetup: %s\n", veritysetup);
 	print_result(STDOUT_FILENO, "systemd:   %s\n", systemd);

@@ -218,6 +218,23 @@ bool mapper_ask(const char *name, const char *message, char answer[MAPPER_TEXT_S
 	return true;
 }
 
+int mapper_minor_version(const char *type)
+{
+	__autodestroy struct dm_task *task = NULL;
+	struct dm_versions *target;
+
+	free_error(new_task(&task, DM_DEVICE_LIST_VERSIONS, NULL));
+	if (!task || !dm_task_run(task))
+		return -1;
+	target = dm_task_get_versions(task);
+	while (strcmp(target->name, type)) {
+		if (!target->next)
+			return -1;
+		target = (void *)target + target->next;
+	}
+	return target->version[1];
+}
+
 struct error *mapper_remove(const char *name, const char *type, bool deferred)
 {
 	struct mapped_state state;

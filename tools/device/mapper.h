@@ -82,6 +82,8 @@ struct error *mapper_cancel_removal(const char *name, const char *type);
 
 /* Send a message to the target of a device.  Return false if it is refused. */
 bool mapper_ask(const char *name, const char *message, char answer[MAPPER_TEXT_SIZE]);
+/* The second number of a target's version, or -1 if it is not loaded or can't be asked */
+int mapper_minor_version(const char *type);
 
 /* From now on, pass each table and each line of libdevmapper's log to @listener. */
 void mapper_trace(void (*listener)(const char *line));

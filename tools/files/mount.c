@@ -47,8 +47,11 @@ struct error *files_remount(const struct files *files, const struct mount_reques
 static struct error *open_context(struct file *context)
 {
 	struct error *error = mount_open_context(context, FILES_TYPE);
-	const char *problem = error && error->number == ENODEV ? files_problem() : NULL;
+	const char *problem = NULL;
 
+	/* That call has loaded the module, if it could. */
+	if (!error || error->number == ENODEV)
+		problem = files_problem();
 	if (!problem)
 		return error;
 	free_error(error);

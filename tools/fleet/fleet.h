@@ -5,6 +5,8 @@
 
 #include "image/target.h"
 
+#define NO_COUNT	(-1)
+
 /**
  * struct verified - a verified mount, or an open image with no mount in this namespace
  * @dir: the mount point, or NULL
@@ -14,9 +16,11 @@
  * @number: the device number of a file system of verified files
  * @digest: in hex
  * @corrupted: a read has met corruption
- * @has_counts: the kernel gave the next two
  * @corrupt: how often a block has failed its second read too
  * @retried: how often a block has failed, and then passed a second read
+ * @unreadable: how often a read has failed for another cause than corruption
+ *
+ * A count that the kernel did not give is NO_COUNT.
  */
 struct verified {
 	char *dir, *source;
@@ -24,8 +28,8 @@ struct verified {
 	char device[MAPPER_NAME_SIZE];
 	dev_t number;
 	char digest[DIGEST_HEX_SIZE];
-	bool corrupted, has_counts;
-	u64 corrupt, retried;
+	bool corrupted;
+	long long corrupt, retried, unreadable;
 };
 
 struct inventory {

@@ -29,18 +29,12 @@ static struct error *append(struct inventory *inventory, struct verified item, c
 	return error_of(ENOMEM);
 }
 
-static bool read_count(const char *device, const char *name, u64 *count)
+static long long read_count(const char *device, const char *name)
 {
-	__autofree char *path = format_text("/sys/fs/" FILES_TYPE "/%s/%s", device, name);
-	struct error *error;
-	char text[32];
-	size_t len;
+	char path[PATH_MAX];
 
-	error = path ? read_small_file(path, text, sizeof(text) - 1, &len) : error_of(ENOMEM);
-	if (!error)
-		return sscanf(text, "%" SCNu64, count) == 1;
-	free_error(error);
-	return false;
+	snprintf(path, sizeof(path), FILES_SYSFS_DIR "/%s/%s", device, name);
+	return read_number(path, NO_COUNT);
 }
 
 static void format_number(char device[MAPPER_NAME_SIZE], dev_t number)
@@ -57,24 +51,28 @@ static struct error *add_files(struct inventory *inventory, const char *dir,
 
 	format_number(item.device, entry->number);
 	memcpy(item.digest, entry->digest, sizeof(item.digest));
-	item.has_counts = read_count(item.device, "corrupt", &item.corrupt) &&
-			  read_count(item.device, "retried", &item.retried);
-	item.corrupted = item.corrupt;
+	item.corrupt = read_count(item.device, "corrupt");
+	item.retried = read_count(item.device, "retried");
+	item.unreadable = read_count(item.device, "unreadable");
+	item.corrupted = item.corrupt > 0;
 	return append(inventory, item, dir, entry->source + prefix);
 }
 
 static struct error *add_image(struct inventory *inventory, const char *dir,
 			       const struct image_status *status)
 {
-	struct verified item = { .is_image = true };
+	struct verified item = {
+		.is_image = true, .corrupt = NO_COUNT, .retried = NO_COUNT, .unreadable = NO_COUNT
+	};
 	char source[PATH_MAX], answer[MAPPER_TEXT_SIZE];
 
 	memcpy(item.device, status->name, sizeof(item.device));
 	memcpy(item.digest, status->digest, sizeof(item.digest));
-	item.has_counts = mapper_ask(item.device, "counts", answer) &&
-			  sscanf(answer, "corrupt=%" SCNu64 " retried=%" SCNu64, &item.corrupt,
-				 &item.retried) == 2;
-	item.corrupted = status->corrupted || item.corrupt;
+	/* The answer may end early, and the later counts then stay as they are. */
+	if (mapper_ask(item.device, "counts", answer))
+		sscanf(answer, "corrupt=%lld retried=%lld unreadable=%lld", &item.corrupt,
+		       &item.retried, &item.unreadable);
+	item.corrupted = status->corrupted || item.corrupt > 0;
 	name_device(status->data, source, sizeof(source));
 	return append(inventory, item, dir, source);
 }

@@ -46,7 +46,7 @@ const char *device_difference(const struct mapped_identity *top, const struct wi
 		return "another file as its image";
 	if (wish->tree && !device_shows(status.tree, wish->tree))
 		return "another tree";
-	/* "image open", and a mount by an earlier version, record no more than that. */
+	/* "image open" records no more than that. */
 	if (!label.is_shared)
 		return NULL;
 	if (label.signature != wish->label.signature)

@@ -81,8 +81,7 @@ static const char *explain_refusal(const struct mapped_device *device, int numbe
 		return "the image or its tree can't be read";
 	}
 	if (access(IMAGE_MODULE_DIR, F_OK))
-		return image_target_problem() ?: old_module_problem() ?:
-		       "dm-blake3 did not load; try modprobe dm-blake3";
+		return image_target_problem() ?: "dm-blake3 did not load; try modprobe dm-blake3";
 	return "dmesg says why";
 }
 

@@ -7,8 +7,6 @@
 #include "image/image.h"
 #include "image/options.h"
 
-#define IMAGE_TARGET	"blake3"
-
 /**
  * struct image_policy - the target's options
  * @given: the value of each of image_options, which is "" if it takes none, or else NULL

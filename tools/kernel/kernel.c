@@ -7,8 +7,10 @@
 #include <linux/if_alg.h>
 #include <sys/socket.h>
 #include <sys/utsname.h>
+#include <uapi/blake3fs.h>
 #include <unistd.h>
 
+#include "device/mapper.h"
 #include "kernel/kernel.h"
 
 /* Whether a line of a file matches a shell pattern */
@@ -127,20 +129,53 @@ const char *dm_verity_problem(void)
 	return "this kernel has no dm-verity; it needs CONFIG_DM_VERITY";
 }
 
-/* The first release gave no version. */
-const char *old_module_problem(void)
+long long read_number(const char *path, long long otherwise)
 {
-	if (access("/sys/module/blake3/initstate", F_OK) || !access("/sys/module/blake3/version", F_OK))
+	FILE *file = fopen(path, "re");
+	long long number;
+
+	if (!file)
+		return otherwise;
+	if (fscanf(file, "%lld", &number) != 1)
+		number = otherwise;
+	fclose(file);
+	return number;
+}
+
+int loaded_interface(enum module module)
+{
+	/* Asking the device mapper would load it, so the image module has to be there first. */
+	if (access(module == IMAGE_MODULE ? IMAGE_MODULE_DIR : FILES_SYSFS_DIR, F_OK))
+		return -1;
+	if (module == IMAGE_MODULE)
+		return mapper_minor_version(IMAGE_TARGET);
+	/* A module that states no number has the first interface. */
+	return read_number(FILES_SYSFS_DIR "/interface", 1);
+}
+
+const char *interface_problem(enum module module)
+{
+	static const struct {
+		const char *name, *mounts;
+		int interface;
+	} modules[MODULES] = {
+		[IMAGE_MODULE] = { "dm-blake3", "unmount or close every image", IMAGE_INTERFACE },
+		[FILES_MODULE] = { "blake3fs", "unmount all verified files", BLAKE3FS_INTERFACE },
+	};
+	static char texts[MODULES][320];
+	const char *name = modules[module].name;
+	int loaded = loaded_interface(module);
+
+	if (loaded < 0 || loaded == modules[module].interface)
 		return NULL;
-	return "the blake3 module that is loaded is too old for this; install blake3-dkms "
-	       VERSION ", and reboot";
+	snprintf(texts[module], sizeof(texts[module]),
+		 "the loaded %s module has interface %d, and this blake3ctl is for %d; with the modules of version %s installed, reboot, or reload it: first stop the readers, then %s, run modprobe -r %s, and mount again",
+		 name, loaded, modules[module].interface, VERSION, modules[module].mounts, name);
+	return texts[module];
 }
 
 const char *image_target_problem(void)
 {
-	/* Newer modules are installed, and won't load on top of the old one. */
-	if (access(IMAGE_MODULE_DIR, F_OK) && module_is_installed("blake3fs") && old_module_problem())
-		return old_module_problem();
 	if (!access(IMAGE_MODULE_DIR, F_OK) || module_is_installed("dm-blake3"))
 		return NULL;
 	return "the dm-blake3 module is not installed for this kernel; "
@@ -152,14 +187,15 @@ const char *files_problem(void)
 	struct utsname system;
 
 	if (file_has("/proc/filesystems", "*\tblake3fs\n"))
-		return NULL;
+		return interface_problem(FILES_MODULE);
 	uname(&system);
 	if (strverscmp(system.release, "6.1") < 0)
 		return "blake3fs needs Linux 6.1 or later";
 	if (file_has("/proc/sys/crypto/fips_enabled", "1*"))
 		return module_advice();
-	return old_module_problem() ?: module_is_installed("blake3fs") ? NULL :
-	       "the blake3fs module is not installed for this kernel; install blake3-dkms";
+	if (module_is_installed("blake3fs"))
+		return NULL;
+	return "the blake3fs module is not installed for this kernel; install blake3-dkms";
 }
 
 static bool exists(const char *pattern)

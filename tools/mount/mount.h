@@ -47,6 +47,8 @@ struct error *mount_enter_namespace(const char *name);
 struct error *mount_lock_point(const char *dir, struct file *lock);
 /* Return false if @dir is not the top of a mount. */
 bool mount_find(const char *dir, struct mount_entry *found);
+/* Whether a file or a folder lies on a network file system */
+bool mount_is_remote(const char *path);
 
 typedef struct error *(*mount_visitor_t)(void *arg, const char *dir, const struct mount_entry *entry);
 

@@ -145,6 +145,26 @@ bool mount_find(const char *dir, struct mount_entry *found)
 	return is_seen;
 }
 
+bool mount_is_remote(const char *path)
+{
+	/* libmount's own list lacks the file systems of clusters and object stores. */
+	static const char types[] =
+		"nfs,nfs4,cifs,smb3,afs,ceph,lustre,beegfs,gpfs,gfs2,ocfs2,pvfs2,fuse.ceph-fuse,fuse.glusterfs,fuse.sshfs,fuse.rclone,fuse.s3fs,fuse.gcsfuse";
+	struct libmnt_iter *iter = mnt_new_iter(MNT_ITER_FORWARD);
+	struct libmnt_table *table = read_mounts();
+	int id = mount_id_of(path);
+	bool is_remote = false;
+	struct libmnt_fs *fs;
+
+	while (iter && table && !mnt_table_next_fs(table, iter, &fs)) {
+		if (mnt_fs_get_id(fs) == id)
+			is_remote = mnt_fs_match_fstype(fs, types);
+	}
+	mnt_free_iter(iter);
+	mnt_unref_table(table);
+	return is_remote;
+}
+
 struct error *mount_for_each(mount_visitor_t visit, void *arg)
 {
 	struct libmnt_iter *iter = mnt_new_iter(MNT_ITER_FORWARD);
