@@ -130,6 +130,11 @@ fi
 %{_libdir}/pkgconfig/blake3-linux.pc
 
 %changelog
+* Wed Dec 30 2026 BLAKE3 for Linux project <maintainers@blake3-linux.invalid> - 0.3.0-1
+- Reboot or reload the modules after upgrading from 0.2: see NEWS.md.
+- Show modification times and the owner's write bit in verified files.
+- Report reads that fail for another cause than corruption.
+
 * Tue Dec 29 2026 BLAKE3 for Linux project <maintainers@blake3-linux.invalid> - 0.2.0-1
 - Add blake3fs and "blake3ctl files", which verify a folder of ordinary files.
 - Add "blake3ctl list" and "blake3ctl scrub", uevents, and rules for IPE.
