@@ -34,6 +34,7 @@ struct node {
  * @finder: looks up the files
  * @nodes: each folder comes before what is in it
  * @count: how many there are
+ * @size: the bytes of all their files
  * @folder: the node of the latest file's folder
  * @backing: the real path of each backing folder that the kernel has
  * @backing_count: how many there are
@@ -45,6 +46,7 @@ struct table {
 	struct finder *finder;
 	struct node **nodes;
 	size_t count;
+	u64 size;
 	u32 folder;
 	char *backing[BLAKE3FS_MAX_BACKING];
 	unsigned int backing_count;
@@ -86,7 +88,9 @@ static struct node *add_node(struct table *table, const char *name, struct right
 	node->entry.name_len = strcspn(name, "/");
 	node->entry.uid = rights.uid;
 	node->entry.gid = rights.gid;
-	node->entry.mode = rights.mode & (S_IFMT | 0555);
+	node->entry.mode = rights.mode & (S_IFMT | 0755);
+	node->entry.mtime = rights.mtime;
+	node->entry.mtime_nsec = rights.mtime_nsec;
 	nodes[table->count++] = node;
 	return node;
 }
@@ -185,6 +189,7 @@ static struct error *add_file(struct table *table, const struct listed *listed, 
 	node->entry.opener_gid = opener.gid;
 	node->listed = listed;
 	node->is_large = finder->size > BLAKE3FS_SMALL_SIZE;
+	table->size += finder->size;
 	return place_file(table, node);
 }
 
@@ -281,16 +286,23 @@ static struct error *send_nodes(const struct table *table)
 	return error ?: mount_give_bytes(table->context, "entries", batch, used);
 }
 
+static struct error *send_number(const struct file *context, const char *key, u64 number)
+{
+	char text[24];
+
+	snprintf(text, sizeof(text), "%llu", (unsigned long long)number);
+	return mount_give_text(context, key, text);
+}
+
 struct error *files_send_entries(struct files *files, const struct file *context)
 {
 	__cleanup(free_table) struct table *table = calloc(1, sizeof(*table));
 	const struct source *source = &files->source;
 	/* The folder of a single file is no part of what the user asked to show. */
-	struct rights top = source->single ? (struct rights){ .mode = S_IFDIR | 0555 } :
+	struct rights top = source->single ? (struct rights){ .mode = S_IFDIR | 0755 } :
 					     source->rights;
 	struct error *error;
 	bool any_large = false;
-	char interface[16];
 	uint16_t zero;
 
 	if (!table)
@@ -301,8 +313,7 @@ struct error *files_send_entries(struct files *files, const struct file *context
 	if (!table->finder || !add_node(table, "", top))
 		return error_of(ENOMEM);
 
-	snprintf(interface, sizeof(interface), "%d", BLAKE3FS_INTERFACE);
-	error = mount_give_text(context, "interface", interface);
+	error = send_number(context, "interface", BLAKE3FS_INTERFACE);
 	if (error)
 		return error;
 	error = find_backing(table, source->real, strlen(source->real), &source->top, &zero);
@@ -314,5 +325,11 @@ struct error *files_send_entries(struct files *files, const struct file *context
 			error = require_tree(table, table->nodes[i]->listed);
 		any_large |= table->nodes[i]->is_large;
 	}
-	return error ?: (any_large ? send_tree_places(table) : NULL) ?: send_nodes(table);
+	if (!error && any_large)
+		error = send_tree_places(table);
+	if (!error)
+		error = send_number(context, "size", table->size);
+	if (!error)
+		error = send_nodes(table);
+	return error;
 }

@@ -23,10 +23,10 @@ struct acl_entry {
 
 struct acl {
 	u32 version;
-	struct acl_entry entries[64];
+	struct acl_entry entries[];
 };
 
-enum { ACL_OWNER = 0x01, ACL_OTHERS = 0x20 };
+enum { ACL_NAMED_USER = 0x02, ACL_OWNING_GROUP = 0x04, ACL_NAMED_GROUP = 0x08 };
 
 /* rclone answers EIO for the ACL of a file, and admits only for a folder that it has no ACLs. */
 static bool lacks_acls(const char *path)
@@ -37,36 +37,50 @@ static bool lacks_acls(const char *path)
 }
 
 /*
- * With an ACL, the group's bits are only a mask.  And an entry may keep one user from what all
- * others can do.  @len is what the call for the attribute returned.  @path is that of the
- * file, or of its folder with a slash at the end.
+ * With an ACL, the group's bits are a mask on the three kinds of entry below.  Without the ACL,
+ * a named user would get the group's bits or the others'.  A named group's member would get the
+ * others' bits, or else is in the owning group too, and has that group's rights already.
  */
-static mode_t apply_acl(const struct acl *acl, ssize_t len, const char *path, mode_t mode)
+static mode_t apply_acl(const struct acl *acl, size_t len, mode_t mode)
 {
-	if (len < 0 && (errno == ENODATA || errno == EOPNOTSUPP || (errno == EIO && lacks_acls(path))))
-		return mode;
-	/* An ACL that can't be read may say anything. */
-	if (len < 0)
-		return mode & ~0077;
-	for (size_t i = 0; sizeof(acl->version) + (i + 1) * sizeof(*acl->entries) <= (size_t)len; i++) {
-		if (!(le16toh(acl->entries[i].tag) & (ACL_OWNER | ACL_OTHERS)))
-			mode &= ~0007 | le16toh(acl->entries[i].permissions);
+	mode_t mask = mode >> 3 & 07;
+
+	for (size_t i = 0; sizeof(*acl) + (i + 1) * sizeof(*acl->entries) <= len; i++) {
+		mode_t withheld = 07 & ~(le16toh(acl->entries[i].permissions) & mask);
+		unsigned int tag = le16toh(acl->entries[i].tag);
+
+		if (tag == ACL_NAMED_USER || tag == ACL_OWNING_GROUP)
+			mode &= ~(withheld << 3);
+		if (tag == ACL_NAMED_USER || tag == ACL_NAMED_GROUP)
+			mode &= ~withheld;
 	}
-	return mode & ~0070;
+	return mode;
 }
 
-mode_t limit_by_acl(const char *path, mode_t mode)
+static ssize_t get_acl(const struct file *file, const char *path, struct acl *acl, size_t size)
 {
-	struct acl acl;
-
-	return apply_acl(&acl, lgetxattr(path, ACL_NAME, &acl, sizeof(acl)), path, mode);
+	if (file)
+		return fgetxattr(file->fd, ACL_NAME, acl, size);
+	return lgetxattr(path, ACL_NAME, acl, size);
 }
 
-mode_t limit_by_open_acl(const struct file *file, const char *folder, mode_t mode)
+mode_t limit_by_acl(const struct file *file, const char *path, mode_t mode)
 {
-	struct acl acl;
+	__autofree struct acl *acl = NULL;
+	ssize_t len = get_acl(file, path, NULL, 0);
 
-	return apply_acl(&acl, fgetxattr(file->fd, ACL_NAME, &acl, sizeof(acl)), folder, mode);
+	if (len < 0 && (errno == ENODATA || errno == EOPNOTSUPP))
+		return mode;
+	if (len < 0 && errno == EIO && lacks_acls(path))
+		return mode;
+	if (len > 0)
+		acl = malloc(len);
+	if (acl)
+		len = get_acl(file, path, acl, len);
+	/* An ACL that can't be read may say anything. */
+	if (!acl || len <= 0)
+		return mode & ~0077;
+	return apply_acl(acl, len, mode);
 }
 
 /* Whether a user who is in just one group has @bit, which is one of the others' bits */
@@ -75,11 +89,19 @@ static bool allows(const struct rights *rights, u32 uid, u32 gid, mode_t bit)
 	return rights->mode & bit << (uid == rights->uid ? 6 : gid == rights->gid ? 3 : 0);
 }
 
+/* The same, but where OTHER leaves it open, the user may be in the file's group as well. */
+static bool surely_allows(const struct rights *rights, u32 uid, u32 gid, mode_t bit)
+{
+	if ((uid == OTHER || gid == OTHER) && !allows(rights, uid, rights->gid, bit))
+		return false;
+	return allows(rights, uid, gid, bit);
+}
+
 static bool can_pass(const struct way *way, unsigned int from, u32 uid, u32 gid, mode_t bits)
 {
 	for (unsigned int i = from; i < way->depth; i++) {
-		if (!allows(&way->steps[i], uid, gid, PASS) ||
-		    (bits & READ && !allows(&way->steps[i], uid, gid, READ)))
+		if (!surely_allows(&way->steps[i], uid, gid, PASS) ||
+		    (bits & READ && !surely_allows(&way->steps[i], uid, gid, READ)))
 			return false;
 	}
 	return true;
@@ -96,7 +118,7 @@ static bool can_see(const struct finder *finder, u32 uid, u32 gid)
 		return false;
 	return !uid || (can_pass(&finder->way, 1, uid, gid, READ) &&
 			can_pass(finder->actual, 1, uid, gid, 0) &&
-			allows(&finder->rights, uid, gid, READ));
+			surely_allows(&finder->rights, uid, gid, READ));
 }
 
 void narrow_audience(struct audience *audience, const struct finder *finder)
@@ -128,7 +150,6 @@ struct rights shown_rights(const struct finder *finder)
 	struct rights shown = finder->rights;
 	const struct way *way = finder->actual;
 
-	shown.mode &= S_IFMT | 0555;
 	/* The mount shows the folders on the way to a link, but not those beyond it. */
 	if (way == &finder->way)
 		return shown;
@@ -136,8 +157,11 @@ struct rights shown_rights(const struct finder *finder)
 		shown.mode &= ~0007;
 	if (!can_pass(way, 1, OTHER, shown.gid, 0))
 		shown.mode &= ~0070;
-	if (!can_pass(way, 1, shown.uid, OTHER, 0))
+	if (!can_pass(way, 1, shown.uid, OTHER, 0)) {
+		/* The right to write was the owner's, and does not pass to root. */
 		shown.uid = 0;
+		shown.mode &= ~0200;
+	}
 	return shown;
 }
 

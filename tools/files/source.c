@@ -12,7 +12,12 @@ struct brief_stat {
 	u64 attributes;
 	u32 links, uid, gid;
 	uint16_t mode, spare;
-	u64 inode, size, rest[26];
+	u64 inode, size, blocks, known_attributes;
+	struct {
+		int64_t seconds;
+		u32 nanoseconds, spare;
+	} atime, btime, ctime, mtime;
+	u64 rest[16];
 };
 
 #define WANT_BASIC_STATS	0x7ff
@@ -25,9 +30,12 @@ static bool examine(int folder, const char *name, const char *path, struct brief
 	if (syscall(SYS_statx, folder, name, AT_SYMLINK_NOFOLLOW | AT_EMPTY_PATH, WANT_BASIC_STATS,
 		    st))
 		return false;
-	*rights = (struct rights){ st->uid, st->gid, st->mode, st->mode };
+	*rights = (struct rights){
+		.uid = st->uid, .gid = st->gid, .mode = st->mode, .most = st->mode,
+		.mtime = st->mtime.seconds, .mtime_nsec = st->mtime.nanoseconds,
+	};
 	if (S_ISREG(st->mode) || S_ISDIR(st->mode))
-		rights->mode = limit_by_acl(path, st->mode);
+		rights->mode = limit_by_acl(NULL, path, st->mode);
 	return true;
 }
 
@@ -232,7 +240,7 @@ struct error *open_found(const struct finder *finder, struct file *file)
 	/* The rights that were seen decide who learns its digest. */
 	if (fstat(file->fd, &st) || st.st_uid != finder->rights.uid ||
 	    st.st_gid != finder->rights.gid ||
-	    limit_by_open_acl(file, finder->actual->path, st.st_mode) != finder->rights.mode)
+	    limit_by_acl(file, finder->actual->path, st.st_mode) != finder->rights.mode)
 		return fail(EXIT_INVALID, "%s was replaced while it was read", file->name);
 	return NULL;
 }

@@ -13,15 +13,19 @@
 #include "file/file.h"
 
 /**
- * struct rights - who may do what with a file or a folder
+ * struct rights - who may do what with a file or a folder, and when it was modified
  * @uid: its owner
  * @gid: its group
  * @mode: grants no more than an ACL beside it does
  * @most: its plain mode, which withholds nothing that an ACL grants
+ * @mtime: its modification time, in seconds since 1970
+ * @mtime_nsec: the nanoseconds of that time
  */
 struct rights {
 	u32 uid, gid;
 	mode_t mode, most;
+	int64_t mtime;
+	u32 mtime_nsec;
 };
 
 /**
@@ -106,9 +110,11 @@ struct audience {
 	bool lacks_owner, lacks_group, lacks_others;
 };
 
-/* rights.c.  Cut @mode down to what the ACL of @path, if it has one, lets it mean. */
-mode_t limit_by_acl(const char *path, mode_t mode);
-mode_t limit_by_open_acl(const struct file *file, const char *folder, mode_t mode);
+/*
+ * rights.c.  Take from @mode whatever an ACL withholds from somebody.  The ACL is that of @path,
+ * or of @file if that is not NULL.  @path is then the file's folder, with a slash at the end.
+ */
+mode_t limit_by_acl(const struct file *file, const char *path, mode_t mode);
 /* Leave in @audience only those who can read the file that was just found. */
 void narrow_audience(struct audience *audience, const struct finder *finder);
 /* The owner and mode for a list, which tells of the files' names and contents */
