@@ -64,7 +64,7 @@ static int b3fs_getattr(struct mnt_idmap *idmap, const struct path *path, struct
 	/* With fewer blocks than bytes, cp and tar would look for holes. */
 	stat->blocks = DIV_ROUND_UP_ULL(stat->size, B3FS_BLOCK_SIZE) * (B3FS_BLOCK_SIZE / 512);
 	stat->btime = file->fs->time;
-	stat->result_mask |= STATX_BTIME;
+	stat->result_mask |= STATX_ATIME | STATX_BTIME;
 	return 0;
 }
 
