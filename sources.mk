@@ -18,7 +18,7 @@ blake3_shash := crypto/drivers.c crypto/shash.c crypto/pool.c crypto/stages.c cr
 
 # dm-blake3.ko
 blake3_dm := dm/target.c dm/read.c dm/small.c dm/recheck.c dm/order.c dm/block.c dm/tree.c \
-	     dm/report.c dm/signature.c
+	     dm/bounce.c dm/report.c dm/signature.c
 
 # blake3fs.ko
 blake3_fs := fs/super.c fs/entries.c fs/inode.c fs/size.c fs/read.c fs/queue.c fs/fill.c \

@@ -165,15 +165,45 @@ void image_submit_for(struct image_read *read, struct bio *bio)
 	dm_submit_bio_remap(read->bio, bio);
 }
 
-/* Read a block on behalf of no particular reader, and wait.  Never call this from ->map(). */
-int image_read_page(struct dm_dev *dev, u64 block, unsigned int len, struct page *page)
+static void image_page_done(struct bio *bio)
 {
+	complete(bio->bi_private);
+}
+
+/*
+ * Fill @page with a block of the image or of the tree's device, by way of a bounce page.  Read
+ * it on behalf of @read, unless that is NULL.  This waits, so never call it from ->map().
+ */
+int image_read_page(struct image *image, enum image_kind kind, u64 block, struct page *page,
+		    struct image_read *read)
+{
+	struct page *bounce = mempool_alloc(&image->bounce_pages, GFP_NOIO);
+	DECLARE_COMPLETION_ONSTACK(done);
 	struct bio_vec vec;
 	struct bio bio;
 	int err;
 
-	image_init_bio(&bio, &vec, dev, block, len, page);
-	err = submit_bio_wait(&bio);
+	if (kind == IMAGE_TREE)
+		image_init_bio(&bio, &vec, image->tree_dev, block, IMAGE_BLOCK_SIZE, bounce);
+	else
+		image_init_bio(&bio, &vec, image->data_dev, block,
+			       blake3_stored_block_len(&image->tree, block), bounce);
+	bio.bi_opf |= REQ_SYNC;
+	bio.bi_end_io = image_page_done;
+	bio.bi_private = &done;
+	if (read)
+		image_submit_for(read, &bio);
+	else
+		submit_bio(&bio);
+	/* A throttled read may take any time.  Wake each second, so as not to seem a hung task. */
+	while (!wait_for_completion_io_timeout(&done, HZ))
+		;
 	bio_uninit(&bio);
+	memcpy(page_address(page), page_address(bounce), IMAGE_BLOCK_SIZE);
+	mempool_free(bounce, &image->bounce_pages);
+
+	err = blk_status_to_errno(bio.bi_status);
+	if (err)
+		image_unreadable(image, kind, block, err);
 	return err;
 }

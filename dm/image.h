@@ -14,6 +14,7 @@
  * Read		One bio that the target is given.  The reader is whoever submitted it.
  * Small read	A read of at most SMALL_MAX_BLOCKS blocks; see small.c.
  * Edge		The first or last block of a read, if the reader wants only a part of it.
+ * Bounce page	A page that a device reads into, and whose contents are checked only in a copy.
  * Share	The part of a read that one worker checks.
  * Batch	Blocks, of one read or of several, that are hashed side by side with SIMD.
  * Leader	A read that a later read, its follower, may have to wait for; see order.c.
@@ -74,13 +75,22 @@ struct image_faults {
  * @data_dev: holds the image, from its start
  * @tree_dev: holds the tree
  * @bufio: caches the tree
- * @wq: fetches the tree, and checks the reads that are not checked in a softirq or where
+ * @wq: checks the reads whose CVs are cached, unless they are checked in a softirq or where
  *	they complete
+ * @tree_wq: fetches the tree for the other reads, and checks them.  A workqueue of its own,
+ *	because its workers wait for the tree's device, which may stall.
  * @recheck_wq: reads blocks again.  A workqueue of its own, because a cgroup may
  *	throttle those reads, which must not hold up other readers.
- * @data_pages: bounce pages for the image's blocks
- * @tree_pages: bounce pages for tree blocks.  A pool of its own, because a read may
+ * @data_pages: pages in which the image's blocks are checked.  No device is given one.
+ * @tree_pages: the same for tree blocks.  A pool of its own, because a read may
  *	need one while it holds a data page.
+ * @bounce_pages: pages that a device reads into, to fill one of @data_pages or @tree_pages
+ * @copies: has the bit of each enum image_kind whose device may keep the pages that it is
+ *	given; see bounce.c
+ * @names_copies: the table gave @copies
+ * @tree_copy_lock: held while a cached tree block is copied and checked
+ * @recheck_lock: protects @rechecks, and the reads that wait behind those
+ * @rechecks: the reads that have a worker of @recheck_wq, or are queued for one
  * @order_lock: protects @leaders
  * @leaders: the reads that a later read may have to wait for; see order.c
  * @tree: the image's size, and the shape of its tree
@@ -101,8 +111,13 @@ struct image {
 	struct dm_table *table;
 	struct dm_dev *data_dev, *tree_dev;
 	struct dm_bufio_client *bufio;
-	struct workqueue_struct *wq, *recheck_wq;
-	mempool_t data_pages, tree_pages;
+	struct workqueue_struct *wq, *tree_wq, *recheck_wq;
+	mempool_t data_pages, tree_pages, bounce_pages;
+	unsigned int copies;
+	bool names_copies;
+	struct mutex tree_copy_lock;	/* never held while waiting for a device */
+	spinlock_t recheck_lock;	/* taken in any context */
+	struct list_head rechecks;
 	spinlock_t order_lock;	/* taken in any context */
 	struct list_head leaders;
 	struct blake3_stored tree;
@@ -152,6 +167,8 @@ struct image_share {
  * @end_io: the bi_end_io that device-mapper had put in @bio, to restore when the read ends
  * @cgroup: the reader's I/O cgroup, or NULL.  It is kept here because @bio drops its own
  *	reference when its data has arrived.
+ * @wq: the image's workqueue that checks this read
+ * @bounce: the first run of the read's bounce pages, or NULL
  * @iter: a copy of @bio's iterator, from before anything advanced it
  * @block: the number of the read's first block
  * @count: the number of blocks in the read, including its edges
@@ -160,8 +177,11 @@ struct image_share {
  * @status: the error of a device, or of a tree block that failed its check
  * @has_cvs: @cvs is filled in
  * @suspect: a block has not passed, so the read must be checked again
+ * @is_unread: there was no memory for bounce pages, so no block has been read
  * @share_count: how many of @shares check the blocks
  * @node: links the read into a list of small reads that wait to be checked
+ * @recheck_node: links the read into the image's rechecks, or into another read's @waiting
+ * @waiting: reads of the same cgroup that are to be checked again after this one
  * @leader_node: links the read into the image's list of leaders
  * @task: the task that submitted the read if the read is a leader, or else NULL.  The
  *	pointer is only compared, never dereferenced.
@@ -177,15 +197,17 @@ struct image_read {
 	struct bio *bio;
 	bio_end_io_t *end_io;
 	struct cgroup_subsys_state *cgroup;
+	struct workqueue_struct *wq;
+	struct image_bounce *bounce;
 	struct bvec_iter iter;
 	u64 block;
 	unsigned int count;
 	atomic_t pending;
 	blk_status_t status;
-	bool has_cvs, suspect;
+	bool has_cvs, suspect, is_unread;
 	unsigned int share_count;
 	struct llist_node node;
-	struct list_head leader_node;
+	struct list_head recheck_node, waiting, leader_node;
 	const struct task_struct *task;
 	struct image_read *follower;
 	struct blake3_cv cvs[SMALL_MAX_BLOCKS];
@@ -211,7 +233,7 @@ struct image_batch {
  * struct image_cvs - a checked tree block, which stays in memory until image_tree_put()
  * @cvs: points into the tree block, at the CV that was asked for
  * @buffer: the dm-bufio buffer that holds the tree block, or NULL
- * @page: the bounce page that holds the tree block if it was read past dm-bufio, or NULL
+ * @page: the page that holds the tree block if it was read past dm-bufio, or NULL
  */
 struct image_cvs {
 	const struct blake3_cv *cvs;
@@ -227,6 +249,11 @@ static inline struct image_edge *image_edge_of(struct image_read *read, u64 bloc
 	if (block == read->block + read->count - 1 && read->last_edge.is_used)
 		return &read->last_edge;
 	return NULL;
+}
+
+static inline bool image_copies(const struct image *image, enum image_kind kind)
+{
+	return image->copies & BIT(kind);
 }
 
 static inline struct gendisk *image_disk(const struct image *image)
@@ -255,6 +282,7 @@ static inline void image_queue(struct workqueue_struct *wq, struct image_read *r
 
 /* read.c */
 int image_map(struct dm_target *ti, struct bio *bio);
+void image_submit_part(struct image_read *read, struct bio *bio);
 void image_copy_edges(struct image_read *read);
 void image_end_check(struct image_read *read);
 void image_finish(struct image_read *read, blk_status_t status);
@@ -266,7 +294,12 @@ void image_small_init(void);
 void image_small_exit(void);
 
 /* recheck.c */
-void image_recheck_work(struct work_struct *work);
+void image_recheck_soon(struct image_read *read);
+
+/* bounce.c */
+void image_bounce_submit(struct image_read *read);
+void image_bounce_copy(struct image_read *read);
+void image_bounce_free(struct image_read *read);
 
 /* order.c */
 void image_order_begin(struct image_read *read);
@@ -281,7 +314,8 @@ void image_copy(struct image_read *read, struct bvec_iter *iter, u8 *bytes, bool
 void image_init_bio(struct bio *bio, struct bio_vec *vec, struct dm_dev *dev, u64 block,
 		    unsigned int len, struct page *page);
 void image_submit_for(struct image_read *read, struct bio *bio);
-int image_read_page(struct dm_dev *dev, u64 block, unsigned int len, struct page *page);
+int image_read_page(struct image *image, enum image_kind kind, u64 block, struct page *page,
+		    struct image_read *read);
 
 /* report.c */
 void image_corrupted(struct image *image, enum image_kind kind, u64 block);

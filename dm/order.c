@@ -9,7 +9,8 @@
  *
  * So a bio that is full is called a leader.  A bio from the same task that starts where a
  * leader ends is that leader's follower.  Both are read from the device at the same time, but
- * the follower is checked only when the leader has ended.
+ * the follower is checked only when the leader has ended.  The two must be of one cgroup too:
+ * a kernel thread submits bios for many cgroups, and one of those may be throttled.
  */
 
 #include "image.h"
@@ -48,7 +49,7 @@ void image_order_begin(struct image_read *read)
 
 	spin_lock_irqsave(&image->order_lock, flags);
 	list_for_each_entry(leader, &image->leaders, leader_node) {
-		if (leader->task == current &&
+		if (leader->task == current && leader->cgroup == read->cgroup &&
 		    bvec_iter_end_sector(leader->iter) == read->iter.bi_sector) {
 			leader->follower = read;
 			atomic_inc(&read->pending);

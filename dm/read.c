@@ -12,6 +12,7 @@
  * are hashed in place: a small read's straight away (small.c), and a longer read's by
  * workers, on several CPUs if it is long enough.
  * A read that does not pass there is checked again, a block at a time (recheck.c).
+ * A device that may keep the pages that it is given gets neither kind of page (bounce.c).
  *
  * A bio is never cut in two, so that recheck.c can rewrite all its blocks in order.
  */
@@ -31,6 +32,7 @@ void image_finish(struct image_read *read, blk_status_t status)
 	struct image_read *follower = image_order_end(read);
 	struct bio *bio = read->bio;
 
+	image_bounce_free(read);
 	if (read->first_edge.page)
 		__free_page(read->first_edge.page);
 	if (read->last_edge.page)
@@ -43,14 +45,14 @@ void image_finish(struct image_read *read, blk_status_t status)
 
 	/* Leave the follower to a worker, or a long chain of followers would end by recursion. */
 	if (follower && image_arrived(follower))
-		image_queue(follower->image->wq, follower, image_check_work);
+		image_queue(follower->wq, follower, image_check_work);
 }
 
 /* Once all of a read's blocks have been hashed, end the read, or recheck it if it is suspect. */
 void image_end_check(struct image_read *read)
 {
 	if (read->suspect && !read->status)
-		image_queue(read->image->recheck_wq, read, image_recheck_work);
+		image_recheck_soon(read);
 	else
 		image_finish(read, read->status);
 }
@@ -138,6 +140,11 @@ static void image_check_work(struct work_struct *work)
 		image_fail(read);
 		return;
 	}
+	if (read->is_unread) {
+		image_recheck_soon(read);
+		return;
+	}
+	image_bounce_copy(read);
 	image_copy_edges(read);
 	read->share_count = clamp(read->count / SHARE_MIN_BLOCKS, 1U, most);
 	atomic_set(&read->pending, read->share_count);
@@ -149,7 +156,7 @@ static void image_check_work(struct work_struct *work)
 		cpu = cpumask_next(cpu, cpu_online_mask);
 		if (cpu >= nr_cpu_ids)
 			cpu = cpumask_first(cpu_online_mask);
-		queue_work_on(cpu, read->image->wq, image_work(read, share, image_share_work));
+		queue_work_on(cpu, read->wq, image_work(read, share, image_share_work));
 	}
 	image_share_work(work);
 }
@@ -165,7 +172,7 @@ static void image_part_done(struct image_read *read, blk_status_t status)
 	if (read->has_cvs && !read->status)
 		image_check_soon(read);
 	else
-		image_queue(read->image->wq, read, image_check_work);
+		image_queue(read->wq, read, image_check_work);
 }
 
 static void image_data_done(struct bio *bio)
@@ -173,10 +180,19 @@ static void image_data_done(struct bio *bio)
 	image_part_done(dm_per_bio_data(bio, sizeof(struct image_read)), bio->bi_status);
 }
 
-static void image_edge_done(struct bio *bio)
+static void image_own_bio_done(struct bio *bio)
 {
 	bio_uninit(bio);
 	image_part_done(bio->bi_private, bio->bi_status);
+}
+
+/* Submit a bio of our own, for which the read then waits. */
+void image_submit_part(struct image_read *read, struct bio *bio)
+{
+	bio->bi_end_io = image_own_bio_done;
+	bio->bi_private = read;
+	atomic_inc(&read->pending);
+	image_submit_for(read, bio);
 }
 
 static void image_tree_work(struct work_struct *work)
@@ -200,15 +216,12 @@ static void image_read_edge(struct image_read *read, struct image_edge *edge, u6
 	 * old contents if the device has written nothing.
 	 */
 	edge->page = alloc_page(GFP_NOWAIT | __GFP_NOWARN | __GFP_ZERO);
-	if (!edge->page)
+	if (!edge->page || image_copies(read->image, IMAGE_DATA))
 		return;
 
 	image_init_bio(&edge->bio, &edge->vec, read->image->data_dev, block,
 		       blake3_stored_block_len(&read->image->tree, block), edge->page);
-	edge->bio.bi_end_io = image_edge_done;
-	edge->bio.bi_private = read;
-	atomic_inc(&read->pending);
-	image_submit_for(read, &edge->bio);
+	image_submit_part(read, &edge->bio);
 }
 
 /*
@@ -233,7 +246,9 @@ static void image_submit(struct image_read *read)
 
 	if (first > read->block)
 		image_read_edge(read, &read->first_edge, read->block);
-	if (first < end) {
+	if (image_copies(read->image, IMAGE_DATA)) {
+		image_bounce_submit(read);
+	} else if (first < end) {
 		bio->bi_iter = image_iter_at(read, first);
 		bio->bi_iter.bi_size = (end - first) << IMAGE_BLOCK_SHIFT;
 		bio->bi_end_io = image_data_done;
@@ -267,6 +282,8 @@ int image_map(struct dm_target *ti, struct bio *bio)
 	read->count = (bio_end_sector(bio) - 1) / IMAGE_BLOCK_SECTORS - read->block + 1;
 	read->status = BLK_STS_OK;
 	read->suspect = false;
+	read->is_unread = false;
+	read->bounce = NULL;
 	read->first_edge.is_used = false;
 	read->first_edge.page = NULL;
 	read->last_edge.is_used = false;
@@ -275,15 +292,20 @@ int image_map(struct dm_target *ti, struct bio *bio)
 	atomic_set(&read->pending, 1);
 	image_order_begin(read);
 
-	/* A real-time kernel is better served by workers, whose priority can be set. */
-	small = read->count <= SMALL_MAX_BLOCKS && !IS_ENABLED(CONFIG_PREEMPT_RT);
+	/*
+	 * A real-time kernel is better served by workers, whose priority can be set.  Only
+	 * workers copy from bounce pages.
+	 */
+	small = read->count <= SMALL_MAX_BLOCKS && !IS_ENABLED(CONFIG_PREEMPT_RT) &&
+		!image_copies(image, IMAGE_DATA);
 	cached = image_tree_peek(image, read->block, read->count, small ? read->cvs : NULL);
 	read->has_cvs = small && cached;
+	read->wq = cached ? image->wq : image->tree_wq;
 	if (read->has_cvs)
 		image_expect_soon(read);
 	if (!cached) {
 		atomic_inc(&read->pending);
-		image_queue(image->wq, read, image_tree_work);
+		image_queue(read->wq, read, image_tree_work);
 	}
 	image_submit(read);
 	image_part_done(read, BLK_STS_OK);

@@ -7,15 +7,24 @@
 
 #include <linux/dm-bufio.h>
 #include <linux/fips.h>
+#include <linux/major.h>
 #include <linux/module.h>
 
 #include "image.h"
 
 #define OPTION_KEY	"root_hash_sig_key_desc"
+#define OPTION_COPY	"copy_before_check"
 
 static const char *const image_policy_names[] = {
 	[IMAGE_RESTART] = "restart_on_corruption",
 	[IMAGE_PANIC] = "panic_on_corruption",
+};
+
+static const char *const image_copies_names[] = {
+	[0] = "none",
+	[BIT(IMAGE_DATA)] = "data",
+	[BIT(IMAGE_TREE)] = "tree",
+	[BIT(IMAGE_DATA) | BIT(IMAGE_TREE)] = "both",
 };
 
 static int image_refuse(struct dm_target *ti, char *reason, int err)
@@ -24,9 +33,24 @@ static int image_refuse(struct dm_target *ti, char *reason, int err)
 	return err;
 }
 
+static int image_parse_copies(struct dm_target *ti, struct dm_arg_set *args)
+{
+	struct image *image = ti->private;
+	int copies = -EINVAL;
+
+	if (args->argc && !image->names_copies)
+		copies = match_string(image_copies_names, ARRAY_SIZE(image_copies_names),
+				      dm_shift_arg(args));
+	if (copies < 0)
+		return image_refuse(ti, "Expected one of none, data, tree and both", -EINVAL);
+	image->copies = copies;
+	image->names_copies = true;
+	return 0;
+}
+
 static int image_parse_options(struct dm_target *ti, struct dm_arg_set *args)
 {
-	static const struct dm_arg range = { 0, 4, "Invalid number of options" };
+	static const struct dm_arg range = { 0, 6, "Invalid number of options" };
 	struct image *image = ti->private;
 	unsigned int count;
 	int err;
@@ -41,6 +65,12 @@ static int image_parse_options(struct dm_target *ti, struct dm_arg_set *args)
 		const char *option = dm_shift_arg(args);
 		enum image_policy policy = IMAGE_PANIC;
 
+		if (!strcasecmp(option, OPTION_COPY)) {
+			err = image_parse_copies(ti, args);
+			if (err)
+				return err;
+			continue;
+		}
 		if (!strcasecmp(option, OPTION_KEY)) {
 			if (!args->argc || image->key_desc)
 				return image_refuse(ti, "Expected one key description", -EINVAL);
@@ -80,6 +110,11 @@ static int image_parse(struct dm_target *ti, unsigned int argc, char **argv)
 	return image_parse_options(ti, &options);
 }
 
+static bool image_is_loop(const struct dm_dev *dev)
+{
+	return dev->bdev->bd_disk->major == LOOP_MAJOR;
+}
+
 static int image_open_devices(struct dm_target *ti, const char *data, const char *tree)
 {
 	struct image *image = ti->private;
@@ -95,6 +130,12 @@ static int image_open_devices(struct dm_target *ti, const char *data, const char
 	if (err)
 		return image_refuse(ti, "Tree device lookup failed", err);
 
+	/* Only userspace can tell what file system a loop device reads from. */
+	if (!image->names_copies && image_is_loop(image->data_dev))
+		image->copies |= BIT(IMAGE_DATA);
+	if (!image->names_copies && image_is_loop(image->tree_dev))
+		image->copies |= BIT(IMAGE_TREE);
+
 	if (ti->len > bdev_nr_sectors(image->data_dev->bdev))
 		return image_refuse(ti, "Data device is too small", -EINVAL);
 	blake3_stored_init(&image->tree, ti->len << SECTOR_SHIFT);
@@ -109,19 +150,25 @@ static int image_open_devices(struct dm_target *ti, const char *data, const char
 }
 
 /*
- * Set up the workqueues and the bounce pages.  One reserved page for data and one for the tree
- * are enough for reads to go on, in turn, when there is no free memory.
+ * Set up the workqueues and the pools of pages.  One reserved page in each pool is enough for
+ * reads to go on, in turn, when there is no free memory.
  */
 static int image_reserve(struct dm_target *ti)
 {
 	struct image *image = ti->private;
+	unsigned int flags = WQ_MEM_RECLAIM | WQ_UNBOUND;
 
-	image->wq = alloc_workqueue("dm-blake3", WQ_MEM_RECLAIM | WQ_UNBOUND | WQ_HIGHPRI, 0);
-	image->recheck_wq = alloc_workqueue("dm-blake3-recheck", WQ_MEM_RECLAIM | WQ_UNBOUND, 0);
-	if (!image->wq || !image->recheck_wq || mempool_init_page_pool(&image->data_pages, 1, 0) ||
-	    mempool_init_page_pool(&image->tree_pages, 1, 0))
+	image->wq = alloc_workqueue("dm-blake3", flags | WQ_HIGHPRI, 0);
+	image->tree_wq = alloc_workqueue("dm-blake3-tree", flags | WQ_HIGHPRI, 0);
+	image->recheck_wq = alloc_workqueue("dm-blake3-recheck", flags, 0);
+	if (!image->wq || !image->tree_wq || !image->recheck_wq ||
+	    mempool_init_page_pool(&image->data_pages, 1, 0) ||
+	    mempool_init_page_pool(&image->tree_pages, 1, 0) ||
+	    mempool_init_page_pool(&image->bounce_pages, 1, 0))
 		return image_refuse(ti, "Out of memory", -ENOMEM);
 
+	spin_lock_init(&image->recheck_lock);
+	INIT_LIST_HEAD(&image->rechecks);
 	spin_lock_init(&image->order_lock);
 	INIT_LIST_HEAD(&image->leaders);
 	ti->per_io_data_size = sizeof(struct image_read);
@@ -148,8 +195,7 @@ static int image_check_last_block(struct dm_target *ti)
 		return image_refuse(ti, "Cannot read the tree", err);
 
 	page = mempool_alloc(&image->data_pages, GFP_NOIO);
-	err = image_read_page(image->data_dev, block, blake3_stored_block_len(&image->tree, block),
-			      page);
+	err = image_read_page(image, IMAGE_DATA, block, page, NULL);
 	if (err)
 		ti->error = "Cannot read the last block";
 	else if (!blake3_stored_block_is_true(&image->tree, block, page_address(page), &cv))
@@ -165,11 +211,14 @@ static void image_dtr(struct dm_target *ti)
 
 	if (image->recheck_wq)
 		destroy_workqueue(image->recheck_wq);
+	if (image->tree_wq)
+		destroy_workqueue(image->tree_wq);
 	if (image->wq)
 		destroy_workqueue(image->wq);
 	flush_work(&image->event_work);
 	if (image->bufio)
 		dm_bufio_client_destroy(image->bufio);
+	mempool_exit(&image->bounce_pages);
 	mempool_exit(&image->tree_pages);
 	mempool_exit(&image->data_pages);
 	if (image->tree_dev)
@@ -217,6 +266,7 @@ static void image_status(struct dm_target *ti, status_type_t type, unsigned int 
 {
 	const struct image *image = ti->private;
 	const char *policy = image_policy_names[image->policy];
+	unsigned int words = !!policy + 2 * !!image->key_desc + 2 * image->names_copies;
 	char letter = atomic64_read(&image->corrupt.count) ? 'C' : 'V';
 	unsigned int sz = 0;
 
@@ -225,12 +275,14 @@ static void image_status(struct dm_target *ti, status_type_t type, unsigned int 
 	} else if (type == STATUSTYPE_TABLE) {
 		DMEMIT("1 %s %s %llu %32phN", image->data_dev->name, image->tree_dev->name,
 		       image->tree_start, image->digest);
-		if (policy || image->key_desc)
-			DMEMIT(" %d", !!policy + 2 * !!image->key_desc);
+		if (words)
+			DMEMIT(" %u", words);
 		if (policy)
 			DMEMIT(" %s", policy);
 		if (image->key_desc)
 			DMEMIT(" " OPTION_KEY " %s", image->key_desc);
+		if (image->names_copies)
+			DMEMIT(" " OPTION_COPY " %s", image_copies_names[image->copies]);
 	} else if (type == STATUSTYPE_IMA) {
 		DMEMIT_TARGET_NAME_VERSION(ti->type);
 		DMEMIT(",hash_failed=%c,blake3_version=1", letter);

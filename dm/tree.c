@@ -6,6 +6,9 @@
  * dm-bufio may drop a tree block and read it again, so the flag that says that a block has been
  * checked is kept with the buffer, and a new buffer starts unchecked.  A task holds only one
  * buffer at a time, because holding two could deadlock.
+ *
+ * If the tree's device may keep the pages that it is given, a buffer's data is only a bounce
+ * page.  The block is then checked and used in a copy, which is kept beside the flag.
  */
 
 #include <linux/dm-bufio.h>
@@ -21,14 +24,37 @@ static u64 tree_block_of(const struct image *image, u64 block, unsigned int leve
 	return image->tree_start + image->tree.start[level] + blake3_stored_index(block, level);
 }
 
-static bool *tree_checked(struct dm_buffer *buffer)
+/**
+ * struct tree_aux - what is kept with each of dm-bufio's buffers
+ * @checked: the tree block is true
+ * @copy: the tree block, if the image copies its tree
+ */
+struct tree_aux {
+	bool checked;
+	struct blake3_cv copy[];
+};
+
+static struct tree_aux *tree_aux(struct dm_buffer *buffer)
 {
 	return dm_bufio_get_aux_data(buffer);
 }
 
+static bool tree_is_checked(struct dm_buffer *buffer)
+{
+	/* This pairs with the release in tree_check_buffer(), so that the copy is seen too. */
+	return smp_load_acquire(&tree_aux(buffer)->checked);
+}
+
+static const struct blake3_cv *tree_cvs(const struct image *image, struct dm_buffer *buffer)
+{
+	if (image_copies(image, IMAGE_TREE))
+		return tree_aux(buffer)->copy;
+	return dm_bufio_get_block_data(buffer);
+}
+
 static void tree_new_buffer(struct dm_buffer *buffer)
 {
-	*tree_checked(buffer) = false;
+	tree_aux(buffer)->checked = false;
 }
 
 int image_tree_init(struct dm_target *ti)
@@ -36,6 +62,7 @@ int image_tree_init(struct dm_target *ti)
 	struct image *image = ti->private;
 	struct dm_bufio_client *bufio;
 	u64 room = bdev_nr_bytes(image->tree_dev->bdev) >> IMAGE_BLOCK_SHIFT;
+	unsigned int aux_size = sizeof(struct tree_aux);
 
 	if (!image->tree.levels)
 		return 0;
@@ -44,7 +71,10 @@ int image_tree_init(struct dm_target *ti)
 		return -E2BIG;
 	}
 
-	bufio = dm_bufio_client_create(image->tree_dev->bdev, IMAGE_BLOCK_SIZE, 1, sizeof(bool),
+	if (image_copies(image, IMAGE_TREE))
+		aux_size += IMAGE_BLOCK_SIZE;
+	mutex_init(&image->tree_copy_lock);
+	bufio = dm_bufio_client_create(image->tree_dev->bdev, IMAGE_BLOCK_SIZE, 1, aux_size,
 				       tree_new_buffer, NULL, 0);
 	if (IS_ERR(bufio)) {
 		ti->error = "Cannot initialize dm-bufio";
@@ -57,17 +87,17 @@ int image_tree_init(struct dm_target *ti)
 /* Hold the CV of @block, if it is cached and checked.  This waits for no read. */
 static bool tree_get_cached(struct image *image, u64 block, struct image_cvs *held)
 {
-	const struct blake3_cv *all;
+	void *data;
 
 	*held = (struct image_cvs){ &image->digest_cv };
 	if (!image->tree.levels)
 		return true;
 
-	all = dm_bufio_get(image->bufio, tree_block_of(image, block, 0), &held->buffer);
-	if (IS_ERR_OR_NULL(all))
+	data = dm_bufio_get(image->bufio, tree_block_of(image, block, 0), &held->buffer);
+	if (IS_ERR_OR_NULL(data))
 		return false;
-	held->cvs = all + blake3_stored_slot(block, 0);
-	if (READ_ONCE(*tree_checked(held->buffer)))
+	held->cvs = tree_cvs(image, held->buffer) + blake3_stored_slot(block, 0);
+	if (tree_is_checked(held->buffer))
 		return true;
 	dm_bufio_release(held->buffer);
 	return false;
@@ -127,8 +157,31 @@ static bool tree_block_is_true(const struct image *image, const struct blake3_cv
 					  all, cv);
 }
 
+/* As tree_block_is_true(), for the block in @buffer.  A true block is marked as checked. */
+static bool tree_check_buffer(struct image *image, struct dm_buffer *buffer, u64 block,
+			      unsigned int level, const struct blake3_cv *cv)
+{
+	struct tree_aux *aux = tree_aux(buffer);
+	bool copies = image_copies(image, IMAGE_TREE), is_true;
+
+	/* The lock keeps a second task from overwriting a copy that is being checked, or is true. */
+	if (copies) {
+		mutex_lock(&image->tree_copy_lock);
+		if (!aux->checked)
+			memcpy(aux->copy, dm_bufio_get_block_data(buffer), IMAGE_BLOCK_SIZE);
+	}
+	is_true = tree_block_is_true(image, tree_cvs(image, buffer), block, level, cv);
+	if (is_true) {
+		/* This pairs with the acquire in tree_is_checked(). */
+		smp_store_release(&aux->checked, true);
+	}
+	if (copies)
+		mutex_unlock(&image->tree_copy_lock);
+	return is_true;
+}
+
 /*
- * As tree_descend(), but read into a bounce page, bypassing dm-bufio.  dm-bufio can't be relied
+ * As tree_descend(), but read into a page of our own, past dm-bufio.  dm-bufio can't be relied
  * on to drop a bad copy or a failed prefetch, and so to read the device again.
  */
 static int tree_descend_uncached(struct image *image, u64 block, unsigned int level,
@@ -136,11 +189,9 @@ static int tree_descend_uncached(struct image *image, u64 block, unsigned int le
 {
 	struct page *page = mempool_alloc(&image->tree_pages, GFP_NOIO);
 	u64 place = tree_block_of(image, block, level);
-	int err = image_read_page(image->tree_dev, place, IMAGE_BLOCK_SIZE, page);
+	int err = image_read_page(image, IMAGE_TREE, place, page, NULL);
 	const struct blake3_cv *all = page_address(page);
 
-	if (err)
-		image_unreadable(image, IMAGE_TREE, place, err);
 	if (!err && !tree_block_is_true(image, all, block, level, cv)) {
 		image_corrupted(image, IMAGE_TREE, place);
 		err = -EBADMSG;
@@ -161,9 +212,8 @@ static int tree_descend(struct image *image, u64 block, unsigned int level,
 	int err;
 
 	if (!IS_ERR(all)) {
-		if (READ_ONCE(*tree_checked(buffer)) ||
-		    tree_block_is_true(image, all, block, level, cv)) {
-			WRITE_ONCE(*tree_checked(buffer), true);
+		if (tree_is_checked(buffer) || tree_check_buffer(image, buffer, block, level, cv)) {
+			all = tree_cvs(image, buffer);
 			*held = (struct image_cvs){ all + blake3_stored_slot(block, level), buffer };
 			return 0;
 		}

@@ -41,6 +41,17 @@ boot() {
 		-a 'null_blk.memory_backed=1 null_blk.irqmode=2 null_blk.gb=1' -t 1800 -M 2G "$@"
 }
 
+# boot_with_keeper COMMAND...: with the module of keeper.c too
+boot_with_keeper() {
+	if [[ ! -d keeper ]]; then
+		mkdir keeper
+		cp "$top/tests/image/keeper.c" keeper
+		echo 'obj-m := keeper.o' >keeper/Kbuild
+		build_other "$tested" "$PWD/keeper"
+	fi
+	boot -m "$PWD/keeper/keeper.ko" "$tested" "$@"
+}
+
 make_image image $((258 * 4096 + 1536))
 make_image one-block 4096
 cp image forged

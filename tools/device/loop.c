@@ -24,23 +24,24 @@ static struct error *open_control(struct file *control)
 }
 
 /*
+ * Open @file again as @direct, with O_DIRECT, if it can be read by sectors in that way.  The loop
+ * driver makes direct reads of a file whatever its flags, but Lustre insists that the two agree.
+ *
  * The loop driver checks the alignment that direct I/O needs only on a file system with a
  * disk of its own.  On another, such as overlayfs over large sectors, its reads would fail.
  */
-static bool reads_sectors_directly(const struct file *file)
+static void open_direct(const struct file *file, struct file *direct)
 {
 	__autofree u8 *page = allocate(2 * SECTOR_SIZE);
-	int flags = fcntl(file->fd, F_GETFL);
 	/* A hole reads at any alignment. */
 	off_t start = max(lseek(file->fd, 0, SEEK_DATA), 0) / SECTOR_SIZE * SECTOR_SIZE;
-	bool works;
+	char path[32];
 
-	if (!page || flags < 0 || fcntl(file->fd, F_SETFL, flags | O_DIRECT))
-		return false;
-	works = pread(file->fd, page + SECTOR_SIZE, SECTOR_SIZE, start) == SECTOR_SIZE &&
-		pread(file->fd, page + SECTOR_SIZE, SECTOR_SIZE, start + SECTOR_SIZE) >= 0;
-	fcntl(file->fd, F_SETFL, flags);
-	return works;
+	snprintf(path, sizeof(path), "/proc/self/fd/%d", file->fd);
+	direct->fd = open(path, O_RDONLY | O_DIRECT | O_CLOEXEC);
+	if (!page || pread(direct->fd, page + SECTOR_SIZE, SECTOR_SIZE, start) != SECTOR_SIZE ||
+	    pread(direct->fd, page + SECTOR_SIZE, SECTOR_SIZE, start + SECTOR_SIZE) < 0)
+		close_file(direct);
 }
 
 /* A loop device's minor is its index, unless the module reserves minors for partitions. */
@@ -67,13 +68,18 @@ static bool read_loop(const struct file *loop, struct loop_info64 *info)
 	return loop->fd >= 0 && !ioctl(loop->fd, LOOP_GET_STATUS64, info);
 }
 
-/* Making a tree has left the file in the page cache, where a direct device never looks. */
-static void drop_unused_cache(const struct file *file, const struct file *loop)
+/* The kernel drops direct I/O where it knows better, and the file's flags must then follow. */
+static void settle_direct(const struct file *direct, const struct file *loop)
 {
 	struct loop_info64 info;
 
-	if (read_loop(loop, &info) && info.lo_flags & LO_FLAGS_DIRECT_IO)
-		drop_cache(file);
+	if (direct->fd < 0 || !read_loop(loop, &info))
+		return;
+	/* Making a tree has left the file in the page cache, where a direct device never looks. */
+	if (info.lo_flags & LO_FLAGS_DIRECT_IO)
+		drop_cache(direct);
+	else
+		fcntl(direct->fd, F_SETFL, 0);
 }
 
 static struct error *attach_loop(const struct file *file, enum loop_mode mode, struct file *loop)
@@ -83,14 +89,17 @@ static struct error *attach_loop(const struct file *file, enum loop_mode mode, s
 		.block_size = SECTOR_SIZE,
 		.info.lo_flags = LO_FLAGS_READ_ONLY | LO_FLAGS_AUTOCLEAR,
 	};
-	__autoclose struct file control = NO_FILE;
+	__autoclose struct file control = NO_FILE, direct = NO_FILE;
 	struct error *error = open_control(&control);
 
 	if (error)
 		return error;
-	/* The kernel drops the flag where it knows better. */
-	if (mode == LOOP_DIRECT && reads_sectors_directly(file))
+	if (mode == LOOP_DIRECT)
+		open_direct(file, &direct);
+	if (direct.fd >= 0) {
+		config.fd = direct.fd;
 		config.info.lo_flags |= LO_FLAGS_DIRECT_IO;
+	}
 	for (;;) {
 		int number = ioctl(control.fd, LOOP_CTL_GET_FREE);
 
@@ -100,7 +109,7 @@ static struct error *attach_loop(const struct file *file, enum loop_mode mode, s
 		if (error)
 			return error;
 		if (!ioctl(loop->fd, LOOP_CONFIGURE, &config)) {
-			drop_unused_cache(file, loop);
+			settle_direct(&direct, loop);
 			return NULL;
 		}
 		/* Another program may have taken it first. */
@@ -124,8 +133,8 @@ struct error *as_block_device(const struct file *file, enum loop_mode mode, stru
 	return NULL;
 }
 
-/* Return false unless @number is a loop device over all of a file. */
-static bool read_whole_loop(dev_t number, struct loop_info64 *info)
+/* Return false unless @number is a loop device. */
+static bool read_loop_by_number(dev_t number, struct loop_info64 *info)
 {
 	__autoclose struct file loop = NO_FILE;
 	char text[16];
@@ -136,7 +145,13 @@ static bool read_whole_loop(dev_t number, struct loop_info64 *info)
 	if (read_block_attribute(number, "range", text, sizeof(text)))
 		step = max(atoi(text), 1);
 	free_error(open_loop(&loop, minor(number) / step));
-	return read_loop(&loop, info) && !info->lo_offset && !info->lo_sizelimit;
+	return read_loop(&loop, info);
+}
+
+/* Return false unless @number is a loop device over all of a file. */
+static bool read_whole_loop(dev_t number, struct loop_info64 *info)
+{
+	return read_loop_by_number(number, info) && !info->lo_offset && !info->lo_sizelimit;
 }
 
 /* The device keeps its file open, so no other file can have that inode number. */
@@ -166,6 +181,23 @@ char *file_behind_loop(const char *name, bool only_temporary)
 	    !read_block_attribute(st.st_rdev, "loop/backing_file", path, sizeof(path)))
 		return NULL;
 	return !stat(path, &st) && is_backing_file(&info, &st) ? strdup(path) : NULL;
+}
+
+int open_behind_loop(dev_t number)
+{
+	struct loop_info64 info;
+	char path[PATH_MAX];
+	struct stat st;
+	int fd;
+
+	if (!read_loop_by_number(number, &info) ||
+	    !read_block_attribute(number, "loop/backing_file", path, sizeof(path)))
+		return -1;
+	fd = open(path, O_PATH | O_CLOEXEC);
+	if (fd < 0 || (!fstat(fd, &st) && is_backing_file(&info, &st)))
+		return fd;
+	close(fd);
+	return -1;
 }
 
 /* By sysfs, since to open the device would be to keep it. */

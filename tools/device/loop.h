@@ -22,6 +22,8 @@ bool device_shows(dev_t number, const struct stat *file);
  * which the caller frees.  With @only_temporary, it must be one that goes with its last user.
  */
 char *file_behind_loop(const char *name, bool only_temporary);
+/* Open the file behind loop device @number, with O_PATH.  Return -1 if it has lost its path. */
+int open_behind_loop(dev_t number);
 /* If @number is a loop device that goes with its last user, give it a moment to do so. */
 void wait_for_loop(dev_t number);
 

@@ -7,6 +7,7 @@
 #include "device/block.h"
 #include "device/held.h"
 #include "device/loop.h"
+#include "device/pages.h"
 #include "image/target.h"
 #include "kernel/kernel.h"
 #include "mount/lock.h"
@@ -98,6 +99,14 @@ static struct error *require_sectors(const struct file *file, u64 size)
 	return NULL;
 }
 
+/* Which of the two the target must read into pages of its own, and copy before the check */
+static const char *what_to_copy(const struct image *image)
+{
+	if (may_keep_pages(&image->data))
+		return may_keep_pages(&image->tree) ? "both" : "data";
+	return may_keep_pages(&image->tree) ? "tree" : "none";
+}
+
 static void make_table(char table[MAPPER_TEXT_SIZE], const struct image *image, dev_t data,
 		       dev_t tree, const struct image_policy *policy)
 {
@@ -114,9 +123,10 @@ static void make_table(char table[MAPPER_TEXT_SIZE], const struct image *image, 
 				option->value ? " " MAPPER_SIGNATURE_KEY : "");
 		count += option->value ? 2 : 1;
 	}
-	snprintf(table, MAPPER_TEXT_SIZE, "1 %u:%u %u:%u %u %s %d%s", major(data), minor(data),
-		 major(tree), minor(tree), TREE_START,
-		 format_hex(hex, image->digest, sizeof(image->digest)), count, words);
+	snprintf(table, MAPPER_TEXT_SIZE, "1 %u:%u %u:%u %u %s %d%s copy_before_check %s",
+		 major(data), minor(data), major(tree), minor(tree), TREE_START,
+		 format_hex(hex, image->digest, sizeof(image->digest)), count + 2, words,
+		 what_to_copy(image));
 }
 
 struct error *image_load_policy(struct image_policy *policy)

@@ -1,0 +1,85 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+/* Whether a file or a device lets go of the pages that it reads into */
+
+#include <glob.h>
+#include <linux/magic.h>
+#include <linux/major.h>
+#include <sys/stat.h>
+#include <sys/sysmacros.h>
+#include <sys/vfs.h>
+#include <uapi/blake3fs.h>
+
+#include "device/loop.h"
+#include "device/pages.h"
+
+/* How many layers of devices and files are followed */
+#define MAX_LAYERS	16
+
+static const u32 known_file_systems[] = {
+	EXT4_SUPER_MAGIC, XFS_SUPER_MAGIC, BTRFS_SUPER_MAGIC, F2FS_SUPER_MAGIC, TMPFS_MAGIC,
+	RAMFS_MAGIC, EROFS_SUPER_MAGIC_V1, SQUASHFS_MAGIC, NFS_SUPER_MAGIC, BLAKE3FS_MAGIC,
+};
+
+static bool device_may_keep(dev_t number, int layers);
+
+static bool file_may_keep(int fd, int layers)
+{
+	struct statfs fs;
+	struct stat st;
+
+	if (fstat(fd, &st) || fstatfs(fd, &fs))
+		return true;
+	if (S_ISBLK(st.st_mode))
+		return device_may_keep(st.st_rdev, layers);
+	/* A direct read hands its pages on to the file system's own device. */
+	for (size_t i = 0; i < ARRAY_SIZE(known_file_systems); i++) {
+		if ((u32)fs.f_type == known_file_systems[i])
+			return major(st.st_dev) && device_may_keep(st.st_dev, layers);
+	}
+	return true;
+}
+
+/* Whether any of the devices may, whose numbers are in the files that match @name in sysfs */
+static bool any_may_keep(dev_t number, const char *name, int layers)
+{
+	char pattern[64];
+	glob_t found = {};
+	bool may_keep;
+	int result;
+
+	snprintf(pattern, sizeof(pattern), "/sys/dev/block/%u:%u/%s", major(number), minor(number),
+		 name);
+	result = glob(pattern, 0, NULL, &found);
+	may_keep = result && result != GLOB_NOMATCH;
+	for (size_t i = 0; !may_keep && i < found.gl_pathc; i++) {
+		unsigned int high, low;
+		char text[32] = "";
+		size_t len;
+
+		free_error(read_small_file(found.gl_pathv[i], text, sizeof(text) - 1, &len));
+		may_keep = sscanf(text, "%u:%u", &high, &low) != 2 ||
+			   device_may_keep(makedev(high, low), layers);
+	}
+	globfree(&found);
+	return may_keep;
+}
+
+static bool device_may_keep(dev_t number, int layers)
+{
+	__autoclose struct file backing = NO_FILE;
+	char text[32];
+
+	if (!layers || !read_block_attribute(number, "dev", text, sizeof(text)))
+		return true;
+	if (read_block_attribute(number, "partition", text, sizeof(text)))
+		return any_may_keep(number, "../dev", layers - 1);
+	if (major(number) != LOOP_MAJOR)
+		return any_may_keep(number, "slaves/*/dev", layers - 1);
+	backing.fd = open_behind_loop(number);
+	return file_may_keep(backing.fd, layers - 1);
+}
+
+bool may_keep_pages(const struct file *file)
+{
+	return file_may_keep(file->fd, MAX_LAYERS);
+}
