@@ -224,7 +224,7 @@ ssize_t b3fs_read_backing(struct b3fs_piece *piece, enum b3fs_kind kind, struct 
 {
 	struct b3fs_inode *file = piece->file;
 	struct file *backing = fresh ?: b3fs_get_kept(file, kind);
-	bool is_fresh = fresh || !backing;
+	bool is_fresh = fresh || !backing, was_refused = false;
 	ssize_t got;
 
 	if (!backing)
@@ -236,8 +236,10 @@ ssize_t b3fs_read_backing(struct b3fs_piece *piece, enum b3fs_kind kind, struct 
 			return PTR_ERR(backing);
 		got = b3fs_read_pages(backing, pos, pages, len, piece->ioprio);
 		/* A store may refuse direct I/O for one file, as NTFS does if it is compressed. */
-		if (!(backing->f_flags & O_DIRECT) || (got != -EINVAL && got != -EOPNOTSUPP))
+		if (was_refused || !(backing->f_flags & O_DIRECT) ||
+		    (got != -EINVAL && got != -EOPNOTSUPP))
 			break;
+		was_refused = true;
 		WRITE_ONCE(file->refuses_direct[kind], true);
 	}
 	/* Even a direct read may have gone through the store's cache. */

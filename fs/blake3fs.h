@@ -73,6 +73,7 @@
  * @wq: runs the workers.  Each mount has its own workqueue, because a worker may wait for
  *	the workers of another blake3fs mount that holds its backing file.
  * @workers: how many pieces have a worker
+ * @node_workers: how many of those are on each NUMA node
  * @progress: is woken each time that a worker is done
  * @free_work: frees the mount, if its workers outlast the unmount
  * @corrupt: counts the blocks that failed their check on a second read too
@@ -98,7 +99,7 @@ struct b3fs {
 	int stack_depth;
 	const struct cred *cred;
 	struct workqueue_struct *wq;
-	unsigned int workers;
+	unsigned int workers, *node_workers;
 	wait_queue_head_t progress;
 	struct work_struct free_work;
 	atomic64_t corrupt, retried, unreadable;
@@ -119,6 +120,7 @@ enum b3fs_kind { B3FS_DATA, B3FS_TREE, B3FS_KINDS };
  * @tree: a file's true size, and the shape of its tree, once @is_proved
  * @is_proved: the size has been checked against the digest.  Until then the file can't be opened.
  * @is_tried: an attempt to prove the size has ended
+ * @misled: the IDs of some tasks that were shown an unproved size; see b3fs_set_misled()
  * @is_evicted: the VFS has let go of the inode, so its page cache must not be touched
  * @evict_lock: keeps @is_evicted as it is; see b3fs_hold_cache()
  * @lock: protects @pieces, @opens and @kept, and the setting of @tree
@@ -135,6 +137,7 @@ struct b3fs_inode {
 	refcount_t refs;
 	struct blake3_stored tree;
 	bool is_proved, is_tried, is_evicted;
+	struct xarray misled;
 	struct rw_semaphore evict_lock;
 	spinlock_t lock;		/* taken only in tasks */
 	struct list_head pieces;
@@ -175,6 +178,7 @@ struct b3fs_path {
  * @by_memory: the account of the cgroup that limits the reader's memory
  * @ahead: the pages of read-ahead that those accounts have counted for this piece
  * @has_worker: those accounts have counted a worker for this piece
+ * @cpu: the CPU near which that worker should run
  * @waiting_node: links the piece into @by_file while it waits for a worker
  * @file_node: links the piece into @file while it has locked folios
  * @io_cgroup: the reader's I/O cgroup, which is charged for reading the backing files
@@ -199,6 +203,7 @@ struct b3fs_piece {
 	struct b3fs_account *by_file, *by_store, *by_memory;
 	unsigned int ahead;
 	bool has_worker;
+	unsigned int cpu;
 	struct list_head waiting_node, file_node;
 	struct cgroup_subsys_state *io_cgroup;
 	struct mem_cgroup *memcg;

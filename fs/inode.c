@@ -5,8 +5,32 @@
 
 #include <linux/namei.h>
 
+/* Whether the call comes from overlayfs or the like, which acts with its mounter's credentials */
+static bool b3fs_caller_is_stacked(void)
+{
+	return current_cred() != current_real_cred();
+}
+
+/*
+ * To copy a file up, overlayfs takes its size, opens it, and copies that many bytes.  If the file
+ * were mended in between, the copy would be cut short.  So a stacked caller that was last shown an
+ * unproved size fails its next open.  This records whether the current task @is_misled, and returns
+ * 1 if it was so before, or else 0 or -ENOMEM.
+ */
+static int b3fs_set_misled(struct b3fs_inode *file, bool is_misled)
+{
+	void *old;
+
+	if (!b3fs_caller_is_stacked() || (!is_misled && xa_empty(&file->misled)))
+		return 0;
+	old = xa_store(&file->misled, current->pid, is_misled ? xa_mk_value(1) : NULL,
+		       GFP_KERNEL_ACCOUNT);
+	return xa_err(old) ?: !!old;
+}
+
 static int b3fs_open_file(struct inode *inode, struct file *filp)
 {
+	bool was_misled = b3fs_set_misled(B3FS_I(inode), false);
 	int err = generic_file_open(inode, filp);
 
 	if (err)
@@ -14,6 +38,8 @@ static int b3fs_open_file(struct inode *inode, struct file *filp)
 	err = b3fs_prove_size(B3FS_I(inode), NULL);
 	if (err)
 		return err;
+	if (was_misled)
+		return -EIO;
 	filp->f_mode |= FMODE_CAN_ODIRECT | FMODE_NOWAIT;
 	b3fs_count_open(B3FS_I(inode), 1);
 	return 0;
@@ -58,6 +84,8 @@ static int b3fs_getattr(struct mnt_idmap *idmap, const struct path *path, struct
 
 	if (err == -EINTR)
 		return err;
+	if (b3fs_set_misled(file, err) < 0)
+		return -ENOMEM;
 	generic_fillattr(idmap, request_mask, &file->vfs, stat);
 	if (err)
 		stat->size = max(claimed, 1LL);
@@ -101,15 +129,15 @@ static const struct file_operations b3fs_folder_ops = {
 };
 
 /*
- * overlayfs copies i_size once, when it looks a name up.  So a lookup waits for an attempt to prove
- * the size, whatever comes of that.  Each task makes its own attempt, and waits for no other task.
+ * overlayfs copies i_size once, when it looks a name up.  So its lookup waits for an attempt to
+ * prove the size, whatever comes of that.  No other lookup does, as it may hold its folder's lock.
  */
 static int b3fs_settle(struct dentry *dentry, unsigned int flags)
 {
 	struct inode *inode = d_inode_rcu(dentry);
 
 	/* Pairs with b3fs_prove(). */
-	if (!inode || smp_load_acquire(&B3FS_I(inode)->is_tried))
+	if (!inode || smp_load_acquire(&B3FS_I(inode)->is_tried) || !b3fs_caller_is_stacked())
 		return 1;
 	if (flags & LOOKUP_RCU)
 		return -ECHILD;

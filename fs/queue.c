@@ -140,11 +140,35 @@ static bool b3fs_can_lock_ahead(const struct b3fs_piece *piece, unsigned long bu
 	       piece->by_file->ahead + piece->count <= budget / 2;
 }
 
+/* A workqueue shares its workers out among the NUMA nodes, by their numbers of CPUs. */
+static bool b3fs_node_has_room(const struct b3fs *fs, int node)
+{
+	return fs->node_workers[node] * num_online_cpus() < MOUNT_WORKERS * nr_cpus_node(node);
+}
+
+/* Move a piece off a node whose workers are all taken, where it would wait for them. */
+static void b3fs_find_room(struct b3fs_piece *piece)
+{
+	unsigned int cpu;
+
+	if (b3fs_node_has_room(piece->file->fs, cpu_to_node(piece->cpu)))
+		return;
+	for_each_online_cpu(cpu) {
+		if (b3fs_node_has_room(piece->file->fs, cpu_to_node(cpu))) {
+			piece->cpu = cpu;
+			return;
+		}
+	}
+}
+
 /* Count a worker that @piece gets (@change is 1) or gives up (-1). */
 static void b3fs_count_worker(struct b3fs_piece *piece, int change)
 {
 	struct b3fs *fs = piece->file->fs;
 
+	if (change > 0)
+		b3fs_find_room(piece);
+	fs->node_workers[cpu_to_node(piece->cpu)] += change;
 	piece->by_store->files -= !!piece->by_file->workers;
 	piece->by_file->workers += change;
 	piece->by_store->files += !!piece->by_file->workers;
@@ -178,7 +202,7 @@ static bool b3fs_start_next(struct b3fs_account *by_store)
 		else
 			list_move_tail(&by_file->turn, &by_store->waiting);
 		b3fs_count_worker(piece, 1);
-		queue_work(piece->file->fs->wq, &piece->work);
+		queue_work_on(piece->cpu, piece->file->fs->wq, &piece->work);
 		return true;
 	}
 	return false;
@@ -244,6 +268,7 @@ struct b3fs_piece *b3fs_new_piece(struct b3fs_inode *file, unsigned int count, e
 	piece->tree = &file->tree;
 	piece->need = need;
 	piece->count = count;
+	piece->cpu = raw_smp_processor_id();
 #ifdef CONFIG_BLK_CGROUP
 	piece->io_cgroup = task_get_css(current, io_cgrp_id);
 #endif
@@ -299,5 +324,5 @@ void b3fs_start(struct b3fs_piece *piece, void (*step)(struct b3fs_piece *piece)
 		spin_unlock(&b3fs_accounts_lock);
 	}
 	if (!must_wait)
-		queue_work(piece->file->fs->wq, &piece->work);
+		queue_work_on(piece->cpu, piece->file->fs->wq, &piece->work);
 }

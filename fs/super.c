@@ -32,6 +32,7 @@ static struct inode *b3fs_alloc_inode(struct super_block *sb)
 	inode_init_once(&file->vfs);
 	file->fs = sb->s_fs_info;
 	refcount_set(&file->refs, 1);
+	xa_init_flags(&file->misled, XA_FLAGS_ACCOUNT);
 	init_rwsem(&file->evict_lock);
 	spin_lock_init(&file->lock);
 	INIT_LIST_HEAD(&file->pieces);
@@ -43,6 +44,7 @@ static void b3fs_evict_inode(struct inode *inode)
 	b3fs_abandon_pieces(B3FS_I(inode));
 	truncate_inode_pages_final(&inode->i_data);
 	clear_inode(inode);
+	xa_destroy(&B3FS_I(inode)->misled);
 }
 
 void b3fs_put_memory(struct b3fs_inode *file)
@@ -179,7 +181,8 @@ static int b3fs_fill_super(struct super_block *sb, struct fs_context *fc)
 	if (err)
 		return err == -ENOTDIR ? invalfc(fc, "an entry lies in a file") : err;
 	fs->wq = alloc_workqueue("blake3fs", WQ_UNBOUND, MOUNT_WORKERS);
-	if (!fs->wq)
+	fs->node_workers = kcalloc(nr_node_ids, sizeof(*fs->node_workers), GFP_KERNEL_ACCOUNT);
+	if (!fs->wq || !fs->node_workers)
 		return -ENOMEM;
 	err = b3fs_register(fs, sb->s_dev);
 	if (err)
@@ -230,6 +233,7 @@ static void b3fs_free(struct b3fs *fs)
 	kern_unmount_array(fs->backing, fs->backing_count);
 	kern_unmount_array(fs->trees, fs->tree_count);
 	kvfree(fs->backing);
+	kfree(fs->node_workers);
 	b3fs_free_entries(fs);
 	put_cred(fs->cred);
 	kfree(fs);

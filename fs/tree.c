@@ -131,7 +131,8 @@ static struct folio *tree_find_cached(struct b3fs_inode *file, pgoff_t index)
 
 	if (IS_ERR_OR_NULL(folio))
 		return NULL;
-	if (folio_test_uptodate(folio))
+	/* khugepaged may have merged tree pages into a huge folio. */
+	if (folio_test_uptodate(folio) && !folio_test_large(folio))
 		return folio;
 	folio_put(folio);
 	return NULL;
