@@ -19,6 +19,16 @@ typedef void blake3_quads_t(const struct blake3_quad *quads, const struct blake3
 asmlinkage blake3_quads_t blake3_quads_x4_sse41, blake3_quads_x8_avx2,
 			  blake3_quads_x8_avx512, blake3_quads_x16_avx512;
 
+/* The message words of two states, for which the stack's bound leaves no room */
+struct blake3_room {
+	u8 words[2 * BLAKE3_MAX_LANES][BLAKE3_BLOCK_SIZE];
+} __aligned(64);
+
+asmlinkage void blake3_double_x32_avx512(const struct blake3_quad *quads,
+					 const struct blake3_cv *key, unsigned int flags,
+					 struct blake3_cv *out, struct blake3_ahead *ahead,
+					 struct blake3_room *room);
+
 /* The form blake3_expand_xN_* writes @groups times N blocks. */
 typedef void blake3_expand_t(const struct blake3_lane *root, u8 *out, unsigned int groups);
 
@@ -36,6 +46,13 @@ static int zmm = -1;
 module_param(zmm, bint, 0444);
 MODULE_PARM_DESC(zmm, "Use 512-bit registers (default: unless they lower this CPU's clock)");
 
+static int wide = -1;
+module_param(wide, bint, 0444);
+MODULE_PARM_DESC(wide, "Hash 32 chunks at once in 512-bit registers (default: where it is faster)");
+
+/* Only with wide=1 */
+static struct blake3_room __percpu *blake3_rooms __ro_after_init;
+
 /* Zen 5 takes two cycles for any vector operation, so one lane is faster in scalar code. */
 static bool scalar_x1 __ro_after_init;
 /* Zen 4 runs a 512-bit operation in two halves, which lengthens the rows' chain. */
@@ -48,7 +65,7 @@ static bool ymm_x4 __ro_after_init;
  */
 static bool __init blake3_prefers_ymm(void)
 {
-	unsigned int model = x86_is_intel() ? x86_family_6_model() : 0;
+	unsigned int model = x86_is_intel() && boot_cpu_family() == 6 ? boot_cpu_model() : 0;
 
 	switch (model) {
 	case 0x55:				/* Skylake-X */
@@ -57,6 +74,15 @@ static bool __init blake3_prefers_ymm(void)
 		return true;
 	}
 	return false;
+}
+
+/*
+ * Zen 5 starts four vector operations a cycle, which one state can't supply.  Only
+ * its servers are known to gain: its mobile models run 512 bits in two halves.
+ */
+static bool __init blake3_prefers_wide(void)
+{
+	return boot_cpu_family() == 0x1a && boot_cpu_model() < 0x10;
 }
 
 unsigned int __init blake3_get_backends(const struct blake3_backend *list[BLAKE3_MAX_BACKENDS])
@@ -83,8 +109,18 @@ unsigned int __init blake3_get_backends(const struct blake3_backend *list[BLAKE3
 	scalar_x1 = boot_cpu_has(X86_FEATURE_SSE4A) &&
 		    boot_cpu_has(X86_FEATURE_AVX512_VP2INTERSECT);
 	ymm_x4 = !zmm || (boot_cpu_has(X86_FEATURE_SSE4A) && !scalar_x1);
+	if (wide < 0)
+		wide = blake3_prefers_wide();
+	if (wide && zmm)
+		blake3_rooms = alloc_percpu(struct blake3_room);
+	wide = !!blake3_rooms;
 	list[count++] = zmm ? &blake3_avx512_zmm : &blake3_avx512_ymm;
 	return count;
+}
+
+void blake3_put_backends(void)
+{
+	free_percpu(blake3_rooms);
 }
 
 const struct blake3_backend *blake3_for_one_lane(const struct blake3_backend *backend)
@@ -161,6 +197,20 @@ void blake3_compress_quads(const struct blake3_backend *backend,
 		else
 			blake3_quads_x4_sse41(quads + lane / 4, key, flags, out + lane, ahead);
 	}
+}
+
+/* An interrupt might find its CPU's room in use. */
+bool blake3_has_doubles(const struct blake3_backend *backend)
+{
+	return wide && backend == &blake3_avx512_zmm && in_task();
+}
+
+void blake3_compress_double(const struct blake3_quad quads[2 * BLAKE3_QUADS],
+			    const struct blake3_cv *key, unsigned int flags, struct blake3_cv *out,
+			    struct blake3_ahead *ahead)
+{
+	blake3_double_x32_avx512(quads, key, flags, out, ahead, get_cpu_ptr(blake3_rooms));
+	put_cpu_ptr(blake3_rooms);
 }
 
 unsigned int blake3_expand(const struct blake3_backend *backend, const struct blake3_lane *root,

@@ -7,6 +7,7 @@
 #include "x86/columns.S"
 #include "x86/expand.S"
 #include "x86/quads.S"
+#include "x86/double.S"
 
 // void blake3_x1_avx512(const struct blake3_lane *lanes, unsigned int count,
 //			 unsigned int blocks, struct blake3_ahead *ahead);
@@ -57,6 +58,13 @@ SYM_FUNC_END(blake3_quads_x8_avx512)
 SYM_FUNC_START(blake3_quads_x16_avx512)
 	_quads	64
 SYM_FUNC_END(blake3_quads_x16_avx512)
+
+// void blake3_double_x32_avx512(const struct blake3_quad *quads, const struct blake3_cv *key,
+//				 unsigned int flags, struct blake3_cv *out,
+//				 struct blake3_ahead *ahead, struct blake3_room *room);
+SYM_FUNC_START(blake3_double_x32_avx512)
+	_double
+SYM_FUNC_END(blake3_double_x32_avx512)
 
 // void blake3_expand_x8_avx512(const struct blake3_lane *root, u8 *out,
 //				unsigned int groups);

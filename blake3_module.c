@@ -14,17 +14,23 @@
 
 static int __init blake3_mod_init(void)
 {
+	int err;
+
 	/* testmgr would let a name that it does not know pass as approved. */
 	if (fips_enabled) {
 		pr_err("BLAKE3 is not FIPS-approved; refusing to load in FIPS mode\n");
 		return -EPERM;
 	}
-	return blake3_start() ?: blake3_drivers_init();
+	err = blake3_start() ?: blake3_drivers_init();
+	if (err)
+		blake3_put_backends();
+	return err;
 }
 
 static void __exit blake3_mod_exit(void)
 {
 	blake3_drivers_exit();
+	blake3_put_backends();
 }
 
 module_init(blake3_mod_init);

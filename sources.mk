@@ -28,11 +28,11 @@ blake3_fs := fs/super.c fs/entries.c fs/inode.c fs/size.c fs/read.c fs/queue.c f
 blake3_public := include/crypto/blake3.h include/crypto/blake3_bao.h \
 		 include/crypto/blake3_stored.h include/crypto/blake3_types.h
 blake3_private := compat/blake3_compat.h compat/blake3_compat_block.h compat/blake3_compat_fs.h \
-		  lib/blake3_backend.h lib/blake3_constants.h \
+		  compat/blake3_cpuid.h lib/blake3_backend.h lib/blake3_constants.h \
 		  lib/blake3_tree.h lib/lanes.h lib/node.h lib/parents.h lib/selftest_vectors.h \
 		  lib/bao/bao.h x86/round.S x86/rows.S x86/columns.S x86/expand.S x86/quads.S \
-		  crypto/drivers.h crypto/marks.h crypto/pool.h crypto/quota.h crypto/shash.h \
-		  dm/image.h fs/blake3fs.h include/uapi/blake3fs.h
+		  x86/double.S crypto/drivers.h crypto/marks.h crypto/pool.h crypto/quota.h \
+		  crypto/shash.h dm/image.h fs/blake3fs.h include/uapi/blake3fs.h
 
 # BLAKE2b: its library, and the rest of blake2b-avx2.ko
 blake2b_lib := blake2b/hash.c blake2b/lanes.c blake2b/glue.c blake2b/scalar.c

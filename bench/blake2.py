@@ -5,7 +5,7 @@ import sys
 from collections.abc import Iterator
 
 from rows import KIB, MIB
-from section import TOP, Results, Section, fastest, output, table
+from section import BESIDE_CRATE, Results, Section, fastest, output, table
 from speed import PASSES, ROUNDS, with_target
 
 SIZES = {4 * KIB: "4 KiB", MIB: "1 MiB"}
@@ -37,7 +37,7 @@ class Blake2b(Section):
         yield "Ours runs in the kernel beside the generic code, and in a process beside the crate."
 
         body = []
-        lines = output(TOP / "bench/blake2b-simd", str(PASSES * ROUNDS), *map(str, SIZES))
+        lines = output(BESIDE_CRATE, "blake2b_simd", str(PASSES * ROUNDS), *map(str, SIZES))
         for size, way, our_ns, crate_ns in map(str.split, lines.splitlines()):
             title, driver, messages, target = WAYS[way]
             runs = results[size]

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""The sections that time the library: two CPUs beside one, and Bao beside its crate."""
+"""The sections that time the library: beside Rust crates, and two CPUs beside one."""
 
 import os
 import resource
@@ -10,7 +10,7 @@ from pathlib import Path
 
 from reads import boot
 from rows import KIB, MIB
-from section import TOP, Results, Section, output, table
+from section import BESIDE_CRATE, TOP, Results, Section, has_flag, output, table
 from speed import with_target
 from verity import prepare
 
@@ -23,6 +23,30 @@ BAO_ROUNDS = 5
 
 def job(key: str, size: int, rounds: int, ways: str) -> str:
     return f"echo {size} {rounds} {ways} >{JOB}; sed 's/^/{key} {size} /' {JOB}"
+
+
+class Crates(Section):
+    NAMES = ["servil"]
+    # The size, the memory that it moves through, and Zen 5's targets over the two crates
+    WORK = {
+        "64 KiB, cached": (64 * KIB, 64 * KIB, ()),
+        "1 MiB, cached": (MIB, MIB, (1.25, 1.0)),
+        "4 MiB, cold": (4 * MIB, 512 * MIB, (1.6, 1.15)),
+    }
+
+    def report(self, results: Results) -> Iterator[str]:
+        jobs = (f"{size}:{window}" for size, window, _ in self.WORK.values())
+        lines = output(BESIDE_CRATE, "servil", "1000", *jobs).splitlines()
+        is_zen5 = has_flag("sse4a") and has_flag("avx512_vp2intersect")
+        body = []
+        for (title, (size, _, targets)), line in zip(self.WORK.items(), lines, strict=True):
+            ours, *peers = (size / int(ns) for ns in line.split())
+            ratios = [ours / peer for peer in peers]
+            aimed = targets and is_zen5
+            cells = map(with_target, ratios, targets) if aimed else map("{:.2f}".format, ratios)
+            body.append([title, f"{ours:.2f}", *cells])
+        yield "## The library in a process, beside the Rust crates"
+        yield table(["Work", "Ours, GB/s", "Over `blake3`", "Over `blake3-servil`"], body)
 
 
 class Parallel(Section):

@@ -14,7 +14,7 @@ from fpu import Fpu
 from fsverity import Batches
 from ima import ImaMeasure
 from large import LargeFile
-from library import Bao, Parallel
+from library import Bao, Crates, Parallel
 from provider import OpensslSpeed
 from reads import DeviceReads, MountReads
 from scatter import Scattered
@@ -28,6 +28,7 @@ SECTIONS: dict[str, type[Section]] = {
     "speed": Speed,
     "scattered": Scattered,
     "width": Width,
+    "crates": Crates,
     "fpu": Fpu,
     "afalg": AfAlg,
     "format": VerityFormat,

@@ -14,6 +14,7 @@ from typing import ClassVar
 
 TOP = Path(__file__).resolve().parent.parent
 TOOL = TOP / "tools/blake3ctl"
+BESIDE_CRATE = TOP / "bench/beside-crate"
 
 # One section's results: by row and driver, the values of each line of output
 Results = dict[str, dict[str, list[list[str]]]]

@@ -30,6 +30,8 @@
 #include <linux/log2.h>
 #include <linux/minmax.h>
 #include <linux/moduleparam.h>
+#include <linux/percpu.h>
+#include <linux/preempt.h>
 #include <linux/prefetch.h>
 #include <linux/printk.h>
 #include <linux/sched.h>
@@ -175,16 +177,11 @@ static inline struct mem_cgroup *set_task_memcg(struct mem_cgroup *memcg)
 /* The host has already hidden the features whose registers it does not save. */
 #define cpu_has_xfeatures(mask, name) true
 
-static inline unsigned int x86_family_6_model(void)
-{
-	u32 eax = 1, ebx, ecx, edx;
-
-	asm("cpuid" : "+a" (eax), "=b" (ebx), "=c" (ecx), "=d" (edx));
-	return (eax >> 8 & 0xf) == 6 ? (eax >> 12 & 0xf0) | (eax >> 4 & 0xf) : 0;
-}
+#include <blake3_cpuid.h>
 #else
 #define x86_is_intel() (boot_cpu_data.x86_vendor == X86_VENDOR_INTEL)
-#define x86_family_6_model() (boot_cpu_data.x86 == 6 ? boot_cpu_data.x86_model : 0)
+#define boot_cpu_family() boot_cpu_data.x86
+#define boot_cpu_model() boot_cpu_data.x86_model
 #endif
 #endif /* CONFIG_X86_64 */
 

@@ -220,13 +220,13 @@ struct image_read {
  * @count: the number of blocks that are waiting
  * @reads: the read that each block belongs to
  * @ranges: each block's offset in its image, and the address where it is mapped
- * @cvs: the CV that each block must hash to
+ * @cvs: the CV that each block must hash to.  They are in another frame: one has no room for all.
  */
 struct image_batch {
 	unsigned int count;
 	struct image_read *reads[BATCH_WINDOW];
 	struct blake3_range ranges[BATCH_WINDOW];
-	struct blake3_cv cvs[BATCH_WINDOW];
+	struct blake3_cv *cvs;
 };
 
 /**

@@ -84,7 +84,8 @@ static u64 image_share_start(const struct image_read *read, unsigned int share)
 	return read->block + read->count * share / read->share_count;
 }
 
-static noinline_for_stack int image_check_blocks(struct image_read *read, u64 block, u64 end)
+static noinline_for_stack int image_batch_blocks(struct image_read *read, u64 block, u64 end,
+						 struct blake3_cv cvs[BATCH_WINDOW])
 {
 	struct bvec_iter iter = image_iter_at(read, block);
 	struct image_batch batch __uninitialized;
@@ -92,6 +93,7 @@ static noinline_for_stack int image_check_blocks(struct image_read *read, u64 bl
 	unsigned int count;
 	int err = 0;
 
+	batch.cvs = cvs;
 	for (batch.count = 0; block < end; block += count) {
 		err = image_tree_get(read->image, block, &held);
 		if (err)
@@ -103,6 +105,13 @@ static noinline_for_stack int image_check_blocks(struct image_read *read, u64 bl
 	}
 	image_batch_flush(&batch);
 	return err;
+}
+
+static noinline_for_stack int image_check_blocks(struct image_read *read, u64 block, u64 end)
+{
+	struct blake3_cv cvs[BATCH_WINDOW] __uninitialized;
+
+	return image_batch_blocks(read, block, end, cvs);
 }
 
 static void image_share_work(struct work_struct *work)

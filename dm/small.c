@@ -40,12 +40,14 @@ struct small_plug {
 static DEFINE_PER_CPU(struct small_list, small_lists);
 static bool small_has_simd __ro_after_init;
 
-static noinline_for_stack void small_hash(struct llist_node *reads)
+static noinline_for_stack void small_batch(struct llist_node *reads,
+					   struct blake3_cv cvs[BATCH_WINDOW])
 {
 	struct image_batch batch __uninitialized;
 	struct image_read *read;
 
 	batch.count = 0;
+	batch.cvs = cvs;
 	llist_for_each_entry(read, reads, node) {
 		struct bvec_iter iter = read->iter;
 
@@ -53,6 +55,13 @@ static noinline_for_stack void small_hash(struct llist_node *reads)
 		image_batch_add(&batch, read, &iter, read->block, read->count, read->cvs);
 	}
 	image_batch_flush(&batch);
+}
+
+static noinline_for_stack void small_hash(struct llist_node *reads)
+{
+	struct blake3_cv cvs[BATCH_WINDOW] __uninitialized;
+
+	small_batch(reads, cvs);
 }
 
 /*

@@ -24,10 +24,12 @@ static unsigned int blake3_place_of(const struct blake3_row *row, unsigned int i
 static struct blake3_ahead *blake3_look_along(struct blake3_ahead *ahead,
 					      const struct blake3_row *row, unsigned int first)
 {
+	u64 end = (u64)row->known << row->level;
 	unsigned int i, chunk;
 
-	if (first >> row->level >= row->known)
-		return blake3_look_at(ahead, row->next);
+	if (first >= end)
+		return !row->next ? NULL :
+		       blake3_look_at(ahead, row->next + (first - end) * BLAKE3_CHUNK_SIZE);
 	for (i = 0; i < BLAKE3_QUADS; i++) {
 		const u8 *start;
 
@@ -72,17 +74,15 @@ static noinline_for_stack void blake3_lane_leaves(const struct blake3_backend *b
 		blake3_run_even(backend, lanes, count, BLAKE3_CHUNK_BLOCKS, ahead);
 }
 
-/* Hash a batch from chunk @first on by quads, if it is made of them, and return whether it was. */
-static __always_inline bool blake3_quad_leaves(const struct blake3_backend *backend,
-					       const struct blake3_row *row, unsigned int first,
-					       struct blake3_cv *out, struct blake3_ahead *ahead)
+/* Describe @count quads from chunk @first on, and return whether the row is made of them there. */
+static __always_inline bool blake3_find_quads(const struct blake3_row *row, unsigned int first,
+					      struct blake3_quad *quads, unsigned int count)
 {
-	struct blake3_quad quads[BLAKE3_QUADS] __uninitialized;
 	unsigned int i;
 
-	if (!backend->has_quads || row->level < 2)
+	if (row->level < 2)
 		return false;
-	for (i = 0; i < BLAKE3_QUADS; i++, first += 4) {
+	for (i = 0; i < count; i++, first += 4) {
 		struct blake3_range range = blake3_range_at(row, first >> row->level);
 		unsigned int at = blake3_place_of(row, first);
 
@@ -91,6 +91,18 @@ static __always_inline bool blake3_quad_leaves(const struct blake3_backend *back
 		quads[i].in = range.data + at;
 		quads[i].counter = (range.offset + at) / BLAKE3_CHUNK_SIZE;
 	}
+	return true;
+}
+
+/* Hash a batch from chunk @first on by quads, if it is made of them, and return whether it was. */
+static __always_inline bool blake3_quad_leaves(const struct blake3_backend *backend,
+					       const struct blake3_row *row, unsigned int first,
+					       struct blake3_cv *out, struct blake3_ahead *ahead)
+{
+	struct blake3_quad quads[BLAKE3_QUADS] __uninitialized;
+
+	if (!backend->has_quads || !blake3_find_quads(row, first, quads, ARRAY_SIZE(quads)))
+		return false;
 	blake3_compress_quads(backend, quads, &row->params->key, row->params->flags, out, ahead);
 	return true;
 }
@@ -142,6 +154,24 @@ static noinline_for_stack void blake3_second_batch(const struct blake3_backend *
 	memzero_explicit(more, sizeof(more));
 }
 
+/* Put the 16 parents of the row's first two batches in @nodes, if one call can.  Say if so. */
+static noinline_for_stack bool blake3_both_batches(const struct blake3_backend *backend,
+						   const struct blake3_row *row,
+						   struct blake3_cv *nodes)
+{
+	struct blake3_quad quads[2 * BLAKE3_QUADS] __uninitialized;
+	struct blake3_ahead places[2] __uninitialized, *ahead;
+
+	if (!blake3_has_doubles(backend) || !blake3_find_quads(row, 0, quads, ARRAY_SIZE(quads)))
+		return false;
+	ahead = blake3_look_along(&places[0], row, 2 * BLAKE3_MAX_LANES);
+	/* With only one batch to fetch, single batches wait less for memory. */
+	if (ahead && !blake3_look_along(&places[1], row, 3 * BLAKE3_MAX_LANES))
+		return false;
+	blake3_compress_double(quads, &row->params->key, row->params->flags, nodes, ahead);
+	return true;
+}
+
 /* A wide back end takes two batches at a time, which fill its lanes with parents too. */
 noinline_for_stack void blake3_hash_row(struct blake3_row *row, struct blake3_cv cvs[],
 					unsigned int count)
@@ -154,17 +184,21 @@ noinline_for_stack void blake3_hash_row(struct blake3_row *row, struct blake3_cv
 		const struct blake3_backend *backend = blake3_begin(params->backend);
 		unsigned int done = min(count, (unsigned int)BLAKE3_MAX_LANES >> level);
 		unsigned int width = done << level, levels = level;
-		bool twice = false;
+		bool twice = count >= 2 * done && level >= 2 && backend->has_quads &&
+			     backend->lanes > 4;
 
-		blake3_first_batch(backend, row, width, level ? nodes : cvs);
-		if (count >= 2 * done && level >= 2 && backend->has_quads && backend->lanes > 4) {
+		if (!twice) {
+			blake3_first_batch(backend, row, width, level ? nodes : cvs);
+		} else if (!blake3_both_batches(backend, row, nodes)) {
+			blake3_first_batch(backend, row, width, nodes);
 			/* The new section may find SIMD unusable. */
 			blake3_end(backend);
 			backend = blake3_begin(params->backend);
 			twice = backend->has_quads;
+			if (twice)
+				blake3_second_batch(backend, row, nodes);
 		}
 		if (twice) {
-			blake3_second_batch(backend, row, nodes);
 			done *= 2;
 			levels--;
 		}

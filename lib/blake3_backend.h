@@ -59,8 +59,8 @@ struct blake3_quad {
  * @quads: the next byte to fetch in each quarter of it.  Nothing is read through these,
  *	so they may point anywhere.
  *
- * A back end moves each on by a quarter of the bytes that it compresses.  So the
- * calls that hash one batch fetch all of the next between them.
+ * A back end moves each on by a quarter of the bytes that it compresses, up to a batch.
+ * So the calls that hash one batch fetch all of the next between them.
  */
 struct blake3_ahead {
 	const u8 *quads[BLAKE3_QUADS];
@@ -207,6 +207,45 @@ static inline unsigned int blake3_expand(const struct blake3_backend *backend,
 {
 	blake3_expand_generic(root, out, blocks);
 	return blocks;
+}
+
+#endif
+
+#ifdef CONFIG_X86_64
+
+/* Free what blake3_get_backends() allocated. */
+void blake3_put_backends(void);
+
+/* Whether blake3_compress_double() may be called in a section of @backend, in this context */
+bool blake3_has_doubles(const struct blake3_backend *backend);
+
+/**
+ * blake3_compress_double() - hash a double batch: 32 whole chunks, and then their 16 parents
+ * @quads: the chunks
+ * @key: the first CV of each node
+ * @flags: the mode's flag
+ * @out: receives the parents' CVs, in order
+ * @ahead: the two batches to fetch meanwhile, or NULL
+ */
+void blake3_compress_double(const struct blake3_quad quads[2 * BLAKE3_QUADS],
+			    const struct blake3_cv *key, unsigned int flags, struct blake3_cv *out,
+			    struct blake3_ahead *ahead);
+
+#else /* no back end with double batches */
+
+static inline void blake3_put_backends(void)
+{
+}
+
+static inline bool blake3_has_doubles(const struct blake3_backend *backend)
+{
+	return false;
+}
+
+static inline void blake3_compress_double(const struct blake3_quad quads[2 * BLAKE3_QUADS],
+					  const struct blake3_cv *key, unsigned int flags,
+					  struct blake3_cv *out, struct blake3_ahead *ahead)
+{
 }
 
 #endif

@@ -13,6 +13,8 @@
 /* Input that starts and ends on a multiple of this fills every lane. */
 #define BLAKE3_BATCH_SIZE	(BLAKE3_MAX_LANES * BLAKE3_CHUNK_SIZE)
 #define BLAKE3_BATCH_LEVELS	4
+/* Some back ends are faster with two batches at once. */
+#define BLAKE3_DOUBLE_SIZE	(2 * BLAKE3_BATCH_SIZE)
 
 /* How much of its stack a hash of @count bytes may be using */
 static inline size_t blake3_stack_size(u64 count)

@@ -67,3 +67,29 @@ void blake3_run_lanes(const struct blake3_backend *backend, struct blake3_lane *
 		lanes = next;
 	}
 }
+
+/* As blake3_compress_double(), but also in a section that has found SIMD unusable */
+void blake3_run_double(const struct blake3_backend *backend, const struct blake3_params *params,
+		       const struct blake3_quad quads[2 * BLAKE3_QUADS], struct blake3_cv *out,
+		       struct blake3_ahead *ahead)
+{
+	struct blake3_cv pair[2] __uninitialized;
+	struct blake3_lane lane __uninitialized;
+	unsigned int i;
+
+	if (blake3_has_doubles(backend)) {
+		blake3_compress_double(quads, &params->key, params->flags, out, ahead);
+		return;
+	}
+	for (i = 0; i < 2 * BLAKE3_MAX_LANES; i++) {
+		blake3_chunk_lane(&lane, params, 0, quads[i / 4].in + i % 4 * BLAKE3_CHUNK_SIZE,
+				  BLAKE3_CHUNK_BLOCKS, &pair[i % 2]);
+		lane.counter = quads[i / 4].counter + i % 4;
+		blake3_compress(backend, &lane, 1, BLAKE3_CHUNK_BLOCKS, NULL);
+		if (i % 2) {
+			blake3_parent_lane(&lane, params, pair, 0, &out[i / 2]);
+			blake3_compress(backend, &lane, 1, 1, NULL);
+		}
+	}
+	memzero_explicit(pair, sizeof(pair));
+}

@@ -152,5 +152,8 @@ static inline void blake3_merge_halves(const struct blake3_backend *backend,
 
 void blake3_run_lanes(const struct blake3_backend *backend, struct blake3_lane *lanes,
 		      unsigned int count, unsigned int width, struct blake3_ahead *ahead);
+void blake3_run_double(const struct blake3_backend *backend, const struct blake3_params *params,
+		       const struct blake3_quad quads[2 * BLAKE3_QUADS], struct blake3_cv *out,
+		       struct blake3_ahead *ahead);
 
 #endif /* _BLAKE3_LANES_H */

@@ -11,10 +11,10 @@
 #define GATHER_QUADS	((1 << GATHER_LEVELS) / 4)
 #define GATHER_SIZE	(GATHER_QUADS * BLAKE3_QUAD_SIZE)
 
-/* The next input of a hash, in pieces of a quad each: a subtree, and then a batch to fetch */
+/* A hash's next input, in pieces of a quad each: a subtree, and then two batches to fetch */
 struct blake3_gather {
 	unsigned int count;
-	const u8 *data[GATHER_QUADS + BLAKE3_QUADS];
+	const u8 *data[GATHER_QUADS + 2 * BLAKE3_QUADS];
 };
 
 static noinline_for_stack void blake3_push_gathered(struct blake3_ctx *ctx, struct blake3_gather *g)

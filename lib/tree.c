@@ -211,8 +211,8 @@ static bool blake3_closes_chunk(const struct blake3_state *state, size_t len)
 	return blake3_closed_chunks(state->count + len) != blake3_closed_chunks(state->count);
 }
 
-void blake3_tree_update(const struct blake3_params *params, struct blake3_state *state,
-			struct blake3_cv *stack, const u8 *in, size_t len, const u8 *next)
+static void blake3_add_input(const struct blake3_params *params, struct blake3_state *state,
+			     struct blake3_cv *stack, const u8 *in, size_t len, const u8 *next)
 {
 	const struct blake3_backend *backend;
 
@@ -231,6 +231,95 @@ void blake3_tree_update(const struct blake3_params *params, struct blake3_state 
 	} else {
 		blake3_hold_back(state, in + len, len);
 	}
+}
+
+/* Hash the double batch from chunk @index on into the leaves, and fetch the one at @next. */
+static noinline_for_stack void blake3_double_batch(const struct blake3_backend *backend,
+						   struct blake3_parents *p, u64 index,
+						   const u8 *in, const u8 *next)
+{
+	struct blake3_quad quads[2 * BLAKE3_QUADS] __uninitialized;
+	struct blake3_ahead ahead[2] __uninitialized;
+	unsigned int i;
+
+	for (i = 0; i < ARRAY_SIZE(quads); i++) {
+		quads[i].in = in + i * BLAKE3_QUAD_SIZE;
+		quads[i].counter = p->params->first_chunk + index + 4 * i;
+	}
+	if (next)
+		blake3_look_at(&ahead[1], next + BLAKE3_BATCH_SIZE);
+	blake3_run_double(backend, p->params, quads, p->leaves, blake3_look_at(ahead, next));
+}
+
+/*
+ * Add whole double batches to a hash of whole double batches.  A parent does not know
+ * the size of its children, so the pipeline takes pairs of chunks for chunks: it sees
+ * a hash of half the length, whose stack starts one level up.
+ */
+static noinline_for_stack void
+blake3_run_doubles(const struct blake3_params *params, struct blake3_state *state,
+		   struct blake3_cv *stack, struct blake3_cv *leaves, const u8 *in, size_t len,
+		   const u8 *next)
+{
+	const struct blake3_backend *backend = blake3_begin(params->backend);
+	struct blake3_parents parents __uninitialized;
+	u64 offset = state->count, end = offset + len;
+
+	if (blake3_is_complete_tree(offset))
+		blake3_release_top(backend, params, state, stack);
+	state->count = offset / 2;
+	blake3_parents_start(&parents, params, state, stack + 1, leaves, end / 2);
+
+	for (;; offset += BLAKE3_DOUBLE_SIZE, in += BLAKE3_DOUBLE_SIZE) {
+		bool last = offset + BLAKE3_DOUBLE_SIZE == end;
+
+		blake3_double_batch(backend, &parents, offset / BLAKE3_CHUNK_SIZE, in,
+				    last ? next : in + BLAKE3_DOUBLE_SIZE);
+		blake3_parents_add(&parents, 0, BLAKE3_HEAP_LEAVES);
+		blake3_merge_leaves(backend, &parents, last ? BLAKE3_DRAIN : BLAKE3_FREE_LEAVES);
+		blake3_end(backend);
+		if (last)
+			break;
+		backend = blake3_begin(params->backend);
+	}
+	blake3_parents_finish(&parents);
+	state->count = end;
+}
+
+static noinline_for_stack void blake3_close_doubles(const struct blake3_params *params,
+						    struct blake3_state *state,
+						    struct blake3_cv *stack, const u8 *in,
+						    size_t len, const u8 *next)
+{
+	struct blake3_cv leaves[BLAKE3_HEAP_LEAVES] __uninitialized;
+
+	blake3_run_doubles(params, state, stack, leaves, in, len, next);
+}
+
+/* Add the input up to the end of its last double batch, if it has one.  Return that length. */
+static __always_inline size_t blake3_add_doubles(const struct blake3_params *params,
+						 struct blake3_state *state,
+						 struct blake3_cv *stack, const u8 *in, size_t len,
+						 const u8 *next)
+{
+	size_t head = -state->count % BLAKE3_DOUBLE_SIZE, end;
+
+	if (len < head + BLAKE3_DOUBLE_SIZE || params->first_chunk % 4 ||
+	    !blake3_has_doubles(params->backend))
+		return 0;
+	end = len - (len - head) % BLAKE3_DOUBLE_SIZE;
+	blake3_add_input(params, state, stack, in, head, in + head);
+	blake3_close_doubles(params, state, stack, in + head, end - head,
+			     end < len ? in + end : next);
+	return end;
+}
+
+void blake3_tree_update(const struct blake3_params *params, struct blake3_state *state,
+			struct blake3_cv *stack, const u8 *in, size_t len, const u8 *next)
+{
+	size_t done = blake3_add_doubles(params, state, stack, in, len, next);
+
+	blake3_add_input(params, state, stack, in + done, len - done, next);
 }
 
 /*
@@ -299,10 +388,13 @@ void blake3_tree_finup(const struct blake3_params *params, struct blake3_state *
 		       struct blake3_cv *stack, const u8 *in, size_t len,
 		       u8 out[BLAKE3_DIGEST_SIZE])
 {
+	size_t done = blake3_add_doubles(params, state, stack, in, len, NULL);
 	const struct blake3_backend *backend;
 	struct blake3_lane lane;
 	bool pending = false;
 
+	in += done;
+	len -= done;
 	if (blake3_closes_chunk(state, len)) {
 		backend = blake3_begin(params->backend);
 		backend = blake3_close_chunks(backend, params, state, stack, in, len, NULL, true);

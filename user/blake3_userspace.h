@@ -56,6 +56,7 @@ typedef uint16_t u16;
 #define asmlinkage
 #define noinline_for_stack	__attribute__((__noinline__))
 #define EXPORT_SYMBOL_GPL(name)
+#define __aligned(n)		__attribute__((__aligned__(n)))
 #define __init
 #define __initconst
 #define __initdata
@@ -185,6 +186,8 @@ static inline u32 read_cpuid_id(void)
 #ifdef __x86_64__
 #define CONFIG_X86_64 1
 
+#include <blake3_cpuid.h>
+
 /* The compiler's test also asks whether the kernel saves the registers. */
 #define boot_cpu_has(feature)		(__builtin_cpu_init(), __builtin_cpu_supports(feature))
 #define cpu_has_xfeatures(mask, name)	true
@@ -199,9 +202,16 @@ static inline u32 read_cpuid_id(void)
 
 /* A program that hashes in bulk gains more from the width than it loses in clock. */
 #define x86_is_intel()			false
-#define x86_family_6_model()		0
 #define kernel_fpu_begin()		((void)0)
 #define kernel_fpu_end()		((void)0)
+
+/* Scratch space, which the kernel keeps for each CPU, goes on a process's stack. */
+#define __percpu
+#define alloc_percpu(type)		({ static type unused; &unused; })
+#define free_percpu(p)			((void)(p))
+#define get_cpu_ptr(p)			__builtin_alloca_with_align(sizeof(*(p)), 8 * __alignof__(*(p)))
+#define put_cpu_ptr(p)			((void)(p))
+#define in_task()			true
 #endif
 
 #endif /* !__ASSEMBLER__ */

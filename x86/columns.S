@@ -111,7 +111,9 @@
 .macro _columns_g	step, a, b, c, d, m0=0, m1=0
 	.set	HALF, (\step) / 7
 	.set	STEP, (\step) % 7
-.if ISA == AVX512 && HALF
+.if WIDTH == 32
+	_double_g	\a, \b, \c, \d, (\m0+HALF*(\m1-\m0))
+.elseif ISA == AVX512 && HALF
 	_g	STEP, HALF, V\a, V\b, V\c, V\d, M\m1
 .elseif ISA == AVX512
 	_g	STEP, HALF, V\a, V\b, V\c, V\d, M\m0
@@ -145,10 +147,15 @@
 // finished last, and needed first.
 .macro _mix_columns	before0, before1, before2, before3, g0, g1, g2, g3
 .irp time, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13
-	_columns_lagging	\time, LAG0, "\before0", "\g0"
-	_columns_lagging	\time, LAG1, "\before1", "\g1"
-	_columns_lagging	\time, LAG2, "\before2", "\g2"
-	_columns_lagging	\time, LAG3, "\before3", "\g3"
+  .irp second, 0, 1	// Only the form of 32 lanes has a second state.
+    .if \second <= WIDTH / 32
+	.set	SECOND, \second
+	_columns_lagging	\time, (LAG0+SECOND*LAG_SECOND), "\before0", "\g0"
+	_columns_lagging	\time, (LAG1+SECOND*LAG_SECOND), "\before1", "\g1"
+	_columns_lagging	\time, (LAG2+SECOND*LAG_SECOND), "\before2", "\g2"
+	_columns_lagging	\time, (LAG3+SECOND*LAG_SECOND), "\before3", "\g3"
+    .endif
+  .endr
 .endr
 .endm
 
@@ -186,21 +193,23 @@
 	_broadcast32	.Liv+12(%rip), V11
 .endm
 
-// Leave the new CV in V0-V7.
-.macro _columns_fold
-	_logic	pxor, V8, V0, V0
-	_logic	pxor, V9, V1, V1
-	_logic	pxor, V10, V2, V2
-	_logic	pxor, V11, V3, V3
-	_logic	pxor, V12, V4, V4
-	_logic	pxor, V13, V5, V5
-	_logic	pxor, V14, V6, V6
-	_logic	pxor, V15, V7, V7
+// Leave the new CV in the first eight registers of a state.
+.macro _columns_fold	v=V
+	_logic	pxor, \v\()8, \v\()0, \v\()0
+	_logic	pxor, \v\()9, \v\()1, \v\()1
+	_logic	pxor, \v\()10, \v\()2, \v\()2
+	_logic	pxor, \v\()11, \v\()3, \v\()3
+	_logic	pxor, \v\()12, \v\()4, \v\()4
+	_logic	pxor, \v\()13, \v\()5, \v\()5
+	_logic	pxor, \v\()14, \v\()6, \v\()6
+	_logic	pxor, \v\()15, \v\()7, \v\()7
 .endm
 
-// Any lags up to 4 are right.  These measured best on Zen 4.
-.macro _lags	a, b, c, d
+// Any lags up to 4 are right.  A second state lags behind the first by \second more.
+// Those of one state measured best on Zen 4, and those of two on Zen 5.
+.macro _lags	a, b, c, d, second=0
 	.set	LAG0, \a; .set LAG1, \b; .set LAG2, \c; .set LAG3, \d
+	.set	LAG_SECOND, \second
 .endm
 
 // Name the registers, and make the frame.

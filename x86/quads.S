@@ -82,6 +82,16 @@
 .endr
 .endm
 
+// Store the CVs that V0-V7 hold.
+.macro _quads_store_all
+	_transpose	V0, V1, V2, V3, V8, V9
+	_transpose	V4, V5, V6, V7, V8, V9
+	_quads_store	0, V0, V4
+	_quads_store	1, V1, V5
+	_quads_store	2, V2, V6
+	_quads_store	3, V3, V7
+.endm
+
 // The body of the form that takes \vl / 4 lanes
 .macro _quads	vl
 	_columns_enter	\vl
@@ -144,11 +154,6 @@
 
 .Ldone\@:
 	mov		INPUTS(%rsp), CVS
-	_transpose	V0, V1, V2, V3, V8, V9
-	_transpose	V4, V5, V6, V7, V8, V9
-	_quads_store	0, V0, V4
-	_quads_store	1, V1, V5
-	_quads_store	2, V2, V6
-	_quads_store	3, V3, V7
+	_quads_store_all
 	_leave
 .endm

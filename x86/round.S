@@ -292,7 +292,9 @@
 
 // Expand "\macro \args, ADDRESS" for byte \at of lane \lane's current block.
 .macro _at_input	lane, at, macro, args:vararg
-.if FROM_QUADS
+.if WIDTH == 32
+	_at_double	\lane, \at, \macro, \args
+.elseif FROM_QUADS
 	_at_lane	\lane, \at, \macro, \args
 .else
 	_find_input	\lane

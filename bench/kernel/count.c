@@ -54,6 +54,7 @@ void __wrap_blake3_expand_x4_neon(const struct blake3_lane *root, u8 *out, unsig
 #else
 
 typeof(blake3_begin) __real_blake3_begin, __wrap_blake3_begin;
+typeof(blake3_compress_double) __real_blake3_compress_double, __wrap_blake3_compress_double;
 typeof(blake3_compress) __real_blake3_compress, __wrap_blake3_compress;
 
 const struct blake3_backend *__wrap_blake3_begin(const struct blake3_backend *backend)
@@ -62,6 +63,15 @@ const struct blake3_backend *__wrap_blake3_begin(const struct blake3_backend *ba
 	sections += backend != &blake3_generic_backend;
 	covered = 0;
 	return backend;
+}
+
+void __wrap_blake3_compress_double(const struct blake3_quad quads[2 * BLAKE3_QUADS],
+				   const struct blake3_cv *key, unsigned int flags,
+				   struct blake3_cv *out, struct blake3_ahead *ahead)
+{
+	covered += 2 * BLAKE3_QUADS * BLAKE3_QUAD_SIZE;
+	largest = max(largest, covered);
+	__real_blake3_compress_double(quads, key, flags, out, ahead);
 }
 
 void __wrap_blake3_compress(const struct blake3_backend *backend, const struct blake3_lane *lanes,

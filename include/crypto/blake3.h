@@ -102,7 +102,7 @@ void blake3_init_derive_key(struct blake3_ctx *ctx, const void *context, size_t 
 /**
  * blake3_update() - add input
  * @ctx: the context
- * @in: the input.  Multiples of 16 KiB are fastest.
+ * @in: the input.  Multiples of 32 KiB are fastest.
  * @len: the length of @in, in bytes
  */
 void blake3_update(struct blake3_ctx *ctx, const u8 *in, size_t len);
@@ -290,7 +290,7 @@ int blake3_subtree_root_xof(const struct blake3_ctx *mode, const struct blake3_s
  * @data: the bytes of each range
  * @offsets: where each range starts in its input
  * @len: the length of each range.  The ranges share the SIMD lanes if it is 1, 2, 4 or 8
- *	KiB, and ranges of 16 KiB in all fill the lanes.
+ *	KiB, and ranges of 32 KiB in all fill the lanes.
  * @cvs: receive the ranges' chaining values; must not overlap any range
  * @count: the number of ranges
  *
@@ -322,7 +322,7 @@ struct blake3_range {
  * @cvs: receive the chaining values of the first @count ranges; must not overlap any range
  * @count: the number of ranges to hash
  * @ahead: the number of ranges to prefetch into the CPU's cache meanwhile, which makes the
- *	next call faster.  16 KiB in all is enough.  Their bytes are never read, and need not be
+ *	next call faster.  32 KiB in all is enough.  Their bytes are never read, and need not be
  *	mapped.
  *
  * Return: 0, or -EINVAL, with nothing written, if a range can't be a subtree or can't be split

@@ -196,7 +196,7 @@ bool blake3_stored_cvs_are_true(const struct blake3_stored *tree, unsigned int l
  * blocks are worth prefetching into the CPU's cache meanwhile
  */
 #define BLAKE3_STORED_BATCH		8U
-#define BLAKE3_STORED_AHEAD		4U
+#define BLAKE3_STORED_AHEAD		8U
 
 /**
  * blake3_stored_can_batch() - say whether blake3_stored_check_batch() takes a block

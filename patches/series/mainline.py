@@ -28,12 +28,14 @@ COMPAT = r"#include <blake3_compat\w*\.h>\n"
 BACKEND = r"#include <blake3_backend\.h>\n"
 ARCH = "defined(CONFIG_CRYPTO_LIB_BLAKE3_ARCH)"
 LIBRARY_INCLUDES = includes(
-    "crypto/utils linux/bitops linux/build_bug linux/log2 linux/minmax linux/module linux/prefetch"
-    " linux/sched linux/sizes linux/slab linux/string linux/unaligned linux/workqueue"
+    "crypto/utils linux/bitops linux/build_bug linux/log2 linux/minmax linux/module linux/percpu"
+    " linux/prefetch linux/sched linux/sizes linux/slab linux/string linux/unaligned"
+    " linux/workqueue"
 )
 LIBRARY_MODULE = """
 static void __exit blake3_mod_exit(void)
 {
+	blake3_put_backends();
 }
 module_exit(blake3_mod_exit);
 
@@ -74,9 +76,10 @@ RULES = [
     (r"/blake3\.h", r"\A// (.*)", r"/* \1 */"),
     (r"x86/blake3\.h", BACKEND, includes("asm/fpu/api crypto/internal/simd linux/cpufeature")),
     (r"arm64/blake3\.h", BACKEND, includes("asm/cputype asm/simd crypto/internal/simd")),
-    (r"x86/blake3\.h", r"x86_is_intel\(\)", "boot_cpu_data.x86_vendor == X86_VENDOR_INTEL &&\n"
-     "\t\t\t     boot_cpu_data.x86 == 6"),
-    (r"x86/blake3\.h", r"x86_family_6_model\(\)", "boot_cpu_data.x86_model"),
+    (r"x86/blake3\.h", r"x86_is_intel\(\) && ",
+     "boot_cpu_data.x86_vendor == X86_VENDOR_INTEL &&\n\t\t\t     "),
+    (r"x86/blake3\.h", r"boot_cpu_family\(\)", "boot_cpu_data.x86"),
+    (r"x86/blake3\.h", r"boot_cpu_model\(\)", "boot_cpu_data.x86_model"),
     (r"crypto/blake3\.c", r"<crypto/blake3\.h>\n",
      r'\g<0>\n#if defined(BLAKE3_ARCH)\n#include "blake3.h" /* $(SRCARCH)/blake3.h */\n#endif\n'),
     ("", r"#if defined\((?:CONFIG_X86_64\) \|\| defined\(BLAKE3_NEON|BLAKE3_ARCH)\)",

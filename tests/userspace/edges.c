@@ -174,7 +174,7 @@ static void test_guard_pages(void)
 {
 	static const unsigned int lengths[] = {
 		0, 1, 64, 65, CHUNK, 2 * CHUNK, 3 * CHUNK, 4 * CHUNK, 8 * CHUNK, 16 * CHUNK,
-		17 * CHUNK + 100,
+		17 * CHUNK + 100, 32 * CHUNK,
 	};
 	u8 *in = map_guarded(), *out = map_guarded(), *last = out + REGION - 128;
 	unsigned int i, gap;

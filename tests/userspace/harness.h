@@ -19,7 +19,7 @@
  * @zmm: the module parameter
  * @scalar_x1: one lane runs in scalar code
  * @ymm_x4: four lanes run in 256-bit registers
- * @wide: NEON's module parameter
+ * @wide: the module parameter
  */
 struct variant {
 	const char *name;

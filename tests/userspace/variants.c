@@ -16,7 +16,7 @@ const struct variant variants[] = {
 	{ "avx512", 3, .zmm = true },
 	{ "avx512, zmm=0", 3, .ymm_x4 = true },
 	{ "avx512 as on Zen 4", 3, .zmm = true, .ymm_x4 = true },
-	{ "avx512 as on Zen 5", 3, .zmm = true, .scalar_x1 = true },
+	{ "avx512 as on Zen 5", 3, .zmm = true, .scalar_x1 = true, .wide = true },
 #elif defined(BLAKE3_NEON)
 	{ "neon", 1 },
 	{ "neon, wide=1", 1, .wide = true },
@@ -56,10 +56,12 @@ static void set_section(bool open)
 #define kernel_fpu_end()	set_section(false)
 #define blake3_compress		glue_compress
 #define blake3_compress_quads	glue_compress_quads
+#define blake3_compress_double	glue_compress_double
 #define blake3_expand		glue_expand
 #include "blake3_avx2_glue.c"
 #undef blake3_compress
 #undef blake3_compress_quads
+#undef blake3_compress_double
 #undef blake3_expand
 
 /* ASan can't see into assembly, so read in C the ends of what that will touch. */
@@ -104,6 +106,24 @@ void blake3_compress_quads(const struct blake3_backend *backend,
 	glue_compress_quads(backend, quads, key, flags, out, ahead);
 }
 
+void blake3_compress_double(const struct blake3_quad quads[2 * BLAKE3_QUADS],
+			    const struct blake3_cv *key, unsigned int flags, struct blake3_cv *out,
+			    struct blake3_ahead *ahead)
+{
+	unsigned int i;
+
+	assert(in_section && !section_bytes && !(flags & BLAKE3_PARENT));
+	for (i = 0; i < 2 * BLAKE3_QUADS; i++) {
+		assert(quads[i].counter % 4 == 0);
+		touch(quads[i].in, BLAKE3_QUAD_SIZE);
+	}
+	touch(out, BLAKE3_MAX_LANES * sizeof(*out));
+	if (ahead)
+		touch(ahead, 2 * sizeof(*ahead));
+	section_bytes = BLAKE3_DOUBLE_SIZE;
+	glue_compress_double(quads, key, flags, out, ahead);
+}
+
 unsigned int blake3_expand(const struct blake3_backend *backend, const struct blake3_lane *root,
 			   u8 *out, unsigned int blocks)
 {
@@ -125,7 +145,9 @@ const struct blake3_backend *use_variant(const struct variant *variant)
 #ifdef CONFIG_X86_64
 	assert(!in_section);
 	zmm = variant->zmm;
-#elif defined(BLAKE3_NEON)
+	blake3_rooms = NULL;
+#endif
+#if defined(CONFIG_X86_64) || defined(BLAKE3_NEON)
 	wide = variant->wide;
 #endif
 	if (variant->index >= blake3_get_backends(list))
