@@ -17,16 +17,14 @@ static void answer(const char *subject, const char *problem)
 	print_result(STDOUT_FILENO, "%-11s%s%s\n", subject, problem ? "no: " : "yes", problem ?: "");
 }
 
-/* Unless there is a @problem, the module's mounts work, even if it is due for a reload. */
 static void answer_for_module(const char *subject, enum module module, const char *problem)
 {
-	const char *mismatch = interface_problem(module);
 	int interface = loaded_interface(module);
 
+	if (!problem)
+		problem = interface_problem(module);
 	if (problem || interface < 0)
 		answer(subject, problem);
-	else if (mismatch)
-		print_result(STDOUT_FILENO, "%-11syes, but %s\n", subject, mismatch);
 	else
 		print_result(STDOUT_FILENO, "%-11syes, with interface %d\n", subject, interface);
 }

@@ -83,7 +83,8 @@ static const char *explain_refusal(const struct mapped_device *device, int numbe
 	}
 	if (access(IMAGE_MODULE_DIR, F_OK))
 		return image_target_problem() ?: "dm-blake3 did not load; try modprobe dm-blake3";
-	return "dmesg says why";
+	/* The table's load may have been what loaded the module. */
+	return interface_problem(IMAGE_MODULE) ?: "dmesg says why";
 }
 
 static struct error *require_sectors(const struct file *file, u64 size)
@@ -144,6 +145,10 @@ struct error *image_load_policy(struct image_policy *policy)
 
 struct error *image_prepare(struct image *image)
 {
+	const char *problem = interface_problem(IMAGE_MODULE);
+
+	if (problem)
+		return fail(EXIT_INVALID, "can't open %s: %s", image->data.name, problem);
 	return require_sectors(&image->data, image->shape.size) ?: image_prepare_tree(image) ?:
 	       require_sectors(&image->tree, tree_file_size(&image->shape));
 }
