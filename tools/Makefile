@@ -4,16 +4,7 @@
 # CROSS_COMPILE and PKG_CONFIG work as usual. With OFFLINE=1 it needs only libc, and
 # lacks the commands that need the kernel. Without OpenSSL 3, it lacks "ima sign".
 #
-# cmd/ parses and prints. Every other folder returns errors, and never prints or exits:
-#
-#   files/ image/ fleet/ sum/ verity/ fsverity/ ima/ bao/
-#                                 the jobs
-#   merkle/                       trees of block hashes, on every CPU
-#   device/                       loop devices, the device mapper, and what is on a disk
-#   mount/                        mount points, their locks, and libmount
-#   kernel/                       what the running kernel, and libcryptsetup, can do
-#   file/                         opening, reading, mapping, and outputs that appear whole
-#   base/                         errors, progress callbacks, hex and memory
+# docs/internals.md draws the layers that the folders here form.
 
 # Where the objects and the program go. Not beside the sources, where kbuild's are.
 BUILD ?= build
@@ -32,7 +23,7 @@ sources := $(filter-out tools/merkle/block_hash.c,$(addprefix tools/,$(wildcard 
 
 ifeq ($(OFFLINE),1)
 online := device/% kernel/% mount/% cmd/%mount_helper.c sum/af_alg.c fsverity/ioctl.c \
-	  files/entries.c files/mount.c files/scrub.c fleet/% \
+	  folder/entries.c folder/mount.c folder/scrub.c monitor/% \
 	  image/%mount.c image/share.c image/target.c verity/state.c verity/target.c
 sources := $(filter-out $(addprefix tools/,$(online)),$(sources))
 else

@@ -5,7 +5,7 @@
 
 #include <crypto/blake3_bao.h>
 
-#include "file/output.h"
+#include "io/output.h"
 
 /**
  * struct bao_job - an action's arguments

@@ -11,7 +11,7 @@
 
 #include "bao/bao.h"
 #include "base/signals.h"
-#include "file/mapping.h"
+#include "io/mapping.h"
 
 #define PIECE_CHUNKS	256
 #define PIECE_SIZE	(PIECE_CHUNKS * BLAKE3_CHUNK_SIZE)

@@ -8,6 +8,7 @@
 #include <endian.h>
 #include <errno.h>
 #include <inttypes.h>
+#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -21,6 +22,7 @@
 #define ARRAY_SIZE(array)	(sizeof(array) / sizeof((array)[0]))
 #define DIV_ROUND_UP(n, d)	(((n) + (d) - 1) / (d))
 
+#define DIGEST_HEX_SIZE		(2 * BLAKE3_DIGEST_SIZE + 1)
 #define UTF8_BOM		"\xef\xbb\xbf"
 
 static inline void free_pointer(void *pointer)
@@ -47,14 +49,26 @@ static inline bool is_zero(const void *bytes, size_t len)
 /* On a page boundary, which splice and the lanes both like.  For NULL, return no_memory(). */
 void *allocate(size_t size);
 unsigned int count_cpus(void);
-/* Call this first, so that many threads fit under a limit on address space. */
-void make_threads_small(void);
 /* A string that the caller frees, or NULL if there is no memory */
 __printf(1, 2) char *format_text(const char *format, ...);
 
+/* memory.c.  These end the program if there is no memory.  The first takes any call's result. */
+void *must_have(void *memory);
+#define xzalloc(size)		must_have(calloc(1, (size) ?: 1))
+#define xstrdup(text)		((char *)must_have(strdup(text)))
+#define xstrndup(text, len)	((char *)must_have(strndup(text, len)))
+/* On a page boundary, which splice and the lanes both like */
+void *xmalloc_aligned(size_t size);
+__printf(1, 2) char *xasprintf(const char *format, ...);
+__printf(1, 0) char *xvasprintf(const char *format, va_list args);
+void *grow_array(void *array, size_t count, size_t size);
+/* Add an element, as in "*append(array, count) = value".  The array starts as NULL. */
+#define append(array, count) \
+	((array) = grow_array(array, count, sizeof(*(array))), &(array)[(count)++])
+
 /*
- * Return how many bytes @len characters of @text hold, or -1 if that is over @most or not hex.
- * The digits may have white space around them, and a byte order mark before.
+ * hex.c.  Return how many bytes @len characters of @text hold, or -1 if that is over @most or
+ * not hex.  The digits may have white space around them, and a byte order mark before.
  */
 ssize_t parse_hex(const char *text, size_t len, u8 *out, size_t most);
 /* Write 2 * @len digits and a NUL.  Return @text. */

@@ -1,27 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* Making errors */
 
-#include <stdarg.h>
-
 #include "base/base.h"
-
-/* Stands in for an error that there is no room to describe.  Threads share it. */
-static struct error exhausted = { EXIT_NO_MEMORY, 0, "out of memory" };
 
 static struct error *new_error(int status, int number, const char *format, va_list args)
 {
-	__autofree char *subject = NULL;
+	__autofree char *subject = xvasprintf(format, args);
 	const char *cause = number ? strerror(number) : "";
-	struct error *error;
-	char *text;
+	struct error *error = xzalloc(sizeof(*error) + strlen(subject) + sizeof(": ") + strlen(cause));
+	char *text = (char *)(error + 1);
 
-	if (vasprintf(&text, format, args) < 0)
-		return &exhausted;
-	subject = text;
-	error = malloc(sizeof(*error) + strlen(subject) + sizeof(": ") + strlen(cause));
-	if (!error)
-		return &exhausted;
-	text = (char *)(error + 1);
 	sprintf(text, "%s%s%s", subject, number ? ": " : "", cause);
 	*error = (struct error){ status, number, text };
 	return error;
@@ -51,34 +39,33 @@ struct error *fail_errno(int status, const char *format, ...)
 
 struct error *error_of(int number)
 {
-	struct error *error = number ? fail(EXIT_INVALID, "%s", strerror(number)) : NULL;
-
-	if (error && error != &exhausted)
-		error->number = number;
-	return error;
+	return number ? with_number(fail(EXIT_INVALID, "%s", strerror(number)), number) : NULL;
 }
 
 struct error *no_memory(size_t size)
 {
-	return fail(EXIT_NO_MEMORY, "can't get %zu bytes of memory: %s", size, strerror(ENOMEM));
+	return must_have(NULL);
 }
 
 struct error *with_advice(struct error *error, const char *advice)
 {
-	if (error != &exhausted)
-		error->advice = advice;
+	error->advice = advice;
 	return error;
 }
 
 struct error *with_number(struct error *error, int number)
 {
-	if (error != &exhausted)
-		error->number = number;
+	error->number = number;
 	return error;
 }
 
 void free_error(struct error *error)
 {
-	if (error != &exhausted)
-		free(error);
+	free(error);
+}
+
+bool succeeds(struct error *error)
+{
+	free_error(error);
+	return !error;
 }

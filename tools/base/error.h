@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
-/* How a job says what went wrong.  Only cmd/ prints that, or exits. */
+/* How a job says what went wrong.  Only cmd/ prints that. */
 #ifndef BLAKE3CTL_ERROR_H
 #define BLAKE3CTL_ERROR_H
 
+#include <stdbool.h>
 #include <stddef.h>
 
 #define __cleanup(function)	__attribute__((__cleanup__(function)))
@@ -24,15 +25,22 @@ enum {
  * @message: what failed and why.  Names are as they came: the printer escapes them.
  * @advice: a fixed second line, or NULL
  *
- * A call that can fail returns one, or NULL, so "a() ?: b()" stops at the first.
- * Whoever has it, in any thread, passes it on or frees it.
+ * A call that can fail returns one, or NULL.  Whoever has it, in any thread, passes it on or
+ * frees it.
  */
 struct error {
 	int status, number;
 	const char *message, *advice;
 };
 
-/* These never return NULL, even with no memory left. */
+/* Make a call, and if it fails, return its error. */
+#define try(call) \
+	do { \
+		struct error *_error = (call); \
+		if (_error) \
+			return _error; \
+	} while (0)
+
 __printf(2, 3) struct error *fail(int status, const char *format, ...);
 /* This adds ": " and errno's text. */
 __printf(2, 3) struct error *fail_errno(int status, const char *format, ...);
@@ -43,5 +51,7 @@ struct error *no_memory(size_t size);
 struct error *with_advice(struct error *error, const char *advice);
 struct error *with_number(struct error *error, int number);
 void free_error(struct error *error);
+/* Whether a call succeeds, where its error does not matter.  This frees the error. */
+bool succeeds(struct error *error);
 
 #endif /* BLAKE3CTL_ERROR_H */

@@ -27,20 +27,6 @@ char *format_text(const char *format, ...)
 	return text;
 }
 
-/* By default, each reserves 8 MiB for its stack and 64 MiB for a heap of its own. */
-void make_threads_small(void)
-{
-	pthread_attr_t small;
-
-	pthread_attr_init(&small);
-	pthread_attr_setstacksize(&small, 256 * 1024);
-	pthread_setattr_default_np(&small);
-	pthread_attr_destroy(&small);
-#ifdef M_ARENA_MAX
-	mallopt(M_ARENA_MAX, 1);
-#endif
-}
-
 unsigned int count_cpus(void)
 {
 	cpu_set_t cpus;

@@ -2,7 +2,7 @@
 /* blake3ctl files */
 
 #include "cmd/image.h"
-#include "files/files.h"
+#include "folder/folder.h"
 
 enum { LIST = 1 << 10, OPTIONS = 1 << 11 };
 

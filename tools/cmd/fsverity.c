@@ -84,7 +84,7 @@ static void parse_option(int option)
 }
 
 /* One file's error does not stop the others. */
-static bool succeeds(struct error *error)
+static bool reports_success(struct error *error)
 {
 	if (error) {
 		status = error->status;
@@ -101,7 +101,7 @@ static void digest_file(const char *name)
 	bool named = !(given & COMPACT);
 	u8 result[DIGEST_SIZE];
 
-	if (!succeeds(fsverity_digest(&header, name, tree_name, header_name, result)))
+	if (!reports_success(fsverity_digest(&header, name, tree_name, header_name, result)))
 		return;
 	if (given & FOR_SIGNATURE)
 		format_hex(before, preamble, sizeof(preamble));
@@ -132,7 +132,7 @@ static void measure(char **names)
 	for (; *names; names++) {
 		const char *algorithm = NULL;
 
-		if (!succeeds(fsverity_measure(*names, &result)))
+		if (!reports_success(fsverity_measure(*names, &result)))
 			continue;
 		if (result.algorithm < ARRAY_SIZE(algorithms))
 			algorithm = algorithms[result.algorithm];

@@ -3,8 +3,9 @@
 
 #include <signal.h>
 
+#include "base/pool.h"
 #include "cmd/cli.h"
-#include "file/file.h"
+#include "io/file.h"
 
 static const struct command *const commands[] = {
 	&files_command, &image_command, &list_command, &scrub_command, &sum_command,

@@ -6,7 +6,7 @@
 
 #include "cmd/image.h"
 #include "device/loop.h"
-#include "files/files.h"
+#include "folder/folder.h"
 
 static const char about[] =
 "Mount an image as blake3ctl image mount does, or a folder as blake3ctl files mount does.\n"

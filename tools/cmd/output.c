@@ -5,7 +5,7 @@
 #include <stdarg.h>
 
 #include "cmd/cli.h"
-#include "file/file.h"
+#include "io/file.h"
 
 void print_result(int fd, const char *format, ...)
 {

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* blake3ctl scrub */
 
-#include "cmd/fleet.h"
+#include "cmd/monitor.h"
 
 enum { ALL = 1 << 10 };
 

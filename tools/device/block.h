@@ -3,7 +3,7 @@
 #ifndef BLAKE3CTL_BLOCK_H
 #define BLAKE3CTL_BLOCK_H
 
-#include "file/file.h"
+#include "io/file.h"
 
 /* udev opens a device to probe it.  Wait this many times, this long, for it to finish. */
 #define PROBE_PAUSES	200

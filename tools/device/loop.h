@@ -3,7 +3,7 @@
 #ifndef BLAKE3CTL_LOOP_H
 #define BLAKE3CTL_LOOP_H
 
-#include "file/file.h"
+#include "io/file.h"
 
 /* With LOOP_DIRECT, reads pass by the file's page cache if its file system allows that. */
 enum loop_mode { LOOP_CACHED, LOOP_DIRECT };

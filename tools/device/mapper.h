@@ -3,7 +3,7 @@
 #ifndef BLAKE3CTL_MAPPER_H
 #define BLAKE3CTL_MAPPER_H
 
-#include "file/file.h"
+#include "io/file.h"
 
 /**
  * struct mapped_device - a device to make

@@ -3,7 +3,7 @@
 #ifndef BLAKE3CTL_PAGES_H
 #define BLAKE3CTL_PAGES_H
 
-#include "file/file.h"
+#include "io/file.h"
 
 /*
  * Return false only if it is known that nothing below @file, a regular file or a block device,

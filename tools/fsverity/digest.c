@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* A file's fs-verity digest, without the kernel */
 
-#include "file/output.h"
+#include "io/output.h"
 #include "fsverity/fsverity.h"
 
 /* The hash's own block, to which the salt is padded */

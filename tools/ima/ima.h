@@ -3,7 +3,7 @@
 #ifndef BLAKE3CTL_IMA_H
 #define BLAKE3CTL_IMA_H
 
-#include "file/file.h"
+#include "io/file.h"
 
 /* Room for a DER signature on the largest curve */
 #define ECDSA_MAX_SIZE	160

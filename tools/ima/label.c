@@ -4,7 +4,7 @@
 #include <crypto/blake3.h>
 #include <sys/xattr.h>
 
-#include "file/output.h"
+#include "io/output.h"
 #include "fsverity/fsverity.h"
 #include "ima/ima.h"
 #include "sum/hasher.h"

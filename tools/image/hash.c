@@ -9,7 +9,7 @@
 #include <pthread.h>
 #include <sys/random.h>
 
-#include "file/mapping.h"
+#include "io/mapping.h"
 #include "image/image.h"
 
 /* The bytes of the image that one tree block of level 0 covers */

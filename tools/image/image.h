@@ -4,11 +4,10 @@
 #define BLAKE3CTL_IMAGE_H
 
 #include "base/observer.h"
-#include "file/output.h"
+#include "io/output.h"
 #include "image/header.h"
 #include "image/places.h"
 
-#define DIGEST_HEX_SIZE		(2 * BLAKE3_DIGEST_SIZE + 1)
 #define TREES_NAME		".b3trees"
 #define IMAGE_PADDING_ADVICE \
 	"Pad it to a multiple of 4096 bytes (truncate -s %4096), which changes its digest."

@@ -5,7 +5,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "file/file.h"
+#include "io/file.h"
 #include "kernel/cryptsetup.h"
 
 #define DROP_IN		"/systemd/system/systemd-veritysetup@.service.d/blake3.conf"

@@ -4,7 +4,7 @@
 #define BLAKE3CTL_MERKLE_H
 
 #include "base/observer.h"
-#include "file/file.h"
+#include "io/file.h"
 #include "merkle/block_hash.h"
 
 #define MAX_BLOCK_SIZE	(512 * 1024)

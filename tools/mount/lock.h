@@ -9,7 +9,7 @@
 #ifndef BLAKE3CTL_LOCK_H
 #define BLAKE3CTL_LOCK_H
 
-#include "file/file.h"
+#include "io/file.h"
 
 void take_lock(struct file *lock, const char *name);
 /* Return false if another process has it. */

@@ -3,7 +3,7 @@
 #ifndef BLAKE3CTL_MOUNT_H
 #define BLAKE3CTL_MOUNT_H
 
-#include "file/file.h"
+#include "io/file.h"
 
 /**
  * struct mount_request - where and how to mount

@@ -5,7 +5,7 @@
 
 #include <crypto/blake2b_ext.h>
 
-#include "file/mapping.h"
+#include "io/mapping.h"
 
 /**
  * struct hasher - a hash, for one file after another.  Each kind has this as its first member.

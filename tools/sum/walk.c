@@ -4,7 +4,7 @@
 #include <dirent.h>
 #include <unistd.h>
 
-#include "file/file.h"
+#include "io/file.h"
 #include "sum/walk.h"
 
 static char *join(const char *folder, const char *name, bool is_folder)

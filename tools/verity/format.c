@@ -4,7 +4,7 @@
 #include <sys/random.h>
 #include <unistd.h>
 
-#include "file/output.h"
+#include "io/output.h"
 #include "verity/verity.h"
 
 struct error *verity_make_salt(struct verity *v)

@@ -1,0 +1,209 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+/* Who can read a file, so that its list, its tree and its mount show it to nobody else */
+
+#include <sys/xattr.h>
+#include <unistd.h>
+
+#include "folder/source.h"
+
+/* The user and the group that are meant to own nothing */
+#define NOBODY		65534
+/* Stands for any user or group that a file does not name.  No file can have this number. */
+#define OTHER		UINT32_MAX
+
+enum { PASS = 01, READ = 04 };
+
+#define ACL_NAME	"system.posix_acl_access"
+
+/* After a header of four bytes, an ACL is a row of these, in little-endian. */
+struct acl_entry {
+	uint16_t tag, permissions;
+	u32 id;
+};
+
+struct acl {
+	u32 version;
+	struct acl_entry entries[];
+};
+
+enum { ACL_NAMED_USER = 0x02, ACL_OWNING_GROUP = 0x04, ACL_NAMED_GROUP = 0x08 };
+
+/* rclone answers EIO for the ACL of a file, and admits only for a folder that it has no ACLs. */
+static bool lacks_acls(const char *path)
+{
+	__autofree char *folder = strndup(path, strrchr(path, '/') - path + 1);
+
+	return folder && lgetxattr(folder, ACL_NAME, NULL, 0) < 0 && errno == EOPNOTSUPP;
+}
+
+/*
+ * With an ACL, the group's bits are a mask on the three kinds of entry below.  Without the ACL,
+ * a named user would get the group's bits or the others'.  A named group's member would get the
+ * others' bits, or else is in the owning group too, and has that group's rights already.
+ */
+static mode_t apply_acl(const struct acl *acl, size_t len, mode_t mode)
+{
+	mode_t mask = mode >> 3 & 07;
+
+	for (size_t i = 0; sizeof(*acl) + (i + 1) * sizeof(*acl->entries) <= len; i++) {
+		mode_t withheld = 07 & ~(le16toh(acl->entries[i].permissions) & mask);
+		unsigned int tag = le16toh(acl->entries[i].tag);
+
+		if (tag == ACL_NAMED_USER || tag == ACL_OWNING_GROUP)
+			mode &= ~(withheld << 3);
+		if (tag == ACL_NAMED_USER || tag == ACL_NAMED_GROUP)
+			mode &= ~withheld;
+	}
+	return mode;
+}
+
+static ssize_t get_acl(const struct file *file, const char *path, struct acl *acl, size_t size)
+{
+	if (file)
+		return fgetxattr(file->fd, ACL_NAME, acl, size);
+	return lgetxattr(path, ACL_NAME, acl, size);
+}
+
+mode_t limit_by_acl(const struct file *file, const char *path, mode_t mode)
+{
+	__autofree struct acl *acl = NULL;
+	ssize_t len = get_acl(file, path, NULL, 0);
+
+	if (len < 0 && (errno == ENODATA || errno == EOPNOTSUPP))
+		return mode;
+	if (len < 0 && errno == EIO && lacks_acls(path))
+		return mode;
+	if (len > 0)
+		acl = malloc(len);
+	if (acl)
+		len = get_acl(file, path, acl, len);
+	/* An ACL that can't be read may say anything. */
+	if (!acl || len <= 0)
+		return mode & ~0077;
+	return apply_acl(acl, len, mode);
+}
+
+/* Whether a user who is in just one group has @bit, which is one of the others' bits */
+static bool allows(const struct rights *rights, u32 uid, u32 gid, mode_t bit)
+{
+	return rights->mode & bit << (uid == rights->uid ? 6 : gid == rights->gid ? 3 : 0);
+}
+
+/* The same, but where OTHER leaves it open, the user may be in the file's group as well. */
+static bool surely_allows(const struct rights *rights, u32 uid, u32 gid, mode_t bit)
+{
+	if ((uid == OTHER || gid == OTHER) && !allows(rights, uid, rights->gid, bit))
+		return false;
+	return allows(rights, uid, gid, bit);
+}
+
+static bool can_pass(const struct way *way, unsigned int from, u32 uid, u32 gid, mode_t bits)
+{
+	for (unsigned int i = from; i < way->depth; i++) {
+		if (!surely_allows(&way->steps[i], uid, gid, PASS) ||
+		    (bits & READ && !surely_allows(&way->steps[i], uid, gid, READ)))
+			return false;
+	}
+	return true;
+}
+
+/* The first step of each way is the source's folder or one above it, which guards a list too. */
+static bool can_see(const struct finder *finder, u32 uid, u32 gid)
+{
+	const struct rights *top = &finder->source->rights;
+
+	/* Whoever can pass a folder but not read it could open the list, and learn the names. */
+	if (uid && !finder->source->single && allows(top, uid, gid, PASS) &&
+	    !allows(top, uid, gid, READ))
+		return false;
+	return !uid || (can_pass(&finder->way, 1, uid, gid, READ) &&
+			can_pass(finder->actual, 1, uid, gid, 0) &&
+			surely_allows(&finder->rights, uid, gid, READ));
+}
+
+void narrow_audience(struct audience *audience, const struct finder *finder)
+{
+	const struct rights *top = &finder->source->rights;
+
+	audience->lacks_owner |= !can_see(finder, top->uid, OTHER);
+	audience->lacks_group |= !can_see(finder, OTHER, top->gid);
+	audience->lacks_others |= !can_see(finder, OTHER, OTHER);
+}
+
+struct stat access_for(const struct audience *audience, const struct source *source)
+{
+	struct stat st = { .st_uid = geteuid(), .st_gid = getegid(), .st_mode = 0700 };
+
+	if (audience->lacks_owner)
+		return st;
+	st.st_uid = source->rights.uid;
+	st.st_gid = source->rights.gid;
+	if (!audience->lacks_group)
+		st.st_mode |= audience->lacks_others ? 0050 : 0055;
+	else if (!audience->lacks_others)
+		st.st_mode |= 0005;
+	return st;
+}
+
+struct rights shown_rights(const struct finder *finder)
+{
+	struct rights shown = finder->rights;
+	const struct way *way = finder->actual;
+
+	/* The mount shows the folders on the way to a link, but not those beyond it. */
+	if (way == &finder->way)
+		return shown;
+	if (!can_pass(way, 1, OTHER, OTHER, 0))
+		shown.mode &= ~0007;
+	if (!can_pass(way, 1, OTHER, shown.gid, 0))
+		shown.mode &= ~0070;
+	if (!can_pass(way, 1, shown.uid, OTHER, 0)) {
+		/* The right to write was the owner's, and does not pass to root. */
+		shown.uid = 0;
+		shown.mode &= ~0200;
+	}
+	return shown;
+}
+
+static bool can_open(const struct finder *finder, u32 uid, u32 gid)
+{
+	return uid && can_pass(finder->actual, 0, uid, gid, 0) &&
+	       allows(&finder->rights, uid, gid, READ);
+}
+
+static bool is_only_for_root(const struct rights *rights, mode_t bit)
+{
+	return !(rights->most & (bit | bit << 3 | (rights->uid ? bit << 6 : 0)));
+}
+
+struct rights opener_of(const struct finder *finder)
+{
+	const struct rights *file = &finder->rights;
+	const struct way *way = finder->actual;
+	bool can_change = false, is_closed = is_only_for_root(file, READ);
+	u32 steward = 0, group = file->gid;
+
+	for (const struct rights *step = way->steps; step < way->steps + way->depth; step++) {
+		steward = steward ?: step->uid;
+		can_change |= step->uid || step->most & 0022;
+		is_closed |= !step->uid && is_only_for_root(step, PASS);
+		if (!(step->mode & PASS) && step->mode & PASS << 3)
+			group = step->gid;
+	}
+	/* The mounter will do if only root can swap the file, or if only root can read it. */
+	if (!can_change || is_closed)
+		return (struct rights){};
+
+	/* Otherwise take the least who can read it. */
+	const struct rights openers[] = {
+		{ NOBODY, NOBODY }, { NOBODY, file->gid }, { steward, NOBODY }, { file->uid, NOBODY },
+		{ NOBODY, group }, { file->uid, group }, { steward, file->gid },
+	};
+
+	for (const struct rights *by = openers; by < openers + ARRAY_SIZE(openers); by++) {
+		if (can_open(finder, by->uid, by->gid))
+			return *by;
+	}
+	/* An ACL may let this user in.  If not, the reads fail, which is safe. */
+	return (struct rights){ file->uid ?: steward ?: NOBODY, file->gid };
+}

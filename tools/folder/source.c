@@ -1,0 +1,246 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+/* Looking up the files of a folder, one name at a time */
+
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "folder/source.h"
+
+/* The start of the kernel's struct statx, which musl has had only lately */
+struct brief_stat {
+	u32 mask, block_size;
+	u64 attributes;
+	u32 links, uid, gid;
+	uint16_t mode, spare;
+	u64 inode, size, blocks, known_attributes;
+	struct {
+		int64_t seconds;
+		u32 nanoseconds, spare;
+	} atime, btime, ctime, mtime;
+	u64 rest[16];
+};
+
+#define WANT_BASIC_STATS	0x7ff
+#define IS_MOUNT_ROOT		0x2000
+
+/* Examine @name in @folder, or with "" that folder itself.  @path is its real path. */
+static bool examine(int folder, const char *name, const char *path, struct brief_stat *st,
+		    struct rights *rights)
+{
+	if (syscall(SYS_statx, folder, name, AT_SYMLINK_NOFOLLOW | AT_EMPTY_PATH, WANT_BASIC_STATS,
+		    st))
+		return false;
+	*rights = (struct rights){
+		.uid = st->uid, .gid = st->gid, .mode = st->mode, .most = st->mode,
+		.mtime = st->mtime.seconds, .mtime_nsec = st->mtime.nanoseconds,
+	};
+	if (S_ISREG(st->mode) || S_ISDIR(st->mode))
+		rights->mode = limit_by_acl(NULL, path, st->mode);
+	return true;
+}
+
+struct error *open_source(struct source *source, const char *name)
+{
+	__autofree char *real = NULL, *folder = NULL;
+	struct brief_stat brief;
+	struct stat st;
+
+	source->name = name;
+	if (stat(name, &st))
+		return fail_errno(EXIT_INVALID, "%s", name);
+	if (S_ISDIR(st.st_mode)) {
+		folder = strdup(name);
+	} else {
+		source->single = strdup(last_part(name));
+		folder = format_text("%.*s.", (int)(last_part(name) - name), name);
+	}
+	real = folder && (source->single || S_ISDIR(st.st_mode)) ? realpath(folder, NULL) : NULL;
+	source->real = real ? format_text("%s%s", real, real[1] ? "/" : "") : NULL;
+	source->top = (struct file){ name, source->real ?
+					   open(real, O_PATH | O_DIRECTORY | O_CLOEXEC) : -1 };
+	if (source->top.fd < 0 || !examine(source->top.fd, "", real, &brief, &source->rights))
+		return fail_errno(EXIT_INVALID, "%s", name);
+	return NULL;
+}
+
+void close_source(struct source *source)
+{
+	close_file(&source->top);
+	free(source->real);
+	free(source->single);
+	*source = (struct source){ .top = NO_FILE };
+}
+
+struct finder *new_finder(const struct source *source)
+{
+	struct finder *finder = calloc(1, sizeof(*finder));
+
+	if (finder) {
+		finder->source = source;
+		finder->way.folder = NO_FILE;
+		finder->way.base_folder = NO_FILE;
+		finder->beyond.folder = NO_FILE;
+		finder->beyond.base_folder = NO_FILE;
+	}
+	return finder;
+}
+
+void free_finder(struct finder **finder)
+{
+	if (!*finder)
+		return;
+	close_file(&(*finder)->way.folder);
+	close_file(&(*finder)->way.base_folder);
+	close_file(&(*finder)->beyond.folder);
+	close_file(&(*finder)->beyond.base_folder);
+	free(*finder);
+}
+
+/* Make @fd, which this takes over, the last folder of @way, whose path already ends with it. */
+static bool add_step(struct way *way, int fd)
+{
+	__autoclose struct file folder = { NULL, fd };
+	struct brief_stat st;
+
+	close_file(&way->folder);
+	if (fd < 0 || !examine(fd, "", way->path, &st, &way->steps[way->depth]))
+		return false;
+	if (!S_ISDIR(st.mode)) {
+		errno = S_ISLNK(st.mode) ? ELOOP : ENOTDIR;
+		return false;
+	}
+	if (!way->depth++ || st.attributes & IS_MOUNT_ROOT) {
+		way->base = strlen(way->path);
+		close_file(&way->base_folder);
+		way->base_folder.fd = fcntl(fd, F_DUPFD_CLOEXEC, 0);
+		if (way->base_folder.fd < 0)
+			return false;
+	}
+	way->folder = folder;
+	folder = NO_FILE;
+	return true;
+}
+
+/*
+ * Go to the folder of the real @path.  Its first @start bytes are the source's folder, or
+ * one above it, which the user chose.  No link is followed below that.
+ */
+static bool walk(const struct source *source, struct way *way, const char *path, size_t start)
+{
+	size_t len = strrchr(path, '/') + 1 - path;
+
+	if (way->folder.fd >= 0 && !strncmp(way->path, path, len) && !way->path[len])
+		return true;
+	way->depth = 0;
+	snprintf(way->path, sizeof(way->path), "%.*s", (int)start, path);
+	if (!add_step(way, source->real[start] ? open(way->path, O_PATH | O_CLOEXEC) :
+						 fcntl(source->top.fd, F_DUPFD_CLOEXEC, 0)))
+		return false;
+	while (start < len) {
+		size_t step = strcspn(path + start, "/");
+		int fd;
+
+		sprintf(way->path + start, "%.*s", (int)step, path + start);
+		fd = openat(way->folder.fd, way->path + start, O_PATH | O_NOFOLLOW | O_CLOEXEC);
+		start += step + 1;
+		way->path[start - 1] = '/';
+		way->path[start] = 0;
+		if (!add_step(way, fd))
+			return false;
+	}
+	return true;
+}
+
+static bool look_at(struct finder *finder, struct way *way, const char *path, size_t start)
+{
+	const char *name = strrchr(path, '/') + 1;
+	struct brief_stat st;
+
+	if (!walk(finder->source, way, path, start) ||
+	    !examine(way->folder.fd, name, path, &st, &finder->rights))
+		return false;
+	snprintf(finder->name, sizeof(finder->name), "%s", name);
+	finder->actual = way;
+	finder->size = st.size;
+	finder->is_mounted = st.attributes & IS_MOUNT_ROOT;
+	return true;
+}
+
+/* The length of the path of the lowest folder that has both */
+static size_t common_folder(const char *a, const char *b)
+{
+	size_t len = 0;
+
+	for (size_t i = 0; a[i] && a[i] == b[i]; i++) {
+		if (a[i] == '/')
+			len = i + 1;
+	}
+	return len;
+}
+
+static struct error *follow(struct finder *finder)
+{
+	char target[PATH_MAX];
+	struct error *error;
+	u32 owner;
+
+	error = resolve_link(finder, target, &owner);
+	if (error)
+		return error;
+	if (!look_at(finder, &finder->beyond, target, common_folder(finder->source->real, target)))
+		return fail_errno(EXIT_INVALID, "%s is a link to %s", finder->shown_name, target);
+	if (!S_ISREG(finder->rights.mode))
+		return fail(EXIT_INVALID, "%s is a link to something other than a regular file",
+			    finder->shown_name);
+	if (owner && owner != finder->rights.uid)
+		return fail(EXIT_INVALID, "%s is a link whose owner does not own its target",
+			    finder->shown_name);
+	return NULL;
+}
+
+struct error *find_file(struct finder *finder, const char *path)
+{
+	const struct source *source = finder->source;
+	bool needs_slash = !source->single && strchr(source->name, 0)[-1] != '/';
+	char real[2 * PATH_MAX];
+
+	snprintf(finder->shown_name, sizeof(finder->shown_name), "%s%s%s", source->name,
+		 needs_slash ? "/" : "", source->single ? "" : path);
+	errno = ENAMETOOLONG;
+	if (strlen(path) < PATH_MAX - sizeof(".b3tree")) {
+		snprintf(real, sizeof(real), "%s%s", source->real, path);
+		if (look_at(finder, &finder->way, real, strlen(source->real)))
+			errno = 0;
+	}
+	if (errno == ELOOP)
+		return fail(EXIT_INVALID, "%s lies beyond a link to a folder", finder->shown_name);
+	if (errno == ENOENT && *path && strchr(" \t", strchr(path, 0)[-1]))
+		return with_advice(fail_errno(EXIT_INVALID, "%s", finder->shown_name),
+				   "Its line in the list ends with white space, which is part of the name.");
+	if (errno)
+		return fail_errno(EXIT_INVALID, "%s", finder->shown_name);
+	if (S_ISLNK(finder->rights.mode))
+		return follow(finder);
+	if (!S_ISREG(finder->rights.mode))
+		return fail(EXIT_INVALID, "%s is not a regular file", finder->shown_name);
+	return NULL;
+}
+
+struct error *open_found(const struct finder *finder, struct file *file)
+{
+	struct error *error = open_storage(file, &finder->actual->folder, finder->name, false);
+	struct stat st;
+
+	file->name = finder->shown_name;
+	if (error) {
+		errno = error->number ?: EINVAL;
+		free_error(error);
+		return fail_errno(EXIT_INVALID, "%s", file->name);
+	}
+	/* The rights that were seen decide who learns its digest. */
+	if (fstat(file->fd, &st) || st.st_uid != finder->rights.uid ||
+	    st.st_gid != finder->rights.gid ||
+	    limit_by_acl(file, finder->actual->path, st.st_mode) != finder->rights.mode)
+		return fail(EXIT_INVALID, "%s was replaced while it was read", file->name);
+	return NULL;
+}

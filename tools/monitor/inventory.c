@@ -1,0 +1,194 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+/* Finding the verified mounts and the open images, and asking the kernel how they fare */
+
+#include <sys/sysmacros.h>
+#include <unistd.h>
+
+#include "device/block.h"
+#include "device/held.h"
+#include "folder/folder.h"
+#include "monitor/monitor.h"
+#include "kernel/kernel.h"
+
+static struct error *append(struct inventory *inventory, struct verified item, const char *dir,
+			    const char *source)
+{
+	struct verified *items = reallocarray(inventory->items, inventory->count + 1, sizeof(item));
+
+	if (!items)
+		return error_of(ENOMEM);
+	inventory->items = items;
+	item.dir = dir ? strdup(dir) : NULL;
+	item.source = strdup(source);
+	if (item.source && (item.dir || !dir)) {
+		items[inventory->count++] = item;
+		return NULL;
+	}
+	free(item.dir);
+	free(item.source);
+	return error_of(ENOMEM);
+}
+
+static long long read_count(const char *device, const char *name)
+{
+	char path[PATH_MAX];
+
+	snprintf(path, sizeof(path), FILES_SYSFS_DIR "/%s/%s", device, name);
+	return read_number(path, NO_COUNT);
+}
+
+static void format_number(char device[MAPPER_NAME_SIZE], dev_t number)
+{
+	snprintf(device, MAPPER_NAME_SIZE, "%u:%u", major(number), minor(number));
+}
+
+static struct error *add_files(struct inventory *inventory, const char *dir,
+			       const struct mount_entry *entry)
+{
+	size_t prefix = strncmp(entry->source, FILES_LABEL, strlen(FILES_LABEL)) ? 0 :
+			strlen(FILES_LABEL);
+	struct verified item = { .number = entry->number };
+
+	format_number(item.device, entry->number);
+	memcpy(item.digest, entry->digest, sizeof(item.digest));
+	item.corrupt = read_count(item.device, "corrupt");
+	item.retried = read_count(item.device, "retried");
+	item.unreadable = read_count(item.device, "unreadable");
+	item.corrupted = item.corrupt > 0;
+	return append(inventory, item, dir, entry->source + prefix);
+}
+
+static struct error *add_image(struct inventory *inventory, const char *dir,
+			       const struct image_status *status)
+{
+	struct verified item = {
+		.is_image = true, .corrupt = NO_COUNT, .retried = NO_COUNT, .unreadable = NO_COUNT
+	};
+	char source[PATH_MAX], answer[MAPPER_TEXT_SIZE];
+
+	memcpy(item.device, status->name, sizeof(item.device));
+	memcpy(item.digest, status->digest, sizeof(item.digest));
+	/* The answer may end early, and the later counts then stay as they are. */
+	if (mapper_ask(item.device, "counts", answer))
+		sscanf(answer, "corrupt=%lld retried=%lld unreadable=%lld", &item.corrupt,
+		       &item.retried, &item.unreadable);
+	item.corrupted = status->corrupted || item.corrupt > 0;
+	name_device(status->data, source, sizeof(source));
+	return append(inventory, item, dir, source);
+}
+
+/**
+ * struct survey - a look at all that there is
+ * @inventory: receives it
+ * @mapped: the mapped devices, of any type
+ * @count: how many there are
+ */
+struct survey {
+	struct inventory *inventory;
+	struct mapped_identity *mapped;
+	size_t count;
+};
+
+static bool has_image(const struct inventory *inventory, const char *device)
+{
+	for (size_t i = 0; i < inventory->count; i++) {
+		if (inventory->items[i].is_image && !strcmp(inventory->items[i].device, device))
+			return true;
+	}
+	return false;
+}
+
+/* A device of another type, or one that has just gone, is no error. */
+static struct error *add_if_image(struct inventory *inventory, const char *dir, const char *name)
+{
+	struct image_status status;
+	struct error *error = image_get_status(name, &status);
+
+	if (!error)
+		return add_image(inventory, dir, &status);
+	free_error(error);
+	return NULL;
+}
+
+static struct error *visit(void *arg, const char *dir, const struct mount_entry *entry)
+{
+	const struct survey *survey = arg;
+
+	if (!strcmp(entry->type, FILES_TYPE))
+		return add_files(survey->inventory, dir, entry);
+	for (size_t i = 0; i < survey->count; i++) {
+		if (survey->mapped[i].number == entry->device)
+			return add_if_image(survey->inventory, dir, survey->mapped[i].name);
+	}
+	return NULL;
+}
+
+struct error *inventory_add_all(struct inventory *inventory)
+{
+	struct survey survey = { inventory };
+	/* Asking would load the device mapper, and needs root. */
+	struct error *unseen = access(IMAGE_MODULE_DIR, F_OK) ? NULL :
+			       mapper_list("", &survey.mapped, &survey.count);
+	struct error *error = mount_for_each(visit, &survey);
+
+	for (size_t i = 0; !error && i < survey.count; i++) {
+		if (!has_image(inventory, survey.mapped[i].name))
+			error = add_if_image(inventory, NULL, survey.mapped[i].name);
+	}
+	free(survey.mapped);
+	if (error)
+		free_error(unseen);
+	return error ?: unseen;
+}
+
+struct search {
+	struct inventory *inventory;
+	const char *device;
+	size_t count_before;
+};
+
+/* The kernel's log names a mount of files by its device number. */
+static struct error *add_if_numbered(void *arg, const char *dir, const struct mount_entry *entry)
+{
+	const struct search *search = arg;
+	char number[MAPPER_NAME_SIZE];
+
+	format_number(number, entry->number);
+	if (search->inventory->count > search->count_before || strcmp(entry->type, FILES_TYPE) ||
+	    strcmp(number, search->device))
+		return NULL;
+	return add_files(search->inventory, dir, entry);
+}
+
+struct error *inventory_add(struct inventory *inventory, const char *name)
+{
+	__autofree char *dir = realpath(name, NULL);
+	struct search search = { inventory, name, inventory->count };
+	struct image_status status;
+	struct mount_entry entry;
+	bool is_mount = dir && mount_find(dir, &entry);
+	struct error *error;
+
+	if (is_mount && !strcmp(entry.type, FILES_TYPE))
+		return add_files(inventory, dir, &entry);
+	error = dir ? NULL : mount_for_each(add_if_numbered, &search);
+	if (error || inventory->count > search.count_before)
+		return error;
+	error = image_get_status(is_mount ? dir : name, &status);
+	if (!error)
+		return add_image(inventory, is_mount ? dir : NULL, &status);
+	if (geteuid())
+		return error;
+	free_error(error);
+	return fail(EXIT_INVALID, "%s is neither a verified mount nor an open image", name);
+}
+
+void inventory_release(struct inventory *inventory)
+{
+	for (size_t i = 0; i < inventory->count; i++) {
+		free(inventory->items[i].dir);
+		free(inventory->items[i].source);
+	}
+	free(inventory->items);
+	*inventory = (struct inventory){};
+}
