@@ -105,7 +105,7 @@ unsigned int __init blake3_get_backends(const struct blake3_backend *list[BLAKE3
 		return count;
 	if (zmm < 0)
 		zmm = !blake3_prefers_ymm();
-	/* Only AMD has SSE4A.  User-Mode Linux knows a CPU's features, but not its family. */
+	/* Only AMD has SSE4A. */
 	scalar_x1 = boot_cpu_has(X86_FEATURE_SSE4A) &&
 		    boot_cpu_has(X86_FEATURE_AVX512_VP2INTERSECT);
 	ymm_x4 = !zmm || (boot_cpu_has(X86_FEATURE_SSE4A) && !scalar_x1);

@@ -21,8 +21,12 @@ static int __init blake3_mod_init(void)
 		pr_err("BLAKE3 is not FIPS-approved; refusing to load in FIPS mode\n");
 		return -EPERM;
 	}
-	err = blake3_start() ?: blake3_drivers_init();
+	err = blake3_start();
 	if (err)
+		return err;
+	err = blake3_drivers_init();
+	/* Built in, the library stays, and has other users. */
+	if (err && __is_defined(MODULE))
 		blake3_put_backends();
 	return err;
 }

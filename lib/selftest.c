@@ -50,6 +50,19 @@ static bool __init blake3_passes(struct blake3_selftest *t,
 	return !memcmp(digests, expected, sizeof(digests));
 }
 
+/*
+ * Only two batches in one call have enough parents for quads.  With no input before
+ * them, they may be a double batch instead.
+ */
+static bool __init blake3_passes_in_bulk(struct blake3_selftest *t, unsigned int before)
+{
+	t->state.count = 0;
+	blake3_tree_update(&t->params, &t->state, t->stack, t->message, before, NULL);
+	blake3_tree_finup(&t->params, &t->state, t->stack, t->message + before,
+			  BLAKE3_SELFTEST_LONG - before, t->output);
+	return !memcmp(t->output, blake3_selftest_keyed[1], BLAKE3_DIGEST_SIZE);
+}
+
 /* Return whether @backend gives the right digests in each mode. */
 bool __init blake3_selftest(const struct blake3_backend *backend)
 {
@@ -65,9 +78,7 @@ bool __init blake3_selftest(const struct blake3_backend *backend)
 	ok = blake3_passes(t, blake3_selftest_plain);
 	blake3_params_keyed(&t->params, backend, t->message);
 	ok &= blake3_passes(t, blake3_selftest_keyed);
-	/* Only two batches in one call have enough parents for quads. */
-	blake3_tree_digest(&t->params, t->message, BLAKE3_SELFTEST_LONG, t->output);
-	ok &= !memcmp(t->output, blake3_selftest_keyed[1], BLAKE3_DIGEST_SIZE);
+	ok &= blake3_passes_in_bulk(t, 0) && blake3_passes_in_bulk(t, 1);
 	blake3_params_derive(&t->params, backend, t->message, BLAKE3_KEY_SIZE);
 	return ok && blake3_passes(t, blake3_selftest_kdf);
 }

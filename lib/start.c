@@ -26,8 +26,10 @@ int __init blake3_start(void)
 		}
 		pr_err("blake3-%s failed its self-test and is not used\n", found[i]->name);
 		/* The others fall back on the generic code, so they can't do without it. */
-		if (!i)
+		if (!i) {
+			blake3_put_backends();
 			return -EBADMSG;
+		}
 	}
 	return 0;
 }
