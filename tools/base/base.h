@@ -12,6 +12,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/sysmacros.h>
 #include <sys/types.h>
 
 #include "base/error.h"
@@ -44,6 +45,23 @@ static inline u64 load_le64(const u8 *bytes)
 static inline bool is_zero(const void *bytes, size_t len)
 {
 	return !len || (!*(const u8 *)bytes && !memcmp(bytes, bytes + 1, len - 1));
+}
+
+#define DEVICE_TEXT_SIZE	sizeof("4294967295:4294967295")
+
+/* Write a device's number as MAJOR:MINOR.  Return @text. */
+static inline char *format_device(char text[DEVICE_TEXT_SIZE], dev_t number)
+{
+	snprintf(text, DEVICE_TEXT_SIZE, "%u:%u", major(number), minor(number));
+	return text;
+}
+
+/* The number that @text starts with, as MAJOR:MINOR, or 0 if there is none */
+static inline dev_t parse_device(const char *text)
+{
+	unsigned int high, low;
+
+	return sscanf(text, "%u:%u", &high, &low) == 2 ? makedev(high, low) : 0;
 }
 
 /* On a page boundary, which splice and the lanes both like.  For NULL, return no_memory(). */

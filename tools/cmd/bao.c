@@ -47,7 +47,7 @@ static void parse_arguments(const char *kind, char **args)
 		     *args ? "many" : "few", action->name);
 }
 
-static void hash(char **args)
+static void hash(void *arg, char **args)
 {
 	struct blake3_choice choice = { .length = BLAKE3_DIGEST_SIZE };
 	struct sums sums = { .no_names = !args[0] || !args[1] };
@@ -56,7 +56,7 @@ static void hash(char **args)
 	status = run_sums(&sums, args);
 }
 
-static void encode(char **args)
+static void encode(void *arg, char **args)
 {
 	parse_arguments("Io", args);
 	if (!args[1] == !job.outboard)
@@ -64,19 +64,19 @@ static void encode(char **args)
 	must(bao_encode(&job));
 }
 
-static void decode(char **args)
+static void decode(void *arg, char **args)
 {
 	parse_arguments("Hio", args);
 	must(bao_decode(&job));
 }
 
-static void slice(char **args)
+static void slice(void *arg, char **args)
 {
 	parse_arguments("SCio", args);
 	must(bao_slice(&job));
 }
 
-static void decode_slice(char **args)
+static void decode_slice(void *arg, char **args)
 {
 	parse_arguments("HSCio", args);
 	must(bao_decode_slice(&job));
@@ -89,7 +89,7 @@ static void print_root(const u8 root[BLAKE3_DIGEST_SIZE])
 	print_result(STDOUT_FILENO, "%s\n", format_hex(hex, root, BLAKE3_DIGEST_SIZE));
 }
 
-static void update(char **args)
+static void update(void *arg, char **args)
 {
 	parse_arguments("HI", args);
 	must(bao_update(&job, print_root));
@@ -126,7 +126,7 @@ static int run(const struct command *command, int argc, char **argv)
 			errx(EXIT_INVALID, "bao %s %s --%s", action->name,
 			     given & row->key ? "does not take" : "needs", row->name);
 	}
-	action->run(argv + optind);
+	action->run(NULL, argv + optind);
 	return status;
 }
 

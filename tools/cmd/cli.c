@@ -63,7 +63,7 @@ const struct action *next_action(const struct command *command, char **argv)
 	errx(EXIT_INVALID, "%s has no action '%s'; try --help", command->name, shown(name));
 }
 
-void run_action(const struct command *command, int given, int argc, char **argv)
+void run_action(const struct command *command, void *arg, int given, int argc, char **argv)
 {
 	const struct action *action = next_action(command, argv);
 
@@ -74,7 +74,7 @@ void run_action(const struct command *command, int given, int argc, char **argv)
 	}
 	if (argc - optind < action->least || argc - optind > action->most)
 		errx(EXIT_INVALID, "%s %s takes %s", command->name, action->name, action->arguments);
-	action->run(argv + optind);
+	action->run(arg, argv + optind);
 }
 
 u64 parse_number(const char *option, const char *text, u64 most)

@@ -32,7 +32,7 @@ struct option_row {
  * struct action - the second word of a command
  * @name: that word
  * @arguments: the rest of its line in --help.  For "NAME", completion offers mapped devices.
- * @run: takes the arguments, up to a NULL
+ * @run: takes what the command made of its options, and the arguments, up to a NULL
  * @least: the fewest arguments, if the command counts them
  * @most: the most
  * @allowed: the options that it takes, if the command's keys are bits
@@ -40,7 +40,7 @@ struct option_row {
  */
 struct action {
 	const char *name, *arguments;
-	void (*run)(char **args);
+	void (*run)(void *arg, char **args);
 	int least, most;
 	int allowed, required;
 };
@@ -93,8 +93,8 @@ int next_option(const struct command *command, int argc, char **argv);
 int get_option(int argc, char **argv, const char *shorts, const struct option *longs);
 /* Take the action that follows the options. */
 const struct action *next_action(const struct command *command, char **argv);
-/* Take it, check it against the keys that were @given and the arguments, and run it. */
-void run_action(const struct command *command, int given, int argc, char **argv);
+/* Take it, check it against the keys that were @given and the arguments, and run it on @arg. */
+void run_action(const struct command *command, void *arg, int given, int argc, char **argv);
 u64 parse_number(const char *option, const char *text, u64 most);
 
 /* help.c */

@@ -23,7 +23,7 @@ static const struct option_row options[] = {
 static struct files files;
 static struct mount_request request;
 
-static void seal(char **args)
+static void seal(void *arg, char **args)
 {
 	char hex[DIGEST_HEX_SIZE];
 
@@ -32,7 +32,7 @@ static void seal(char **args)
 	print_result(STDOUT_FILENO, "%s\n", format_hex(hex, files.digest, sizeof(files.digest)));
 }
 
-static void verify(char **args)
+static void verify(void *arg, char **args)
 {
 	parse_digest(args[1], files.digest);
 	must(files_uncover(&files, args[0]) ?: open_source(&files.source, args[0]) ?:
@@ -40,7 +40,7 @@ static void verify(char **args)
 	print_result(STDOUT_FILENO, "%s: OK\n", shown(args[0]));
 }
 
-static void mount_files(char **args)
+static void mount_files(void *arg, char **args)
 {
 	require_kernel();
 	parse_digest(args[1], files.digest);
@@ -68,7 +68,7 @@ static int run(const struct command *command, int argc, char **argv)
 		else
 			request.options = optarg;
 	}
-	run_action(command, given, argc, argv);
+	run_action(command, NULL, given, argc, argv);
 	files_release(&files);
 	return 0;
 }

@@ -111,19 +111,19 @@ static void digest_file(const char *name)
 		     named ? " " : "", named ? shown(name) : "");
 }
 
-static void digest(char **names)
+static void digest(void *arg, char **names)
 {
 	for (; *names; names++)
 		digest_file(*names);
 }
 
-static void enable(char **names)
+static void enable(void *arg, char **names)
 {
 	require_kernel();
 	must(fsverity_enable(&header, names[0], signature_name));
 }
 
-static void measure(char **names)
+static void measure(void *arg, char **names)
 {
 	struct fsverity_measurement result;
 	char hex[2 * sizeof(result.digest) + 1], unknown[16];
@@ -168,7 +168,7 @@ static int run(const struct command *command, int argc, char **argv)
 		errx(EXIT_INVALID, "fsverity %s needs a file", action->name);
 	if (argc - optind > 1 && (action->run == enable || tree_name || header_name))
 		errx(EXIT_INVALID, "enable and the --out- options take one file");
-	action->run(argv + optind);
+	action->run(NULL, argv + optind);
 	return status;
 }
 

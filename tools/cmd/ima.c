@@ -19,7 +19,7 @@ static const char *key_name, *certificate_name;
 static bool fsverity, beside;
 static int status;
 
-static void sign_files(char **names)
+static void sign_files(void *arg, char **names)
 {
 	struct signer signer;
 
@@ -61,7 +61,7 @@ static int run(const struct command *command, int argc, char **argv)
 		beside |= option == SIGFILE;
 	}
 	action = next_action(command, argv);
-	action->run(argv + optind);
+	action->run(NULL, argv + optind);
 	return status;
 }
 

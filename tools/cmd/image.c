@@ -84,7 +84,7 @@ static void load(const char *name, const char *digest)
 	must(image_open_data(&request.image, name));
 }
 
-static void tree(char **args)
+static void tree(void *arg, char **args)
 {
 	__autofree char *name = escape_name(args[0]);
 	const char *out = args[1] && !strcmp(args[1], "-") ? "/dev/stdout" : args[1];
@@ -100,14 +100,14 @@ static void tree(char **args)
 		     format_hex(hex, request.image.digest, sizeof(request.image.digest)), name);
 }
 
-static void verify(char **args)
+static void verify(void *arg, char **args)
 {
 	load(args[0], args[1]);
 	must(image_verify(&request.image));
 	print_result(STDOUT_FILENO, "%s: OK\n", shown(args[0]));
 }
 
-static void open_image(char **args)
+static void open_image(void *arg, char **args)
 {
 	require_kernel();
 	load(args[0], args[2]);
@@ -116,13 +116,13 @@ static void open_image(char **args)
 	must(image_open(&request.image, args[1], &request.policy));
 }
 
-static void close_image(char **args)
+static void close_image(void *arg, char **args)
 {
 	require_kernel();
 	must(image_close(args[0], given & DEFERRED));
 }
 
-static void status(char **args)
+static void status(void *arg, char **args)
 {
 	char data[PATH_MAX], tree_name[PATH_MAX];
 	struct image_status found;
@@ -137,7 +137,7 @@ static void status(char **args)
 		     shown(data), shown(tree_name), *found.options ? shown(found.options) : "none");
 }
 
-static void mount_image(char **args)
+static void mount_image(void *arg, char **args)
 {
 	require_kernel();
 	parse_digest(args[1], request.image.digest);
@@ -175,7 +175,7 @@ static int run(const struct command *command, int argc, char **argv)
 			request.mount.point.type = parse_type(optarg);
 	}
 
-	run_action(command, given, argc, argv);
+	run_action(command, NULL, given, argc, argv);
 	image_release(&request.image);
 	return 0;
 }

@@ -218,7 +218,7 @@ static void refuse_parity(const char *action, const char *verb)
 		     verb, "OPENSSL_MODULES=/usr/lib/blake3/ossl-modules veritysetup", action);
 }
 
-static void format(char **args)
+static void format(void *arg, char **args)
 {
 	u8 root[DIGEST_SIZE];
 
@@ -259,7 +259,7 @@ static void load(const char *data, const char *hash, const char *root_text, u8 r
 		must(verity_require_parity(&volume));
 }
 
-static void verify(char **args)
+static void verify(void *arg, char **args)
 {
 	u8 root[DIGEST_SIZE];
 
@@ -270,7 +270,7 @@ static void verify(char **args)
 	must(verity_verify(&volume, root));
 }
 
-static void open_volume(char **args)
+static void open_volume(void *arg, char **args)
 {
 	const char *features[ARRAY_SIZE(feature_names) + 2] = {}, **next = features;
 	struct error *mismatch;
@@ -298,19 +298,19 @@ static void open_volume(char **args)
 	}
 }
 
-static void create(char **args)
+static void create(void *arg, char **args)
 {
-	open_volume((char *[]){ args[1], args[0], args[2], args[3] });
+	open_volume(arg, (char *[]){ args[1], args[0], args[2], args[3] });
 }
 
-static void close_volume(char **args)
+static void close_volume(void *arg, char **args)
 {
 	require_kernel();
 	must(given.cancel_deferred ? verity_cancel_close(args[0]) :
 				     verity_close(args[0], given.deferred));
 }
 
-static void status(char **args)
+static void status(void *arg, char **args)
 {
 	struct verity_state state;
 	struct error *error;
@@ -325,7 +325,7 @@ static void status(char **args)
 		finish(EXIT_DEVICE);
 }
 
-static void dump(char **args)
+static void dump(void *arg, char **args)
 {
 	if (volume.no_superblock)
 		errx(EXIT_INVALID, "with --no-superblock there is no header to print");
@@ -394,7 +394,7 @@ static int run(const struct command *command, int argc, char **argv)
 		if (!OFFLINE)
 			mapper_trace(debug_line);
 	}
-	action->run(args);
+	action->run(NULL, args);
 	if (given.verbose || given.debug)
 		print_result(remark_fd, "Command successful.\n");
 	return 0;
