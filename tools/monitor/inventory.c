@@ -10,7 +10,7 @@
 #include "monitor/monitor.h"
 #include "kernel/kernel.h"
 
-static struct error *append(struct inventory *inventory, struct verified item, const char *dir,
+static struct error *add_item(struct inventory *inventory, struct verified item, const char *dir,
 			    const char *source)
 {
 	struct verified *items = reallocarray(inventory->items, inventory->count + 1, sizeof(item));
@@ -55,7 +55,7 @@ static struct error *add_files(struct inventory *inventory, const char *dir,
 	item.retried = read_count(item.device, "retried");
 	item.unreadable = read_count(item.device, "unreadable");
 	item.corrupted = item.corrupt > 0;
-	return append(inventory, item, dir, entry->source + prefix);
+	return add_item(inventory, item, dir, entry->source + prefix);
 }
 
 static struct error *add_image(struct inventory *inventory, const char *dir,
@@ -74,7 +74,7 @@ static struct error *add_image(struct inventory *inventory, const char *dir,
 		       &item.retried, &item.unreadable);
 	item.corrupted = status->corrupted || item.corrupt > 0;
 	name_device(status->data, source, sizeof(source));
-	return append(inventory, item, dir, source);
+	return add_item(inventory, item, dir, source);
 }
 
 /**
