@@ -71,7 +71,7 @@ suites_patched := $(call on,debug-patched,fsverity ima verity-batch image-nvme i
 		  $(call on,i386-patched,fsverity verity-batch) fsverity-upgrade kernel-patch
 suites_packages := $(addprefix install@,deb clone trixie forky) \
 		   $(call on,6.12,systemd recipes upgrade) packages embedded cryptsetup-patch
-suites_deep := fuzz@long mutants $(call on,uml,image-mutants files-mutants) af_alg-huge@i386 \
+suites_deep := fuzz@long $(addprefix mutants@,library image files) af_alg-huge@i386 \
 	       try-huge huge bao-tool tool-memory@10
 suites_series := series $(call on,series,fsverity ima verity-batch dm-init) kunit-py \
 		 blake2b-module@uml-patched
