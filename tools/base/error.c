@@ -3,37 +3,22 @@
 
 #include "base/base.h"
 
-static struct error *new_error(int status, int number, const char *format, va_list args)
+struct error *new_error(int status, bool with_errno, const char *format, ...)
 {
-	__autofree char *subject = xvasprintf(format, args);
+	__autofree char *subject = NULL;
+	int number = with_errno ? errno : 0;
 	const char *cause = number ? strerror(number) : "";
-	struct error *error = xzalloc(sizeof(*error) + strlen(subject) + sizeof(": ") + strlen(cause));
-	char *text = (char *)(error + 1);
+	struct error *error;
+	va_list args;
+	char *text;
 
+	va_start(args, format);
+	subject = xvasprintf(format, args);
+	va_end(args);
+	error = xzalloc(sizeof(*error) + strlen(subject) + sizeof(": ") + strlen(cause));
+	text = (char *)(error + 1);
 	sprintf(text, "%s%s%s", subject, number ? ": " : "", cause);
 	*error = (struct error){ status, number, text };
-	return error;
-}
-
-struct error *fail(int status, const char *format, ...)
-{
-	struct error *error;
-	va_list args;
-
-	va_start(args, format);
-	error = new_error(status, 0, format, args);
-	va_end(args);
-	return error;
-}
-
-struct error *fail_errno(int status, const char *format, ...)
-{
-	struct error *error;
-	va_list args;
-
-	va_start(args, format);
-	error = new_error(status, errno, format, args);
-	va_end(args);
 	return error;
 }
 

@@ -41,9 +41,10 @@ struct error {
 			return _error; \
 	} while (0)
 
-__printf(2, 3) struct error *fail(int status, const char *format, ...);
+__printf(3, 4) struct error *new_error(int status, bool with_errno, const char *format, ...);
+#define fail(status, ...)	new_error(status, false, __VA_ARGS__)
 /* This adds ": " and errno's text. */
-__printf(2, 3) struct error *fail_errno(int status, const char *format, ...);
+#define fail_errno(status, ...)	new_error(status, true, __VA_ARGS__)
 /* Only @number's text, for a caller that will name the subject.  NULL if it is 0. */
 struct error *error_of(int number);
 struct error *no_memory(size_t size);

@@ -2,7 +2,6 @@
 /* Allocation that ends the program if there is no memory, so that no caller has to check */
 
 #include <err.h>
-#include <stdarg.h>
 
 #include "base/base.h"
 

@@ -4,7 +4,6 @@
 #include <blkid/blkid.h>
 #include <linux/fs.h>
 #include <sys/ioctl.h>
-#include <sys/sysmacros.h>
 
 #include "device/block.h"
 
@@ -12,6 +11,7 @@
 
 struct error *open_node(struct file *device, const char *node, dev_t number)
 {
+	char text[DEVICE_TEXT_SIZE];
 	struct stat st;
 
 	*device = NO_FILE;
@@ -19,20 +19,22 @@ struct error *open_node(struct file *device, const char *node, dev_t number)
 	if (lstat(node, &st) && mknod(node, S_IFBLK | 0600, number) && errno != EEXIST)
 		return fail_errno(EXIT_DEVICE, "can't make %s", node);
 	if (!stat(node, &st) && (!S_ISBLK(st.st_mode) || st.st_rdev != number))
-		return fail(EXIT_DEVICE, "%s is not the device %u:%u", node, major(number),
-			    minor(number));
+		return fail(EXIT_DEVICE, "%s is not the device %s", node,
+			    format_device(text, number));
 	return open_file(device, node, O_RDONLY, EXIT_DEVICE);
 }
 
 struct error *open_by_number(struct file *device, dev_t number)
 {
 	__autofree char *real = NULL, *node = NULL;
-	char path[64];
+	char path[64], text[DEVICE_TEXT_SIZE];
 
-	snprintf(path, sizeof(path), "/sys/dev/block/%u:%u", major(number), minor(number));
+	snprintf(path, sizeof(path), "/sys/dev/block/%s", format_device(text, number));
 	real = realpath(path, NULL);
-	node = real ? format_text("/dev/%s", last_part(real)) : NULL;
-	return node ? open_node(device, node, number) : fail_errno(EXIT_DEVICE, "%s", path);
+	if (!real)
+		return fail_errno(EXIT_DEVICE, "%s", path);
+	node = xasprintf("/dev/%s", last_part(real));
+	return open_node(device, node, number);
 }
 
 unsigned int sector_size(const struct file *file)
@@ -61,14 +63,12 @@ struct error *require_unclaimed(const struct file *file)
 void name_device(dev_t number, char *name, size_t size)
 {
 	__autofree char *node = NULL;
+	char text[DEVICE_TEXT_SIZE];
 
 	if (read_block_attribute(number, "loop/backing_file", name, size))
 		return;
 	node = blkid_devno_to_devname(number);
-	if (node)
-		snprintf(name, size, "%s", node);
-	else
-		snprintf(name, size, "%u:%u", major(number), minor(number));
+	snprintf(name, size, "%s", node ?: format_device(text, number));
 }
 
 static void free_probe(blkid_probe *probe)
@@ -84,29 +84,27 @@ static struct error *start_probe(blkid_probe *probe, const struct file *device)
 	return NULL;
 }
 
+static blkid_partlist partitions_found(blkid_probe probe)
+{
+	blkid_partlist list = blkid_probe_get_partitions(probe);
+
+	return list && blkid_partlist_numof_partitions(list) > 0 ? list : NULL;
+}
+
 /* Get the partitions, or NULL.  They last as long as @probe. */
 static blkid_partlist read_partitions(blkid_probe *probe, const struct file *device)
 {
-	blkid_partlist list = blkid_probe_get_partitions(*probe);
+	blkid_partlist list = partitions_found(*probe);
 
-	if (list && blkid_partlist_numof_partitions(list) > 0)
-		return list;
 	/* An image does not say what sectors its disk had, but a GPT is in the second of them. */
-	for (unsigned int size = 512; size <= MAX_SECTOR_SIZE; size *= 2) {
-		struct error *error;
-
+	for (unsigned int size = 512; !list && size <= MAX_SECTOR_SIZE; size *= 2) {
 		blkid_free_probe(*probe);
-		error = start_probe(probe, device);
-		if (error) {
-			free_error(error);
+		if (!succeeds(start_probe(probe, device)))
 			return NULL;
-		}
 		blkid_probe_set_sectorsize(*probe, size);
-		list = blkid_probe_get_partitions(*probe);
-		if (list && blkid_partlist_numof_partitions(list) > 0)
-			return list;
+		list = partitions_found(*probe);
 	}
-	return NULL;
+	return list;
 }
 
 /* RAID and ZFS have marks at the far end, where damage should not stop a mount. */
@@ -134,15 +132,14 @@ static unsigned int block_size_found(blkid_probe probe)
 /* A type such as tmpfs would mount, and show nothing of the device. */
 static bool ignores_device(const char *type)
 {
-	FILE *known = fopen("/proc/filesystems", "re");
+	__autofclose FILE *known = fopen("/proc/filesystems", "re");
 	char line[80], name[64];
-	bool found = false;
 
-	while (known && !found && fgets(line, sizeof(line), known))
-		found = sscanf(line, "nodev %63s", name) == 1 && !strcmp(name, type);
-	if (known)
-		fclose(known);
-	return found;
+	while (known && fgets(line, sizeof(line), known)) {
+		if (sscanf(line, "nodev %63s", name) == 1 && !strcmp(name, type))
+			return true;
+	}
+	return false;
 }
 
 /* The kernel is the judge of a type that the user named, as libblkid may not know it. */
@@ -167,13 +164,13 @@ struct error *find_file_system(const struct file *device, const char *type,
 			       struct file_system *found)
 {
 	__cleanup(free_probe) blkid_probe probe = NULL;
-	struct error *error = start_probe(&probe, device);
 	const char *value;
 	int result;
 
 	*found = (struct file_system){};
-	if (error || type)
-		return error ?: take_type(probe, type, found);
+	try(start_probe(&probe, device));
+	if (type)
+		return take_type(probe, type, found);
 	look_for_file_systems(probe);
 	/* Not blkid_do_safeprobe(), which names neither, and on a small device takes the first. */
 	while (!(result = blkid_do_probe(probe))) {
@@ -199,13 +196,11 @@ struct error *find_file_system(const struct file *device, const char *type,
 struct error *find_partition(const struct file *device, unsigned int number, struct range *found)
 {
 	__cleanup(free_probe) blkid_probe probe = NULL;
-	struct error *error = start_probe(&probe, device);
 	blkid_partition partition;
 	u64 sectors, start, size;
 	blkid_partlist list;
 
-	if (error)
-		return error;
+	try(start_probe(&probe, device));
 	list = read_partitions(&probe, device);
 	if (!list)
 		return fail(EXIT_INVALID, "%s has no partition table", device->name);

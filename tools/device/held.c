@@ -13,26 +13,20 @@
 struct error *mapper_list(const char *prefix, struct mapped_identity **list, size_t *count)
 {
 	__autodestroy struct dm_task *task = NULL;
-	struct error *error = new_task(&task, DM_DEVICE_LIST, NULL);
 	struct dm_names *entry;
 
 	*list = NULL;
 	*count = 0;
-	if (error)
-		return error;
+	try(new_task(&task, DM_DEVICE_LIST, NULL));
 	entry = run_task(task, NODE_STAYS) ? NULL : dm_task_get_names(task);
 	if (!entry)
 		return fail(EXIT_DEVICE, "can't list the devices of the device mapper");
 	for (; entry && entry->dev; entry = entry->next ? (void *)entry + entry->next : NULL) {
-		struct mapped_identity *longer;
+		struct mapped_identity found;
 
-		if (strncmp(entry->name, prefix, strlen(prefix)))
-			continue;
-		longer = realloc(*list, (*count + 1) * sizeof(**list));
-		if (!longer)
-			return error_of(ENOMEM);
-		*list = longer;
-		*count += mapper_identify(entry->dev, &longer[*count]);
+		if (!strncmp(entry->name, prefix, strlen(prefix)) &&
+		    mapper_identify(entry->dev, &found))
+			*append(*list, *count) = found;
 	}
 	return NULL;
 }
@@ -58,19 +52,23 @@ struct error *mapper_hold(const struct mapped_identity *device, struct file *hol
 	return fail_errno(EXIT_DEVICE, "%s was removed", device->name);
 }
 
+/* In this order, as a deferred removal takes a device that nobody holds at once. */
+static struct error *hold_and_mark(const struct mapped_device *device, struct mapped_identity *made,
+				   struct file *holder)
+{
+	if (!mapper_identify_name(device->name, made))
+		return error_of(ENXIO);
+	try(mapper_hold(made, holder));
+	return mapper_remove(device->name, device->type, true);
+}
+
 static struct error *create_and_hold(const struct mapped_device *device,
 				     struct mapped_identity *made, struct file *holder)
 {
-	struct error *error = mapper_create(device);
+	struct error *error;
 
-	if (error)
-		return error;
-	/* In this order, as a deferred removal takes a device that nobody holds at once. */
-	if (mapper_identify_name(device->name, made))
-		error = mapper_hold(made, holder);
-	else
-		error = error_of(ENXIO);
-	error = error ?: mapper_remove(device->name, device->type, true);
+	try(mapper_create(device));
+	error = hold_and_mark(device, made, holder);
 	if (error) {
 		close_file(holder);
 		run_removal(device->name, false);

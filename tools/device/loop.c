@@ -5,8 +5,6 @@
 #include <linux/loop.h>
 #include <linux/major.h>
 #include <sys/ioctl.h>
-#include <sys/stat.h>
-#include <sys/sysmacros.h>
 #include <unistd.h>
 
 #include "device/block.h"
@@ -32,14 +30,14 @@ static struct error *open_control(struct file *control)
  */
 static void open_direct(const struct file *file, struct file *direct)
 {
-	__autofree u8 *page = allocate(2 * SECTOR_SIZE);
+	__autofree u8 *page = xmalloc_aligned(2 * SECTOR_SIZE);
 	/* A hole reads at any alignment. */
 	off_t start = max(lseek(file->fd, 0, SEEK_DATA), 0) / SECTOR_SIZE * SECTOR_SIZE;
-	char path[32];
+	char path[DESCRIPTOR_PATH_SIZE];
 
-	snprintf(path, sizeof(path), "/proc/self/fd/%d", file->fd);
+	path_of_descriptor(path, file->fd);
 	direct->fd = open(path, O_RDONLY | O_DIRECT | O_CLOEXEC);
-	if (!page || pread(direct->fd, page + SECTOR_SIZE, SECTOR_SIZE, start) != SECTOR_SIZE ||
+	if (pread(direct->fd, page + SECTOR_SIZE, SECTOR_SIZE, start) != SECTOR_SIZE ||
 	    pread(direct->fd, page + SECTOR_SIZE, SECTOR_SIZE, start + SECTOR_SIZE) < 0)
 		close_file(direct);
 }
@@ -47,18 +45,12 @@ static void open_direct(const struct file *file, struct file *direct)
 /* A loop device's minor is its index, unless the module reserves minors for partitions. */
 static struct error *open_loop(struct file *loop, int index)
 {
-	unsigned int high, low;
-	char path[64], text[32] = "";
-	struct error *error;
-	size_t len;
+	__autofree char *entry = xasprintf("/sys/block/loop%d/dev", index);
+	__autofree char *node = xasprintf("/dev/loop%d", index);
+	dev_t number = read_device_number(entry);
+	struct error *error = number ? open_node(loop, node, number) :
+				       open_file(loop, node, O_RDONLY, EXIT_DEVICE);
 
-	snprintf(path, sizeof(path), "/sys/block/loop%d/dev", index);
-	free_error(read_small_file(path, text, sizeof(text) - 1, &len));
-	snprintf(path, sizeof(path), "/dev/loop%d", index);
-	if (sscanf(text, "%u:%u", &high, &low) == 2)
-		error = open_node(loop, path, makedev(high, low));
-	else
-		error = open_file(loop, path, O_RDONLY, EXIT_DEVICE);
 	loop->name = "a loop device";
 	return error;
 }
@@ -90,10 +82,8 @@ static struct error *attach_loop(const struct file *file, enum loop_mode mode, s
 		.info.lo_flags = LO_FLAGS_READ_ONLY | LO_FLAGS_AUTOCLEAR,
 	};
 	__autoclose struct file control = NO_FILE, direct = NO_FILE;
-	struct error *error = open_control(&control);
 
-	if (error)
-		return error;
+	try(open_control(&control));
 	if (mode == LOOP_DIRECT)
 		open_direct(file, &direct);
 	if (direct.fd >= 0) {
@@ -105,9 +95,7 @@ static struct error *attach_loop(const struct file *file, enum loop_mode mode, s
 
 		if (number < 0)
 			break;
-		error = open_loop(loop, number);
-		if (error)
-			return error;
+		try(open_loop(loop, number));
 		if (!ioctl(loop->fd, LOOP_CONFIGURE, &config)) {
 			settle_direct(&direct, loop);
 			return NULL;
@@ -127,8 +115,10 @@ struct error *as_block_device(const struct file *file, enum loop_mode mode, stru
 
 	if (fstat(file->fd, &st))
 		return fail_errno(EXIT_DEVICE, "%s", file->name);
-	if (S_ISREG(st.st_mode))
-		return attach_loop(file, mode, loop) ?: as_block_device(loop, mode, NULL, number);
+	if (S_ISREG(st.st_mode)) {
+		try(attach_loop(file, mode, loop));
+		return as_block_device(loop, mode, NULL, number);
+	}
 	*number = st.st_rdev;
 	return NULL;
 }
@@ -180,7 +170,7 @@ char *file_behind_loop(const char *name, bool only_temporary)
 	    (only_temporary && !(info.lo_flags & LO_FLAGS_AUTOCLEAR)) ||
 	    !read_block_attribute(st.st_rdev, "loop/backing_file", path, sizeof(path)))
 		return NULL;
-	return !stat(path, &st) && is_backing_file(&info, &st) ? strdup(path) : NULL;
+	return !stat(path, &st) && is_backing_file(&info, &st) ? xstrdup(path) : NULL;
 }
 
 int open_behind_loop(dev_t number)

@@ -4,7 +4,6 @@
 #include <crypto/blake3.h>
 #include <linux/keyctl.h>
 #include <sys/syscall.h>
-#include <sys/sysmacros.h>
 #include <unistd.h>
 
 #include "base/signals.h"
@@ -36,10 +35,8 @@ bool mapper_identify(dev_t number, struct mapped_identity *found)
 {
 	__autodestroy struct dm_task *task = NULL;
 
-	if (!number)
-		return false;
-	free_error(new_task(&task, DM_DEVICE_INFO, NULL));
-	return task && dm_task_set_major_minor(task, major(number), minor(number), false) &&
+	return number && succeeds(new_task(&task, DM_DEVICE_INFO, NULL)) &&
+	       dm_task_set_major_minor(task, major(number), minor(number), false) &&
 	       identify(task, found) && found->number == number;
 }
 
@@ -47,8 +44,7 @@ bool mapper_identify_name(const char *name, struct mapped_identity *found)
 {
 	__autodestroy struct dm_task *task = NULL;
 
-	free_error(new_task(&task, DM_DEVICE_INFO, NULL));
-	return task && dm_task_set_name(task, name) && identify(task, found);
+	return succeeds(new_task(&task, DM_DEVICE_INFO, name)) && identify(task, found);
 }
 
 const char *mapper_short_name(const char *name)
@@ -61,19 +57,13 @@ const char *mapper_short_name(const char *name)
 /* The number of "dm-N", which may have no node in this /dev, or 0 */
 static dev_t number_by_kernel_name(const char *name)
 {
-	unsigned int index, high, low;
-	char path[64], text[32], extra;
-	struct error *error;
-	size_t len;
+	char path[64], extra;
+	unsigned int index;
 
 	if (sscanf(name, "dm-%u%c", &index, &extra) != 1)
 		return 0;
 	snprintf(path, sizeof(path), "/sys/block/dm-%u/dev", index);
-	error = read_small_file(path, text, sizeof(text) - 1, &len);
-	if (!error && sscanf(text, "%u:%u", &high, &low) == 2)
-		return makedev(high, low);
-	free_error(error);
-	return 0;
+	return read_device_number(path);
 }
 
 bool mapper_resolve(const char *given, struct mapped_identity *found)
@@ -103,10 +93,7 @@ bool mapper_resolve(const char *given, struct mapped_identity *found)
 static struct error *ask_status(struct dm_task **task, const char *name, struct dm_info *info)
 {
 	/* Unlike DM_DEVICE_TABLE, this succeeds where there is no such device. */
-	struct error *error = new_task(task, DM_DEVICE_STATUS, name);
-
-	if (error)
-		return error;
+	try(new_task(task, DM_DEVICE_STATUS, name));
 	if (!dm_task_no_flush(*task) || !dm_task_run(*task) || !dm_task_get_info(*task, info))
 		return fail(EXIT_DEVICE, "can't ask the device mapper about %s", name);
 	return NULL;
@@ -116,11 +103,9 @@ struct error *mapper_require_unused(const char *name)
 {
 	__autodestroy struct dm_task *task = NULL;
 	struct dm_info info = {};
-	struct error *error = ask_status(&task, name, &info);
 
-	if (!error && info.exists)
-		return fail(EXIT_BUSY, "the device %s already exists", name);
-	return error;
+	try(ask_status(&task, name, &info));
+	return info.exists ? fail(EXIT_BUSY, "the device %s already exists", name) : NULL;
 }
 
 struct error *mapper_create(const struct mapped_device *device)
@@ -132,12 +117,10 @@ struct error *mapper_create(const struct mapped_device *device)
 	int number;
 
 	/* One task could do all three steps, but it would not say why the table was refused. */
-	error = new_task(&create, DM_DEVICE_CREATE, name) ?:
-		new_task(&load, DM_DEVICE_RELOAD, name) ?:
-		new_task(&resume, DM_DEVICE_RESUME, name) ?:
-		new_task(&undo, DM_DEVICE_REMOVE, name);
-	if (error)
-		return error;
+	try(new_task(&create, DM_DEVICE_CREATE, name));
+	try(new_task(&load, DM_DEVICE_RELOAD, name));
+	try(new_task(&resume, DM_DEVICE_RESUME, name));
+	try(new_task(&undo, DM_DEVICE_REMOVE, name));
 	if (!dm_task_set_uuid(create, device->uuid) || !dm_task_set_ro(load) ||
 	    !dm_task_add_target(load, 0, device->size / 512, device->type, device->table))
 		return fail(EXIT_INVALID, "can't describe the device %s", name);
@@ -147,7 +130,9 @@ struct error *mapper_create(const struct mapped_device *device)
 	if (number)
 		return fail(number == EBUSY ? EXIT_BUSY : EXIT_INVALID, "can't create %s: %s", name,
 			    strerror(number));
-	number = run_task(load, NODE_STAYS) ?: run_task(resume, NODE_CHANGES);
+	number = run_task(load, NODE_STAYS);
+	if (!number)
+		number = run_task(resume, NODE_CHANGES);
 	if (!number)
 		return NULL;
 	run_task(undo, NODE_CHANGES);
@@ -182,37 +167,31 @@ struct error *mapper_describe(const char *name, const char *type, struct mapped_
 	__autodestroy struct dm_task *status = NULL, *table = NULL;
 	struct mapped_identity found;
 	struct dm_info info = {};
-	struct error *error;
 
-	if (mapper_resolve(name, &found))
-		name = found.name;
-	else
-		name = mapper_short_name(name);
+	name = mapper_resolve(name, &found) ? found.name : mapper_short_name(name);
 	snprintf(state->name, sizeof(state->name), "%s", name);
+	state->absent = false;
 	/* A path that leads to no mapped device is inactive, as a name that none has. */
-	if (strchr(name, '/'))
-		error = new_task(&table, DM_DEVICE_TABLE, NULL);
-	else
-		error = ask_status(&status, name, &info) ?: new_task(&table, DM_DEVICE_TABLE, name);
-	state->absent = !error && !info.exists;
+	if (!strchr(name, '/'))
+		try(ask_status(&status, name, &info));
+	try(new_task(&table, DM_DEVICE_TABLE, status ? name : NULL));
+	state->absent = !info.exists;
 	state->in_use = info.open_count > 0;
-	if (error)
-		return error;
 	if (!info.exists)
 		return fail(EXIT_DEVICE, "the device %s is not active", name);
 	/* The type comes first: another target's table may hold a key. */
-	error = read_target(status, name, type, &state->size, state->status);
-	if (!error && run_task(table, NODE_STAYS))
+	try(read_target(status, name, type, &state->size, state->status));
+	if (run_task(table, NODE_STAYS))
 		return fail(EXIT_DEVICE, "can't ask the device mapper about %s", name);
-	return error ?: read_target(table, name, type, &state->size, state->table);
+	return read_target(table, name, type, &state->size, state->table);
 }
 
 bool mapper_ask(const char *name, const char *message, char answer[MAPPER_TEXT_SIZE])
 {
 	__autodestroy struct dm_task *task = NULL;
 
-	free_error(new_task(&task, DM_DEVICE_TARGET_MSG, name));
-	if (!task || !dm_task_set_message(task, message) || run_task(task, NODE_STAYS))
+	if (!succeeds(new_task(&task, DM_DEVICE_TARGET_MSG, name)) ||
+	    !dm_task_set_message(task, message) || run_task(task, NODE_STAYS))
 		return false;
 	snprintf(answer, MAPPER_TEXT_SIZE, "%s", dm_task_get_message_response(task) ?: "");
 	return true;
@@ -223,8 +202,7 @@ int mapper_minor_version(const char *type)
 	__autodestroy struct dm_task *task = NULL;
 	struct dm_versions *target;
 
-	free_error(new_task(&task, DM_DEVICE_LIST_VERSIONS, NULL));
-	if (!task || !dm_task_run(task))
+	if (!succeeds(new_task(&task, DM_DEVICE_LIST_VERSIONS, NULL)) || !dm_task_run(task))
 		return -1;
 	target = dm_task_get_versions(task);
 	while (strcmp(target->name, type)) {
@@ -238,11 +216,9 @@ int mapper_minor_version(const char *type)
 struct error *mapper_remove(const char *name, const char *type, bool deferred)
 {
 	struct mapped_state state;
-	struct error *error = mapper_describe(name, type, &state);
 	int number;
 
-	if (error)
-		return error;
+	try(mapper_describe(name, type, &state));
 	name = state.name;
 	number = run_removal(name, deferred);
 	if (number == EBUSY)
@@ -254,11 +230,9 @@ struct error *mapper_cancel_removal(const char *name, const char *type)
 {
 	char node[sizeof(MAPPER_FOLDER) + MAPPER_NAME_SIZE];
 	struct mapped_state state;
-	struct error *error = mapper_describe(name, type, &state);
 	int number;
 
-	if (error)
-		return error;
+	try(mapper_describe(name, type, &state));
 	name = state.name;
 	number = run_cancellation(name);
 	if (number)
@@ -275,10 +249,8 @@ struct error *mapper_add_signature(const char *file, u8 digest[BLAKE3_DIGEST_SIZ
 {
 	char signature[MAX_SIGNATURE_SIZE + 1];
 	size_t len;
-	struct error *error = read_small_file(file, signature, MAX_SIGNATURE_SIZE, &len);
 
-	if (error)
-		return error;
+	try(read_small_file(file, signature, MAX_SIGNATURE_SIZE, &len));
 	if (!len)
 		return fail(EXIT_INVALID, "the signature %s is empty", file);
 	if (syscall(SYS_add_key, "user", MAPPER_SIGNATURE_KEY, signature, len,

@@ -4,8 +4,6 @@
 #include <glob.h>
 #include <linux/magic.h>
 #include <linux/major.h>
-#include <sys/stat.h>
-#include <sys/sysmacros.h>
 #include <sys/vfs.h>
 #include <uapi/blake3fs.h>
 
@@ -42,23 +40,19 @@ static bool file_may_keep(int fd, int layers)
 /* Whether any of the devices may, whose numbers are in the files that match @name in sysfs */
 static bool any_may_keep(dev_t number, const char *name, int layers)
 {
-	char pattern[64];
+	char pattern[64], text[DEVICE_TEXT_SIZE];
 	glob_t found = {};
 	bool may_keep;
 	int result;
 
-	snprintf(pattern, sizeof(pattern), "/sys/dev/block/%u:%u/%s", major(number), minor(number),
+	snprintf(pattern, sizeof(pattern), "/sys/dev/block/%s/%s", format_device(text, number),
 		 name);
 	result = glob(pattern, 0, NULL, &found);
 	may_keep = result && result != GLOB_NOMATCH;
 	for (size_t i = 0; !may_keep && i < found.gl_pathc; i++) {
-		unsigned int high, low;
-		char text[32] = "";
-		size_t len;
+		dev_t below = read_device_number(found.gl_pathv[i]);
 
-		free_error(read_small_file(found.gl_pathv[i], text, sizeof(text) - 1, &len));
-		may_keep = sscanf(text, "%u:%u", &high, &low) != 2 ||
-			   device_may_keep(makedev(high, low), layers);
+		may_keep = !below || device_may_keep(below, layers);
 	}
 	globfree(&found);
 	return may_keep;

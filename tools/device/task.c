@@ -2,7 +2,6 @@
 /* Requests to the device mapper, and the wait for udev that follows some of them */
 
 #include <signal.h>
-#include <stdarg.h>
 #include <unistd.h>
 
 #include "device/mapper.h"
@@ -11,6 +10,8 @@
 /* The kernel gives its first IPC namespace this inode number. */
 #define FIRST_IPC_NAMESPACE	0xefffffff
 #define UDEV_PATIENCE_MS	20000
+/* The errno of a task that did not reach the kernel */
+#define UNSENT			EINVAL
 
 static void (*trace)(const char *line);
 
@@ -98,7 +99,7 @@ int run_task(struct dm_task *task, enum node_change change)
 	if (change && !udev_can_answer())
 		dm_udev_set_sync_support(0);
 	if ((change && !dm_task_set_cookie(task, &cookie, flags)) || !dm_task_run(task))
-		number = dm_task_get_errno(task) ?: EINVAL;
+		number = dm_task_get_errno(task) ?: UNSENT;
 	if (change)
 		wait_for_udev(cookie);
 	return number;
@@ -107,32 +108,32 @@ int run_task(struct dm_task *task, enum node_change change)
 /* udev makes a link.  The library, where no udev serves this /dev, makes a node. */
 static bool udev_made_node(const char *name)
 {
-	__autofree char *path = format_text(MAPPER_FOLDER "%s", name);
+	__autofree char *path = xasprintf(MAPPER_FOLDER "%s", name);
 	struct stat st;
 
-	return path && !lstat(path, &st) && S_ISLNK(st.st_mode);
+	return !lstat(path, &st) && S_ISLNK(st.st_mode);
 }
 
 int run_removal(const char *name, bool deferred)
 {
-	__autodestroy struct dm_task *task = dm_task_create(DM_DEVICE_REMOVE);
-	enum node_change change = NODE_CHANGES;
+	__autodestroy struct dm_task *task = NULL;
 
-	if (task && deferred)
+	if (!succeeds(new_task(&task, DM_DEVICE_REMOVE, name)))
+		return UNSENT;
+	if (deferred)
 		dm_task_deferred_remove(task);
-	else if (task)
+	else
 		dm_task_retry_remove(task);	/* udev may have it open for a moment. */
 	/* Nobody would remove the library's node later, so that one goes at once. */
-	if (deferred && udev_made_node(name))
-		change = NODE_GOES_LATER;
-	return task && dm_task_set_name(task, name) ? run_task(task, change) : ENOMEM;
+	return run_task(task, deferred && udev_made_node(name) ? NODE_GOES_LATER : NODE_CHANGES);
 }
 
 int run_cancellation(const char *name)
 {
-	__autodestroy struct dm_task *task = dm_task_create(DM_DEVICE_TARGET_MSG);
+	__autodestroy struct dm_task *task = NULL;
 
-	return task && dm_task_set_name(task, name) &&
-	       dm_task_set_message(task, "@cancel_deferred_remove") ?
-	       run_task(task, NODE_STAYS) : ENOMEM;
+	if (!succeeds(new_task(&task, DM_DEVICE_TARGET_MSG, name)) ||
+	    !dm_task_set_message(task, "@cancel_deferred_remove"))
+		return UNSENT;
+	return run_task(task, NODE_STAYS);
 }

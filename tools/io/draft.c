@@ -70,8 +70,8 @@ int open_draft(struct draft *draft, int folder, const char *name, mode_t mode)
 	int fd = -1;
 
 	draft->folder.fd = fcntl(folder, F_DUPFD_CLOEXEC, 0);
-	draft->name = strdup(name);
-	if (draft->folder.fd < 0 || !draft->name)
+	draft->name = xstrdup(name);
+	if (draft->folder.fd < 0)
 		return -1;
 	/* Only by way of /proc can any user link a file that has no name. */
 	if (path_of_descriptor(path, folder))

@@ -2,24 +2,17 @@
 /* Reading and writing */
 
 #include <limits.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/signals.h"
 #include "io/file.h"
 
-struct error *open_file_mode(struct file *file, const char *name, int flags, mode_t mode,
-			     int status)
+struct error *open_file(struct file *file, const char *name, int flags, int status)
 {
-	*file = (struct file){ name, open(name, flags | O_CLOEXEC, mode) };
+	*file = (struct file){ name, open(name, flags | O_CLOEXEC, 0666) };
 	if (file->fd >= 0)
 		return NULL;
 	return fail_errno(errno == EBUSY && status == EXIT_DEVICE ? EXIT_BUSY : status, "%s", name);
-}
-
-struct error *open_file(struct file *file, const char *name, int flags, int status)
-{
-	return open_file_mode(file, name, flags, 0666, status);
 }
 
 struct error *reserve_standard_descriptors(void)
@@ -91,11 +84,9 @@ ssize_t read_fully(int fd, void *buf, size_t len)
 struct error *read_small_file(const char *name, char *text, size_t most, size_t *len)
 {
 	__autoclose struct file file = NO_FILE;
-	struct error *error = open_file(&file, name, O_RDONLY, EXIT_INVALID);
 	ssize_t got;
 
-	if (error)
-		return error;
+	try(open_file(&file, name, O_RDONLY, EXIT_INVALID));
 	got = read_fully(file.fd, text, most + 1);
 	if (got < 0)
 		return fail_errno(EXIT_INVALID, "%s", name);

@@ -18,16 +18,28 @@ struct file {
 /* On a struct file variable: close it at the end of its scope. */
 #define __autoclose	__cleanup(close_file)
 
+static inline void fclose_pointer(FILE **stream)
+{
+	if (*stream)
+		fclose(*stream);
+}
+
+/* The same on a stream that is read, or NULL */
+#define __autofclose	__cleanup(fclose_pointer)
+
+static inline bool is_same_inode(const struct stat *a, const struct stat *b)
+{
+	return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+}
+
 /* How much to copy from one file to another at once.  It is too much for a stack. */
 #define COPY_SIZE	(64 * 1024)
 
 /* Call this first, so that no file can become descriptor 0, 1 or 2. */
 struct error *reserve_standard_descriptors(void);
 
-/* @status is that of the error.  A file that is created has @mode, or else 0666. */
+/* @status is that of the error.  A file that is created has the mode 0666. */
 struct error *open_file(struct file *file, const char *name, int flags, int status);
-struct error *open_file_mode(struct file *file, const char *name, int flags, mode_t mode,
-			     int status);
 /* It is in $TMPDIR, but has no name, so it goes when it is closed. */
 struct error *open_temporary(struct file *file);
 /* Give it @model's owner and the bits of its mode that are in @mask, as far as that is allowed. */
@@ -57,6 +69,7 @@ struct error *open_folder_of(struct file *folder, const char *name);
 struct error *open_storage(struct file *file, const struct file *folder, const char *name,
 			   bool follow);
 
+#define DESCRIPTOR_FOLDER	"/proc/self/fd"
 #define DESCRIPTOR_PATH_SIZE	32
 
 /* A path that leads to the very file that is open.  Return false if there is no /proc. */
@@ -66,6 +79,8 @@ bool path_of_descriptor(char path[DESCRIPTOR_PATH_SIZE], int fd);
 bool is_standard_output(const char *name);
 /* The first line of a block device's file in sysfs */
 bool read_block_attribute(dev_t dev, const char *name, char *value, size_t size);
+/* The number that a file of sysfs gives as MAJOR:MINOR, or 0 */
+dev_t read_device_number(const char *path);
 
 /* Bytes of a file or a device, from @start up to @end */
 struct range {

@@ -63,7 +63,7 @@ struct error *read_mapping(const struct mapping *mapping, consume_t *consume, vo
 	struct watch *watch = watches;
 	struct error *error;
 
-	/* There is one for each CPU that count_cpus() can count, so this does not go round. */
+	/* There are more of them than threads, so this does not go round. */
 	while (atomic_exchange(&watch->taken, true))
 		watch = watches + (watch - watches + 1) % ARRAY_SIZE(watches);
 	watch->faulted = false;

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* Opening files in a folder whose owner may change it at any moment */
 
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "io/file.h"
@@ -20,14 +19,14 @@ struct error *open_folder_of(struct file *folder, const char *name)
 	__autofree char *path = NULL;
 	const char *slash = strrchr(name, '/');
 
-	path = slash ? strndup(name, slash + 1 - name) : strdup(".");
-	*folder = (struct file){ name, path ? open(path, O_PATH | O_DIRECTORY | O_CLOEXEC) : -1 };
+	path = slash ? xstrndup(name, slash + 1 - name) : xstrdup(".");
+	*folder = (struct file){ name, open(path, O_PATH | O_DIRECTORY | O_CLOEXEC) };
 	return folder->fd < 0 ? fail_errno(EXIT_INVALID, "%s", name) : NULL;
 }
 
 bool path_of_descriptor(char path[DESCRIPTOR_PATH_SIZE], int fd)
 {
-	snprintf(path, DESCRIPTOR_PATH_SIZE, "/proc/self/fd/%d", fd);
+	snprintf(path, DESCRIPTOR_PATH_SIZE, DESCRIPTOR_FOLDER "/%d", fd);
 	return !access(path, F_OK);
 }
 

@@ -2,7 +2,6 @@
 /* Outputs that appear whole or not at all */
 
 #include <limits.h>
-#include <sys/stat.h>
 #include <sys/xattr.h>
 #include <unistd.h>
 
@@ -20,20 +19,19 @@ static struct error *cannot_write(const char *name)
 
 struct error *protect_inputs(const struct file *file, const struct file *const *inputs)
 {
-	struct error *error = NULL;
 	bool overlap = false;
 	struct stat st;
 
 	if (fstat(file->fd, &st))
 		return cannot_write(file->name);
-	for (; !error && *inputs && (S_ISREG(st.st_mode) || S_ISBLK(st.st_mode)); inputs++) {
+	for (; *inputs && (S_ISREG(st.st_mode) || S_ISBLK(st.st_mode)); inputs++) {
 		if ((*inputs)->fd >= 0)
-			error = ranges_overlap(whole_range(file), whole_range(*inputs), &overlap);
+			try(ranges_overlap(whole_range(file), whole_range(*inputs), &overlap));
 		if (overlap)
 			return fail(EXIT_INVALID, "writing %s would overwrite %s", file->name,
 				    (*inputs)->name);
 	}
-	return error;
+	return NULL;
 }
 
 /* Look at what has the name now.  If nothing does, @st->st_mode is 0. */
@@ -56,10 +54,8 @@ struct error *create_output_in(struct output *output, const struct file *folder,
 			       mode_t mode, const struct file *const *inputs)
 {
 	struct stat st;
-	struct error *error = examine(name, folder->fd, last_part(name), O_NOFOLLOW, inputs, &st);
 
-	if (error)
-		return error;
+	try(examine(name, folder->fd, last_part(name), O_NOFOLLOW, inputs, &st));
 	output->file.name = name;
 	output->file.fd = open_draft(&output->draft, folder->fd, last_part(name), mode);
 	return output->file.fd < 0 ? cannot_write(name) : NULL;
@@ -67,13 +63,9 @@ struct error *create_output_in(struct output *output, const struct file *folder,
 
 struct error *rename_output(struct output *output, const char *name)
 {
-	char *part = strdup(last_part(name));
-
 	output->file.name = name;
-	if (!part)
-		return error_of(ENOMEM);
 	free(output->draft.name);
-	output->draft.name = part;
+	output->draft.name = xstrdup(last_part(name));
 	return NULL;
 }
 
@@ -98,8 +90,7 @@ static int descriptor_at(const char *path)
 	struct stat dir, ours;
 
 	free_error(open_folder_of(&folder, path));
-	if (fstat(folder.fd, &dir) || stat("/proc/self/fd", &ours) ||
-	    dir.st_dev != ours.st_dev || dir.st_ino != ours.st_ino)
+	if (fstat(folder.fd, &dir) || stat(DESCRIPTOR_FOLDER, &ours) || !is_same_inode(&dir, &ours))
 		return -1;
 	return atoi(last_part(path));
 }
@@ -145,23 +136,18 @@ static struct error *share_descriptor(struct output *output, const char *name, i
 }
 
 /* With an ACL, a mode's group bits are its mask.  Without it, they would be the group's rights. */
-static struct error *copy_access_and_acl(const struct file *file, const char *path,
-					 const struct stat *old)
+static void copy_access_and_acl(const struct file *file, const char *path, const struct stat *old)
 {
-	__autofree char *acl = malloc(MAX_ACL_SIZE);
+	__autofree char *acl = xmalloc_aligned(MAX_ACL_SIZE);
 	static const char key[] = "system.posix_acl_access";
+	ssize_t len = getxattr(path, key, acl, MAX_ACL_SIZE);
 	struct stat st;
-	ssize_t len;
 
-	if (!acl)
-		return no_memory(MAX_ACL_SIZE);
-	len = getxattr(path, key, acl, MAX_ACL_SIZE);
 	/* It may have got one from its folder. */
 	fremovexattr(file->fd, key);
 	copy_access(file, old, len > 0 ? 0707 : 0777);
 	if (len > 0 && !fstat(file->fd, &st) && st.st_gid == old->st_gid)
 		fsetxattr(file->fd, key, acl, len, 0);
-	return NULL;
 }
 
 static struct error *create_file(struct output *output, const char *name, mode_t mode,
@@ -169,7 +155,6 @@ static struct error *create_file(struct output *output, const char *name, mode_t
 {
 	__autoclose struct file folder = NO_FILE;
 	char path[PATH_MAX];
-	struct error *error;
 	int fd;
 
 	if (!follow_links(name, path))
@@ -180,9 +165,7 @@ static struct error *create_file(struct output *output, const char *name, mode_t
 	/* A rename would replace even a file that is protected from writing. */
 	if (old->st_mode && faccessat(AT_FDCWD, name, W_OK, AT_EACCESS))
 		return cannot_write(name);
-	error = open_folder_of(&folder, path);
-	if (error)
-		return error;
+	try(open_folder_of(&folder, path));
 	fd = open_draft(&output->draft, folder.fd, last_part(path), old->st_mode ? 0600 : mode);
 	output->file = (struct file){ name, fd };
 	if (fd < 0 && old->st_mode)
@@ -190,20 +173,19 @@ static struct error *create_file(struct output *output, const char *name, mode_t
 				  name);
 	if (fd < 0)
 		return cannot_write(name);
-	return old->st_mode ? copy_access_and_acl(&output->file, path, old) : NULL;
+	if (old->st_mode)
+		copy_access_and_acl(&output->file, path, old);
+	return NULL;
 }
 
 struct error *create_ordered_output(struct output *output, const char *name, mode_t mode,
 				    const struct file *const *inputs)
 {
-	struct error *error;
 	struct stat st;
 
 	if (!name || is_standard_output(name))
 		return share_descriptor(output, name ?: "standard output", STDOUT_FILENO, inputs);
-	error = examine(name, AT_FDCWD, name, 0, inputs, &st);
-	if (error)
-		return error;
+	try(examine(name, AT_FDCWD, name, 0, inputs, &st));
 	if (!st.st_mode || (S_ISREG(st.st_mode) && st.st_nlink))
 		return create_file(output, name, mode, &st, inputs);
 	/* O_EXCL refuses a disk that is mounted or mapped. */
@@ -215,10 +197,9 @@ struct error *create_ordered_output(struct output *output, const char *name, mod
 struct error *create_output(struct output *output, const char *name, mode_t mode,
 			    const struct file *const *inputs)
 {
-	struct error *error = create_ordered_output(output, name, mode, inputs);
-
-	if (error || (!output->shared && !lseek(output->file.fd, 0, SEEK_SET)))
-		return error;
+	try(create_ordered_output(output, name, mode, inputs));
+	if (!output->shared && !lseek(output->file.fd, 0, SEEK_SET))
+		return NULL;
 	output->stream = output->file;
 	output->file = NO_FILE;
 	return open_temporary(&output->file);
@@ -233,7 +214,7 @@ struct error *require_other_output(const struct output *output, const struct out
 		return NULL;
 	if (fstat(a->folder.fd, &in_a) || fstat(b->folder.fd, &in_b))
 		return cannot_write(output->file.name);
-	if (in_a.st_dev != in_b.st_dev || in_a.st_ino != in_b.st_ino)
+	if (!is_same_inode(&in_a, &in_b))
 		return NULL;
 	return fail(EXIT_INVALID, "writing %s would overwrite %s", output->file.name,
 		    other->file.name);
@@ -258,16 +239,17 @@ struct error *reserve_output(const struct output *output, u64 size)
 
 static struct error *copy_to_stream(const struct file *from, const struct file *stream)
 {
-	__autofree u8 *piece = allocate(COPY_SIZE);
-	u64 size = 0;
-	struct error *error = piece ? file_size(from, &size, EXIT_INVALID) : no_memory(COPY_SIZE);
+	__autofree u8 *piece = xmalloc_aligned(COPY_SIZE);
+	u64 size;
 
-	for (u64 done = 0; !error && done < size; done += COPY_SIZE) {
+	try(file_size(from, &size, EXIT_INVALID));
+	for (u64 done = 0; done < size; done += COPY_SIZE) {
 		size_t len = min_t(u64, size - done, COPY_SIZE);
 
-		error = read_at(from, piece, len, done) ?: write_fully(stream, piece, len);
+		try(read_at(from, piece, len, done));
+		try(write_fully(stream, piece, len));
 	}
-	return error;
+	return NULL;
 }
 
 struct error *commit_output(struct output *output)

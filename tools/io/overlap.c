@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* Two names can lead to the same bytes: through links, loop devices and partitions. */
 
-#include <sys/stat.h>
-#include <sys/sysmacros.h>
 #include <unistd.h>
 
 #include "io/file.h"
@@ -14,35 +12,42 @@ struct place {
 	u64 offset;
 };
 
+static bool read_first_line(const char *path, char *value, size_t size)
+{
+	__autofclose FILE *file = fopen(path, "re");
+
+	if (!file || !fgets(value, size, file))
+		return false;
+	value[strcspn(value, "\n")] = 0;
+	return true;
+}
+
 bool read_block_attribute(dev_t dev, const char *name, char *value, size_t size)
 {
-	char path[80];
-	FILE *file;
-	bool found;
+	char path[80], number[DEVICE_TEXT_SIZE];
 
-	snprintf(path, sizeof(path), "/sys/dev/block/%u:%u/%s", major(dev), minor(dev), name);
-	file = fopen(path, "re");
-	if (!file)
-		return false;
-	found = fgets(value, size, file);
-	fclose(file);
-	if (found)
-		value[strcspn(value, "\n")] = 0;
-	return found;
+	snprintf(path, sizeof(path), "/sys/dev/block/%s/%s", format_device(number, dev), name);
+	return read_first_line(path, value, size);
+}
+
+dev_t read_device_number(const char *path)
+{
+	char text[DEVICE_TEXT_SIZE];
+
+	return read_first_line(path, text, sizeof(text)) ? parse_device(text) : 0;
 }
 
 static struct place find_place(struct stat st)
 {
 	char offset[32], below[4096];
-	unsigned int high, low;
 	u64 total = 0;
 
 	while (S_ISBLK(st.st_mode)) {
 		if (read_block_attribute(st.st_rdev, "start", offset, sizeof(offset)) &&
 		    read_block_attribute(st.st_rdev, "../dev", below, sizeof(below)) &&
-		    sscanf(below, "%u:%u", &high, &low) == 2) {
+		    parse_device(below)) {
 			total += 512 * strtoull(offset, NULL, 10);
-			st.st_rdev = makedev(high, low);
+			st.st_rdev = parse_device(below);
 		} else if (read_block_attribute(st.st_rdev, "loop/offset", offset, sizeof(offset)) &&
 			   read_block_attribute(st.st_rdev, "loop/backing_file", below,
 						sizeof(below)) &&
@@ -87,6 +92,6 @@ bool is_standard_output(const char *name)
 {
 	struct stat a, b;
 
-	return !fstat(STDOUT_FILENO, &a) && !stat(name, &b) && a.st_dev == b.st_dev &&
-	       a.st_ino == b.st_ino && !S_ISCHR(a.st_mode) && !S_ISDIR(a.st_mode);
+	return !fstat(STDOUT_FILENO, &a) && !stat(name, &b) && is_same_inode(&a, &b) &&
+	       !S_ISCHR(a.st_mode) && !S_ISDIR(a.st_mode);
 }

@@ -16,15 +16,16 @@
 static int try_veritysetup(const char *setup)
 {
 	__autoclose struct file volume = NO_FILE;
-	char command[320];
+	char command[320], path[DESCRIPTOR_PATH_SIZE];
 	int status;
 
 	volume.fd = memfd_create("volume", 0);
 	if (volume.fd < 0 || ftruncate(volume.fd, 4096))
 		return -1;
+	path_of_descriptor(path, volume.fd);
 	snprintf(command, sizeof(command),
-		 "%s; f=/proc/self/fd/%d; PATH=$PATH:/usr/sbin:/sbin; %s </dev/null >/dev/null 2>&1",
-		 setup, volume.fd, "veritysetup format --hash=blake3 --salt=- --hash-offset=4096 $f $f");
+		 "%s; f=%s; PATH=$PATH:/usr/sbin:/sbin; %s </dev/null >/dev/null 2>&1",
+		 setup, path, "veritysetup format --hash=blake3 --salt=- --hash-offset=4096 $f $f");
 	status = system(command);
 	return WIFEXITED(status) ? WEXITSTATUS(status) : -1;
 }

@@ -16,17 +16,16 @@
 /* Whether a line of a file matches a shell pattern */
 static bool file_has(const char *name, const char *pattern)
 {
-	FILE *file = fopen(name, "re");
-	bool found = false;
-	char *line = NULL;
+	__autofclose FILE *file = fopen(name, "re");
+
+	__autofree char *line = NULL;
 	size_t size;
 
-	while (file && !found && getline(&line, &size, file) > 0)
-		found = !fnmatch(pattern, line, 0);
-	if (file)
-		fclose(file);
-	free(line);
-	return found;
+	while (file && getline(&line, &size, file) > 0) {
+		if (!fnmatch(pattern, line, 0))
+			return true;
+	}
+	return false;
 }
 
 bool module_is_installed(const char *name)
@@ -44,7 +43,7 @@ bool module_is_installed(const char *name)
 bool find_kernel_driver(struct kernel_driver *driver)
 {
 	char line[256], key[32], value[128];
-	FILE *list = fopen("/proc/crypto", "re");
+	__autofclose FILE *list = fopen("/proc/crypto", "re");
 	struct kernel_driver entry = {};
 	bool ours = false;
 	long best = -1;
@@ -63,8 +62,6 @@ bool find_kernel_driver(struct kernel_driver *driver)
 			*driver = entry;
 		}
 	}
-	if (list)
-		fclose(list);
 	return best >= 0;
 }
 
@@ -81,15 +78,12 @@ const char *module_advice(void)
 
 static int try_to_bind(const char *algorithm)
 {
+	__autoclose struct file alg = NO_FILE;
 	struct sockaddr_alg address = { .salg_family = AF_ALG, .salg_type = "hash" };
-	int fd = socket(AF_ALG, SOCK_SEQPACKET | SOCK_CLOEXEC, 0), error = 0;
 
 	snprintf((char *)address.salg_name, sizeof(address.salg_name), "%s", algorithm);
-	if (fd < 0 || bind(fd, (struct sockaddr *)&address, sizeof(address)))
-		error = errno;
-	if (fd >= 0)
-		close(fd);
-	return error;
+	alg.fd = socket(AF_ALG, SOCK_SEQPACKET | SOCK_CLOEXEC, 0);
+	return alg.fd < 0 || bind(alg.fd, (struct sockaddr *)&address, sizeof(address)) ? errno : 0;
 }
 
 const char *af_alg_problem(const char *algorithm)
@@ -131,15 +125,10 @@ const char *dm_verity_problem(void)
 
 long long read_number(const char *path, long long otherwise)
 {
-	FILE *file = fopen(path, "re");
+	__autofclose FILE *file = fopen(path, "re");
 	long long number;
 
-	if (!file)
-		return otherwise;
-	if (fscanf(file, "%lld", &number) != 1)
-		number = otherwise;
-	fclose(file);
-	return number;
+	return file && fscanf(file, "%lld", &number) == 1 ? number : otherwise;
 }
 
 int loaded_interface(enum module module)

@@ -8,23 +8,14 @@
 
 #define SUPERBLOCK_FLAGS	(MS_SYNCHRONOUS | MS_DIRSYNC | MS_LAZYTIME | MS_MANDLOCK)
 
-static struct error *bad_options(const struct mount_request *request)
-{
-	return fail(EXIT_INVALID, "can't mount with the options '%s'", request->options ?: "");
-}
-
 struct error *mount_superblock_options(const struct mount_request *request, u64 *tag)
 {
 	__autofree char *own = NULL, *text = NULL;
-	const char *options = request->options ?: "";
-	unsigned long flags = 0;
+	unsigned long flags = mount_apply_flags(request->options, 0);
 
-	if (mnt_split_optstr(options, NULL, NULL, &own, 0, 0) ||
-	    mnt_optstr_get_flags(options, &flags, mnt_get_builtin_optmap(MNT_LINUX_MAP)))
-		return bad_options(request);
-	text = format_text("%lx,%s", flags & SUPERBLOCK_FLAGS, own ?: "");
-	if (!text)
-		return error_of(ENOMEM);
+	if (mnt_split_optstr(request->options ?: "", NULL, NULL, &own, 0, 0))
+		return mount_bad_options(request);
+	text = xasprintf("%lx,%s", flags & SUPERBLOCK_FLAGS, own ?: "");
 	*tag = fingerprint(text, strlen(text));
 	return NULL;
 }
@@ -44,16 +35,16 @@ static bool succeeded(struct libmnt_context *context, int result, char *cause, s
 struct error *mount_call(const char *what, const char *source, const struct mount_request *request,
 			 const char *extra)
 {
-	__cleanup(free_context) struct libmnt_context *context = mnt_new_context();
-	__autofree char *options = strdup(request->options ?: "");
+	__cleanup(free_context) struct libmnt_context *context = must_have(mnt_new_context());
+	__autofree char *options = xstrdup(request->options ?: "");
 	char cause[256] = "";
 	struct error *error;
 
 	/* It would put a loop device between the source and the file system. */
-	while (options && !mnt_optstr_remove_option(&options, "loop"))
+	while (!mnt_optstr_remove_option(&options, "loop"))
 		;
 	/* Neither fstab nor another helper has a say, and the last of "rw" and "ro" wins. */
-	if (!context || !options || mnt_context_set_optsmode(context, MNT_OMODE_NOTAB) ||
+	if (mnt_context_set_optsmode(context, MNT_OMODE_NOTAB) ||
 	    mnt_context_disable_helpers(context, true) ||
 	    mnt_context_enable_sloppy(context, request->sloppy) ||
 	    mnt_context_disable_mtab(context, request->no_mtab) ||
@@ -63,7 +54,7 @@ struct error *mount_call(const char *what, const char *source, const struct moun
 	    (*options && mnt_context_append_options(context, options)) ||
 	    (extra && mnt_context_append_options(context, extra)) ||
 	    mnt_context_append_options(context, "ro"))
-		return bad_options(request);
+		return mount_bad_options(request);
 
 	if (succeeded(context, mnt_context_mount(context), cause, sizeof(cause)))
 		return NULL;
@@ -73,16 +64,15 @@ struct error *mount_call(const char *what, const char *source, const struct moun
 
 struct error *unmount_call(const struct unmount_request *request)
 {
-	__cleanup(free_context) struct libmnt_context *context = mnt_new_context();
+	__cleanup(free_context) struct libmnt_context *context = must_have(mnt_new_context());
 	char cause[256] = "";
 
-	if (!context || mnt_context_disable_helpers(context, true) ||
-	    mnt_context_enable_lazy(context, request->lazy) ||
-	    mnt_context_enable_force(context, request->force) ||
-	    mnt_context_enable_rdonly_umount(context, request->read_only) ||
-	    mnt_context_disable_mtab(context, request->no_mtab) ||
-	    mnt_context_set_target(context, request->dir))
-		return error_of(ENOMEM);
+	mnt_context_disable_helpers(context, true);
+	mnt_context_enable_lazy(context, request->lazy);
+	mnt_context_enable_force(context, request->force);
+	mnt_context_enable_rdonly_umount(context, request->read_only);
+	mnt_context_disable_mtab(context, request->no_mtab);
+	must_have(mnt_context_set_target(context, request->dir) ? NULL : context);
 	if (succeeded(context, mnt_context_umount(context), cause, sizeof(cause)))
 		return NULL;
 	return fail(EXIT_INVALID, "%s: %s", request->dir, cause);

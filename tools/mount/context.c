@@ -14,10 +14,10 @@ enum { SET_FLAG, SET_STRING, SET_BINARY, SET_FD = 5, CREATE };
 #define FROM_EMPTY_PATH		0x04
 #define TO_EMPTY_PATH		0x40
 
-/* The flags of mount(2), and the attributes that stand for them.  256 is nosymfollow. */
+/* The flags of mount(2), and the attributes that stand for them. */
 static const unsigned int attributes[][2] = {
 	{ MS_RDONLY, 0x1 }, { MS_NOSUID, 0x2 }, { MS_NODEV, 0x4 }, { MS_NOEXEC, 0x8 },
-	{ MS_NOATIME, 0x10 }, { MS_NODIRATIME, 0x80 }, { 256, 0x200000 },
+	{ MS_NOATIME, 0x10 }, { MS_NODIRATIME, 0x80 }, { FLAG_NOSYMFOLLOW, 0x200000 },
 };
 
 /* The kernel leaves its reason in the context, after a letter and a space. */
@@ -68,45 +68,39 @@ struct error *mount_give_file(const struct file *context, const char *key, const
 	return configure(context, file->name, SET_FD, key, NULL, file->fd);
 }
 
+static struct error *give_option(void *context, const char *name, const char *value,
+				 const char *whole)
+{
+	return mount_give_text(context, name, value);
+}
+
+static struct error *offer_option(void *context, const char *name, const char *value,
+				  const char *whole)
+{
+	free_error(mount_give_text(context, name, value));
+	return NULL;
+}
+
 struct error *mount_give_options(const struct file *context, const struct mount_request *request)
 {
 	__autofree char *own = NULL;
-	struct error *error = NULL;
-	char *rest, *name, *value;
-	size_t name_len, len;
 
 	if (mnt_split_optstr(request->options ?: "", NULL, NULL, &own, 0, 0))
-		return fail(EXIT_INVALID, "can't mount with the options '%s'", request->options);
-	rest = own;
-	while (!error && rest && !mnt_optstr_next_option(&rest, &name, &name_len, &value, &len)) {
-		/* Quotes let a value have a comma. */
-		size_t quoted = len >= 2 && *value == '"' && value[len - 1] == '"';
-		__autofree char *key = strndup(name, name_len);
-		__autofree char *text = value ? strndup(value + quoted, len - 2 * quoted) : NULL;
-
-		error = key && (text || !value) ? mount_give_text(context, key, text) :
-						  error_of(ENOMEM);
-		if (request->sloppy) {
-			free_error(error);
-			error = NULL;
-		}
-	}
-	return error;
+		return mount_bad_options(request);
+	return mount_for_each_option(own, request->sloppy ? offer_option : give_option,
+				     (void *)context);
 }
 
 struct error *mount_attach(const struct file *context, const struct file *point,
 			   const struct mount_request *request)
 {
 	__autoclose struct file mount = NO_FILE;
-	struct error *error = configure(context, "the mount", CREATE, NULL, NULL, 0);
-	unsigned long flags = 0;
+	unsigned long flags = mount_apply_flags(request->options, 0) | MS_RDONLY;
 	unsigned int wanted = 0;
 
-	if (error)
-		return error;
-	mnt_optstr_get_flags(request->options ?: "", &flags, mnt_get_builtin_optmap(MNT_LINUX_MAP));
+	try(configure(context, "the mount", CREATE, NULL, NULL, 0));
 	for (size_t i = 0; i < ARRAY_SIZE(attributes); i++)
-		wanted |= (flags | MS_RDONLY) & attributes[i][0] ? attributes[i][1] : 0;
+		wanted |= flags & attributes[i][0] ? attributes[i][1] : 0;
 	mount.fd = syscall(SYS_fsmount, context->fd, CONTEXT_CLOEXEC, wanted);
 	if (mount.fd < 0 ||
 	    syscall(SYS_move_mount, mount.fd, "", point->fd, "", FROM_EMPTY_PATH | TO_EMPTY_PATH))

@@ -21,6 +21,9 @@ struct mount_request {
 /* The file system of verified files */
 #define FILES_TYPE		"blake3fs"
 
+/* nosymfollow, which older headers lack */
+#define FLAG_NOSYMFOLLOW	256
+
 /* The most that the kernel takes in one value */
 #define MOUNT_SOURCE_SIZE	256
 
@@ -40,6 +43,16 @@ struct mount_entry {
 	unsigned long flags;
 	bool is_part;
 };
+
+/* @value has lost its quotes, or is NULL.  @whole is as it was written.  None outlasts the call. */
+typedef struct error *(*option_visitor_t)(void *arg, const char *name, const char *value,
+					  const char *whole);
+
+/* options.c.  Visit each of @options, which may be NULL, until one gives an error. */
+struct error *mount_for_each_option(const char *options, option_visitor_t visit, void *arg);
+/* Return @flags, which are MS_NODEV and the like, as @options change them. */
+unsigned long mount_apply_flags(const char *options, unsigned long flags);
+struct error *mount_bad_options(const struct mount_request *request);
 
 /* point.c.  Move this process to the mount namespace of a process ID, or of a file. */
 struct error *mount_enter_namespace(const char *name);

@@ -3,14 +3,11 @@
 
 #include <libmount/libmount.h>
 #include <sched.h>
-#include <sys/sysmacros.h>
 #include <unistd.h>
 
 #include "mount/lock.h"
 #include "mount/mount.h"
 
-/* nosymfollow, which older headers lack */
-#define FLAG_NOSYMFOLLOW	256
 /* The flags that belong to one mount, and that the kernel shows as they were given */
 #define POINT_FLAGS \
 	(MS_NOSUID | MS_NODEV | MS_NOEXEC | MS_NOATIME | MS_NODIRATIME | FLAG_NOSYMFOLLOW)
@@ -28,11 +25,8 @@ static int own_proc_folder(void)
 static FILE *open_own(const char *name)
 {
 	int fd = openat(own_proc_folder(), name, O_RDONLY | O_CLOEXEC);
-	FILE *stream = fd < 0 ? NULL : fdopen(fd, "r");
 
-	if (fd >= 0 && !stream)
-		close(fd);
-	return stream;
+	return fd < 0 ? NULL : must_have(fdopen(fd, "r"));
 }
 
 struct error *mount_enter_namespace(const char *name)
@@ -61,30 +55,38 @@ struct error *mount_lock_point(const char *dir, struct file *lock)
 static int mount_id_of(const char *dir)
 {
 	__autoclose struct file folder = { dir, open(dir, O_PATH | O_CLOEXEC) };
+
+	__autofclose FILE *info = NULL;
 	char line[64];
 	int id = -1;
-	FILE *info;
 
 	snprintf(line, sizeof(line), "fdinfo/%d", folder.fd);
 	info = open_own(line);
-	if (!info)
-		return -1;
-	while (fgets(line, sizeof(line), info) && sscanf(line, "mnt_id: %d", &id) != 1)
+	while (info && fgets(line, sizeof(line), info) && sscanf(line, "mnt_id: %d", &id) != 1)
 		;
-	fclose(info);
 	return id;
 }
 
-static struct libmnt_table *read_mounts(void)
-{
-	struct libmnt_table *table = mnt_new_table();
-	FILE *stream = open_own("mountinfo");
+/* The mounts of this namespace, and a place among them */
+struct mounts {
+	struct libmnt_table *table;
+	struct libmnt_iter *iter;
+};
 
-	if (table && stream)
-		mnt_table_parse_stream(table, stream, "mountinfo");
+static struct mounts read_mounts(void)
+{
+	struct libmnt_table *table = must_have(mnt_new_table());
+	__autofclose FILE *stream = open_own("mountinfo");
+
 	if (stream)
-		fclose(stream);
-	return table;
+		mnt_table_parse_stream(table, stream, "mountinfo");
+	return (struct mounts){ table, must_have(mnt_new_iter(MNT_ITER_FORWARD)) };
+}
+
+static void free_mounts(struct mounts *mounts)
+{
+	mnt_free_iter(mounts->iter);
+	mnt_unref_table(mounts->table);
 }
 
 static dev_t device_of(struct libmnt_fs *fs)
@@ -110,12 +112,6 @@ static bool is_part(struct libmnt_fs *fs)
 	return strlen(root) != len || memcmp(root, top, len);
 }
 
-static void apply_flags(const char *options, unsigned long *flags)
-{
-	if (options)
-		mnt_optstr_get_flags(options, flags, mnt_get_builtin_optmap(MNT_LINUX_MAP));
-}
-
 static void describe(struct libmnt_fs *fs, struct mount_entry *entry)
 {
 	char *digest = "";
@@ -128,21 +124,22 @@ static void describe(struct libmnt_fs *fs, struct mount_entry *entry)
 	snprintf(entry->type, sizeof(entry->type), "%s", mnt_fs_get_fstype(fs) ?: "");
 	snprintf(entry->source, sizeof(entry->source), "%s", mnt_fs_get_source(fs) ?: "");
 	snprintf(entry->digest, sizeof(entry->digest), "%.*s", (int)len, digest ?: "");
-	apply_flags(mnt_fs_get_vfs_options(fs), &entry->flags);
+	entry->flags = mount_apply_flags(mnt_fs_get_vfs_options(fs), 0);
 }
 
 bool mount_find(const char *dir, struct mount_entry *found)
 {
 	__autofree char *path = realpath(dir, NULL);
-	struct libmnt_table *table = path ? read_mounts() : NULL;
-	struct libmnt_fs *top = table ? mnt_table_find_target(table, path, MNT_ITER_BACKWARD) : NULL;
-	/* A mount on a folder above hides it, but leaves it in the table. */
-	bool is_seen = top && mount_id_of(path) == mnt_fs_get_id(top);
 
-	if (is_seen)
-		describe(top, found);
-	mnt_unref_table(table);
-	return is_seen;
+	__cleanup(free_mounts) struct mounts mounts = read_mounts();
+	struct libmnt_fs *top;
+
+	top = path ? mnt_table_find_target(mounts.table, path, MNT_ITER_BACKWARD) : NULL;
+	/* A mount on a folder above hides it, but leaves it in the table. */
+	if (!top || mount_id_of(path) != mnt_fs_get_id(top))
+		return false;
+	describe(top, found);
+	return true;
 }
 
 bool mount_is_remote(const char *path)
@@ -150,50 +147,41 @@ bool mount_is_remote(const char *path)
 	/* libmount's own list lacks the file systems of clusters and object stores. */
 	static const char types[] =
 		"nfs,nfs4,cifs,smb3,afs,ceph,lustre,beegfs,gpfs,gfs2,ocfs2,pvfs2,fuse.ceph-fuse,fuse.glusterfs,fuse.sshfs,fuse.rclone,fuse.s3fs,fuse.gcsfuse";
-	struct libmnt_iter *iter = mnt_new_iter(MNT_ITER_FORWARD);
-	struct libmnt_table *table = read_mounts();
+	__cleanup(free_mounts) struct mounts mounts = read_mounts();
 	int id = mount_id_of(path);
-	bool is_remote = false;
 	struct libmnt_fs *fs;
 
-	while (iter && table && !mnt_table_next_fs(table, iter, &fs)) {
+	while (!mnt_table_next_fs(mounts.table, mounts.iter, &fs)) {
 		if (mnt_fs_get_id(fs) == id)
-			is_remote = mnt_fs_match_fstype(fs, types);
+			return mnt_fs_match_fstype(fs, types);
 	}
-	mnt_free_iter(iter);
-	mnt_unref_table(table);
-	return is_remote;
+	return false;
 }
 
 struct error *mount_for_each(mount_visitor_t visit, void *arg)
 {
-	struct libmnt_iter *iter = mnt_new_iter(MNT_ITER_FORWARD);
-	struct libmnt_table *table = read_mounts();
-	struct error *error = NULL;
+	__cleanup(free_mounts) struct mounts mounts = read_mounts();
 	struct mount_entry entry;
 	struct libmnt_fs *fs;
 
-	if (!iter || !table || mnt_table_is_empty(table))
-		error = fail(EXIT_INVALID, "can't read /proc/self/mountinfo");
-	while (!error && !mnt_table_next_fs(table, iter, &fs)) {
+	if (mnt_table_is_empty(mounts.table))
+		return fail(EXIT_INVALID, "can't read /proc/self/mountinfo");
+	while (!mnt_table_next_fs(mounts.table, mounts.iter, &fs)) {
 		describe(fs, &entry);
-		error = visit(arg, mnt_fs_get_target(fs), &entry);
+		try(visit(arg, mnt_fs_get_target(fs), &entry));
 	}
-	mnt_free_iter(iter);
-	mnt_unref_table(table);
-	return error;
+	return NULL;
 }
 
 const char *mount_difference(const struct mount_entry *entry, const struct mount_request *request)
 {
-	unsigned long wanted = entry->flags;
+	/* A flag that the request does not speak of may be either way. */
+	unsigned long wanted = mount_apply_flags(request->options, entry->flags);
 
 	if (request->type && strcmp(request->type, entry->type))
 		return "another type of file system";
 	if (entry->is_part && !strstr(request->options ?: "", "X-mount.subdir="))
 		return "only one of the folders";
-	/* A flag that the request does not speak of may be either way. */
-	apply_flags(request->options, &wanted);
 	return (wanted ^ entry->flags) & POINT_FLAGS ? "other mount options" : NULL;
 }
 
