@@ -25,13 +25,14 @@ static struct error *add_blocks(const struct build *build, unsigned int level, u
 	unsigned int size = area->block_size, fanout = size / DIGEST_SIZE;
 	u8 *open = build->open + (size_t)level * size;
 	u64 index = at / size, end = index + len / size;
-	struct error *error = area->file ? write_at(area->file, blocks, len, area->offset + at) : NULL;
 
+	if (area->file)
+		try(write_at(area->file, blocks, len, area->offset + at));
 	if (area_blocks(area) == 1) {
 		hash_blocks(build->salt, blocks, size, 1, (void *)build->root);
-		return error;
+		return NULL;
 	}
-	while (!error && index < end) {
+	while (index < end) {
 		unsigned int slot = index % fanout, count = min_t(u64, fanout - slot, end - index);
 
 		hash_blocks(build->salt, blocks, size, count, (void *)open + slot * DIGEST_SIZE);
@@ -39,34 +40,31 @@ static struct error *add_blocks(const struct build *build, unsigned int level, u
 		index += count;
 		if (index % fanout && index < area_blocks(area))
 			continue;
-		error = add_blocks(build, level + 1, (index - 1) / fanout * size, open, size);
+		try(add_blocks(build, level + 1, (index - 1) / fanout * size, open, size));
 		memset(open, 0, size);
 	}
-	return error;
+	return NULL;
 }
 
 struct error *merkle_build(const struct salt *salt, const struct area *areas,
 			   const struct observer *observer, u8 root[DIGEST_SIZE])
 {
 	__autofree u8 *batch = NULL, *open = NULL;
-	struct error *error = NULL;
 	unsigned int top = 0;
 
 	while (area_blocks(&areas[top]) > 1)
 		top++;
 	if (!top)
 		return merkle_root(salt, areas, root);
-	batch = allocate(min_t(u64, areas[1].size, BATCH_SIZE));
-	open = calloc(top + 1, areas[1].block_size);
-	if (!batch || !open)
-		return no_memory(BATCH_SIZE);
+	batch = xmalloc_aligned(min_t(u64, areas[1].size, BATCH_SIZE));
+	open = xzalloc((top + 1) * areas[1].block_size);
 
-	for (u64 at = 0; !error && at < areas[1].size; at += BATCH_SIZE) {
+	for (u64 at = 0; at < areas[1].size; at += BATCH_SIZE) {
 		size_t len = min_t(u64, areas[1].size - at, BATCH_SIZE);
 
-		error = merkle_hash(salt, areas, at / DIGEST_SIZE, len / DIGEST_SIZE, (void *)batch,
-				    observer) ?:
-			add_blocks(&(struct build){ salt, areas, open, root }, 1, at, batch, len);
+		try(merkle_hash(salt, areas, at / DIGEST_SIZE, len / DIGEST_SIZE, (void *)batch,
+				observer));
+		try(add_blocks(&(struct build){ salt, areas, open, root }, 1, at, batch, len));
 	}
-	return error;
+	return NULL;
 }

@@ -1,26 +1,25 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* One level of a Merkle tree.  Threads take its digests a job at a time. */
 
-#include <pthread.h>
 #include <stdatomic.h>
 
+#include "base/pool.h"
 #include "merkle/merkle.h"
 
 /* A job's digests fill whole pages, and its input is read in pieces that stay in the cache. */
 #define JOB_DIGESTS	512
 #define PIECE_SIZE	(128 * 1024)
-/* Each has a piece or a block, so together they stay far below 64 MiB. */
-#define MAX_THREADS	64
 
-/* Digests from @next up to @end go to @digests, which starts at @first, or are checked in @above. */
+/* The digests from @first up to @end go to @digests, or are checked in @above. */
 struct level {
 	const struct salt *salt;
 	const struct area *below, *above;
 	const struct observer *observer;
 	u8 (*digests)[DIGEST_SIZE];
 	u64 first, end;
-	atomic_uint_least64_t next, first_wrong;
-	atomic_bool failed;
+	atomic_uint_least64_t first_wrong;
+	/* Each thread has a piece or a block, so together they stay far below 64 MiB. */
+	u8 *buffers[POOL_MAX_THREADS];
 };
 
 static struct error *hash_area(const struct salt *salt, const struct area *area, u64 first,
@@ -28,10 +27,8 @@ static struct error *hash_area(const struct salt *salt, const struct area *area,
 {
 	u64 at = first * area->block_size;
 	size_t size = count * area->block_size, present = min_t(u64, size, area->size - at);
-	struct error *error = read_at(area->file, buf, present, area->offset + at);
 
-	if (error)
-		return error;
+	try(read_at(area->file, buf, present, area->offset + at));
 	memset(buf + present, 0, size - present);
 	hash_blocks(salt, buf, area->block_size, count, digests);
 	return NULL;
@@ -45,21 +42,28 @@ static void note_wrong(struct level *level, u64 block)
 		;
 }
 
-static struct error *run_job(struct level *level, u64 first, u8 *buf)
+/* Jobs start in order, so no later one can find an earlier block. */
+static bool is_sound_so_far(void *arg, u64 job)
 {
+	return ((struct level *)arg)->first_wrong == UINT64_MAX;
+}
+
+static struct error *run_job(void *arg, unsigned int thread, u64 job)
+{
+	struct level *level = arg;
+	u64 first = level->first + job * JOB_DIGESTS;
 	const struct area *below = level->below, *above = level->above;
 	unsigned int total = min_t(u64, JOB_DIGESTS, level->end - first);
 	unsigned int blocks = min_t(u64, total, max(area_blocks(below), first) - first);
 	unsigned int step = DIV_ROUND_UP(PIECE_SIZE, below->block_size), i;
 	u8 digests[JOB_DIGESTS][DIGEST_SIZE] = {}, stored[JOB_DIGESTS][DIGEST_SIZE];
-	struct error *error;
+	u8 **buf = &level->buffers[thread];
 
-	for (i = 0; i < blocks; i += step) {
-		error = hash_area(level->salt, below, first + i, min(step, blocks - i), buf,
-				  &digests[i]);
-		if (error)
-			return error;
-	}
+	if (!*buf)
+		*buf = xmalloc_aligned(max(below->block_size, PIECE_SIZE + 0U));
+	for (i = 0; i < blocks; i += step)
+		try(hash_area(level->salt, below, first + i, min(step, blocks - i), *buf,
+			      &digests[i]));
 	if (level->observer)
 		level->observer->advance((u64)blocks * below->block_size);
 
@@ -67,55 +71,27 @@ static struct error *run_job(struct level *level, u64 first, u8 *buf)
 		memcpy(level->digests[first - level->first], digests, total * DIGEST_SIZE);
 		return NULL;
 	}
-	error = read_at(above->file, stored, total * DIGEST_SIZE,
-			above->offset + first * DIGEST_SIZE);
-	for (i = 0; !error && i < total; i++) {
+	try(read_at(above->file, stored, total * DIGEST_SIZE, above->offset + first * DIGEST_SIZE));
+	for (i = 0; i < total; i++) {
 		if (memcmp(digests[i], stored[i], DIGEST_SIZE))
 			note_wrong(level, first + i);
 	}
-	return error;
-}
-
-/* A thread's result is its error.  The first to have one stops the others. */
-static void *run_jobs(void *argument)
-{
-	__autofree u8 *buf = NULL;
-	struct level *level = argument;
-	size_t size = max(level->below->block_size, PIECE_SIZE + 0U);
-	struct error *error;
-
-	buf = allocate(size);
-	error = buf ? NULL : no_memory(size);
-	while (!error && !level->failed) {
-		u64 first = atomic_fetch_add(&level->next, JOB_DIGESTS);
-
-		if (first >= min_t(u64, level->end, level->first_wrong))
-			break;
-		error = run_job(level, first, buf);
-	}
-	if (error && atomic_exchange(&level->failed, true)) {
-		free_error(error);
-		return NULL;
-	}
-	return error;
+	return NULL;
 }
 
 static struct error *run_level(struct level *level)
 {
-	unsigned int others = min_t(u64, min(count_cpus(), MAX_THREADS + 0U) - 1,
-				    (level->end - level->first - 1) / JOB_DIGESTS);
-	pthread_t threads[MAX_THREADS];
-	unsigned int started = 0;
-	void *error, *theirs;
+	struct pool pool = {
+		.arg = level,
+		.jobs = DIV_ROUND_UP(level->end - level->first, JOB_DIGESTS),
+		.threads = pool_threads(POOL_MAX_THREADS),
+		.take = is_sound_so_far,
+		.work = run_job,
+	};
+	struct error *error = run_pool(&pool);
 
-	/* Fewer threads are only slower. */
-	while (started < others && !pthread_create(&threads[started], NULL, run_jobs, level))
-		started++;
-	error = run_jobs(level);
-	while (started) {
-		pthread_join(threads[--started], &theirs);
-		error = error ?: theirs;
-	}
+	for (unsigned int i = 0; i < pool.threads; i++)
+		free(level->buffers[i]);
 	return error;
 }
 
@@ -123,7 +99,7 @@ struct error *merkle_hash(const struct salt *salt, const struct area *below, u64
 			  unsigned int count, u8 digests[][DIGEST_SIZE],
 			  const struct observer *observer)
 {
-	struct level level = { salt, below, NULL, observer, digests, first, first + count, first,
+	struct level level = { salt, below, NULL, observer, digests, first, first + count,
 			       UINT64_MAX };
 
 	return run_level(&level);
@@ -132,7 +108,7 @@ struct error *merkle_hash(const struct salt *salt, const struct area *below, u64
 struct error *merkle_check(const struct salt *salt, const struct area *below,
 			   const struct area *above, const struct observer *observer, u64 *wrong)
 {
-	struct level level = { salt, below, above, observer, NULL, 0, above->size / DIGEST_SIZE, 0,
+	struct level level = { salt, below, above, observer, NULL, 0, above->size / DIGEST_SIZE,
 			       UINT64_MAX };
 	struct error *error = run_level(&level);
 
@@ -142,7 +118,7 @@ struct error *merkle_check(const struct salt *salt, const struct area *below,
 
 struct error *merkle_root(const struct salt *salt, const struct area *top, u8 root[DIGEST_SIZE])
 {
-	__autofree u8 *buf = allocate(top->block_size);
+	__autofree u8 *buf = xmalloc_aligned(top->block_size);
 
-	return buf ? hash_area(salt, top, 0, 1, buf, (void *)root) : no_memory(top->block_size);
+	return hash_area(salt, top, 0, 1, buf, (void *)root);
 }

@@ -69,20 +69,24 @@ static struct error *update(void *hasher, const u8 *bytes, size_t len)
 	return result < 0 ? error_of(-result) : NULL;
 }
 
+static struct error *hash_in_kernel(struct kernel_hasher *h, int fd)
+{
+	ssize_t got;
+
+	if (!h->handle)
+		try(connect_kernel(h));
+	try(feed_file(&h->base, fd, update));
+	got = kcapi_md_final(h->handle, h->digest, sizeof(h->digest));
+	return got == sizeof(h->digest) ? NULL : error_of(got < 0 ? -got : EIO);
+}
+
 static struct error *hash(struct hasher *hasher, int fd)
 {
-	struct kernel_hasher *h = (struct kernel_hasher *)hasher;
-	struct error *error = (h->handle ? NULL : connect_kernel(h)) ?: feed_file(hasher, fd, update);
+	struct error *error = hash_in_kernel((struct kernel_hasher *)hasher, fd);
 
-	if (!error) {
-		ssize_t got = kcapi_md_final(h->handle, h->digest, sizeof(h->digest));
-
-		if (got == sizeof(h->digest))
-			return NULL;
-		error = error_of(got < 0 ? -got : EIO);
-	}
 	/* The next file must not follow what this one left in the socket or in libkcapi's pipe. */
-	release(hasher);
+	if (error)
+		release(hasher);
 	return error;
 }
 
@@ -98,11 +102,9 @@ static struct error *copy(const struct hasher *hasher, struct hasher **to)
 
 struct error *new_kernel_hasher(struct hasher **hasher, const struct blake3_choice *choice)
 {
-	struct kernel_hasher *h = calloc(1, sizeof(*h));
+	struct kernel_hasher *h = xzalloc(sizeof(*h));
 	struct error *error;
 
-	if (!h)
-		return no_memory(sizeof(*h));
 	h->base = (struct hasher){ .size = sizeof(h->digest), .hash = hash, .output = output,
 				   .copy = copy, .release = release };
 	h->choice = choice;

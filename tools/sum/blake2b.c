@@ -27,7 +27,6 @@ static struct error *hash(struct hasher *hasher, int fd)
 {
 	struct blake2b_hasher *h = (struct blake2b_hasher *)hasher;
 	struct blake2b_ext_params *params = &h->params;
-	struct error *error;
 	int result;
 
 	params->digest_len = hasher->size;
@@ -35,15 +34,14 @@ static struct error *hash(struct hasher *hasher, int fd)
 		result = blake2bp_init(&h->parallel_ctx, hasher->size, params->key, params->key_len);
 	else
 		result = blake2b_ext_init(&h->serial_ctx, params);
-	if (result)
-		return error_of(-result);
+	try(error_of(-result));
 
-	error = feed_file(hasher, fd, update);
+	try(feed_file(hasher, fd, update));
 	if (h->parallel)
 		blake2bp_final(&h->parallel_ctx, h->digest);
 	else
 		blake2b_ext_final(&h->serial_ctx, h->digest);
-	return error;
+	return NULL;
 }
 
 static void output(struct hasher *hasher, u64 offset, u8 *out, size_t len)
@@ -61,10 +59,8 @@ static struct error *copy(const struct hasher *hasher, struct hasher **to)
 struct error *new_blake2b_hasher(struct hasher **hasher, const struct blake2b_ext_params *params,
 				 bool parallel)
 {
-	struct blake2b_hasher *h = calloc(1, sizeof(*h));
+	struct blake2b_hasher *h = xzalloc(sizeof(*h));
 
-	if (!h)
-		return no_memory(sizeof(*h));
 	blake2b_detect_avx2();
 	h->base = (struct hasher){ .size = params->digest_len, .hash = hash, .output = output,
 				   .copy = copy };

@@ -3,6 +3,7 @@
 
 #include <crypto/blake3.h>
 
+#include "base/pool.h"
 #include "sum/hasher.h"
 
 struct blake3_hasher {
@@ -24,12 +25,11 @@ static struct error *update(void *hasher, const u8 *bytes, size_t len)
 static struct error *hash(struct hasher *hasher, int fd)
 {
 	struct blake3_hasher *h = (struct blake3_hasher *)hasher;
-	struct error *error;
 
 	h->ctx = h->fresh;
-	error = feed_file(hasher, fd, update);
+	try(feed_file(hasher, fd, update));
 	blake3_xof_init(&h->xof, &h->ctx);
-	return error;
+	return NULL;
 }
 
 static void output(struct hasher *hasher, u64 offset, u8 *out, size_t len)
@@ -46,14 +46,12 @@ static struct error *copy(const struct hasher *hasher, struct hasher **to)
 
 struct error *new_blake3_hasher(struct hasher **hasher, const struct blake3_choice *choice)
 {
-	struct blake3_hasher *h = calloc(1, sizeof(*h));
+	struct blake3_hasher *h = xzalloc(sizeof(*h));
 
-	if (!h)
-		return no_memory(sizeof(*h));
 	h->base = (struct hasher){ .size = choice->length, .hash = hash, .output = output,
 				   .copy = copy };
 	h->choice = choice;
-	h->threads = choice->threads ?: count_cpus();
+	h->threads = choice->threads ?: pool_threads(POOL_MAX_THREADS);
 	if (choice->key)
 		blake3_init_keyed(&h->fresh, choice->key);
 	else if (choice->context)

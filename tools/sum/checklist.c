@@ -20,9 +20,9 @@ bool name_needs_escapes(const char *name)
 
 char *escape_name(const char *name)
 {
-	char *escaped = calloc(strlen(name) + 1, 2), *to = escaped;
+	char *escaped = xzalloc(2 * strlen(name) + 1), *to = escaped;
 
-	for (; escaped && *name; name++) {
+	for (; *name; name++) {
 		const char *found = strchr(special, *name);
 
 		if (found)

@@ -45,7 +45,7 @@ const char *parse_checksum(struct checklist *list, char *line, size_t len, struc
 
 /* A line that has such a name starts with a backslash. */
 bool name_needs_escapes(const char *name);
-/* Return a copy of @name as a line has it, which the caller frees, or NULL. */
+/* Return a copy of @name as a line has it, which the caller frees. */
 char *escape_name(const char *name);
 
 #endif /* BLAKE3CTL_CHECKLIST_H */

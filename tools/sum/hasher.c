@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* Bringing the bytes of files to a hasher */
 
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "sum/hasher.h"
@@ -31,22 +30,24 @@ static struct error *feed_mapped(struct hasher *hasher, int fd, consume_t *updat
 		free_error(error);
 		return fail(EXIT_INVALID, "it shrank while it was read");
 	}
-	return error ?: lseek(fd, at, SEEK_SET) < 0 ? error_of(errno) : NULL;
+	try(error);
+	return lseek(fd, at, SEEK_SET) < 0 ? error_of(errno) : NULL;
 }
 
 struct error *feed_file(struct hasher *hasher, int fd, consume_t *update)
 {
-	struct error *error = hasher->no_mmap ? NULL : feed_mapped(hasher, fd, update);
-	ssize_t got = PIECE_SIZE;
+	ssize_t got;
 
-	hasher->piece = hasher->piece ?: allocate(PIECE_SIZE);
+	if (!hasher->no_mmap)
+		try(feed_mapped(hasher, fd, update));
 	if (!hasher->piece)
-		return error ?: no_memory(PIECE_SIZE);
-	while (!error && got == PIECE_SIZE) {
+		hasher->piece = xmalloc_aligned(PIECE_SIZE);
+	do {
 		got = read_fully(fd, hasher->piece, PIECE_SIZE);
-		error = got < 0 ? error_of(errno) : got ? update(hasher, hasher->piece, got) : NULL;
-	}
-	return error;
+		if (got > 0)
+			try(update(hasher, hasher->piece, got));
+	} while (got == PIECE_SIZE);
+	return got < 0 ? error_of(errno) : NULL;
 }
 
 struct error *hash_file(struct hasher *hasher, const char *name, int flags)

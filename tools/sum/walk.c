@@ -9,34 +9,13 @@
 
 static char *join(const char *folder, const char *name, bool is_folder)
 {
-	char *path = malloc(strlen(folder) + strlen(name) + sizeof("/"));
+	char *path = must_have(malloc(strlen(folder) + strlen(name) + sizeof("/")));
 
-	if (path)
-		stpcpy(stpcpy(stpcpy(path, folder), name), is_folder ? "/" : "");
+	stpcpy(stpcpy(stpcpy(path, folder), name), is_folder ? "/" : "");
 	return path;
 }
 
-/* This takes over @path, which is NULL if there was no memory for it. */
-static struct error *push(struct walk *walk, char *path)
-{
-	if (path && walk->count == walk->room) {
-		char **larger = reallocarray(walk->paths, 2 * walk->room + 64, sizeof(*larger));
-
-		if (larger) {
-			walk->paths = larger;
-			walk->room = 2 * walk->room + 64;
-		}
-	}
-	if (!path || walk->count == walk->room) {
-		free(path);
-		return error_of(ENOMEM);
-	}
-	walk->paths[walk->count++] = path;
-	return NULL;
-}
-
-static struct error *add_entry(struct walk *walk, const char *folder, DIR *dir,
-			       const struct dirent *entry)
+static void add_entry(struct walk *walk, const char *folder, DIR *dir, const struct dirent *entry)
 {
 	const char *name = entry->d_name;
 	int type = entry->d_type;
@@ -49,14 +28,13 @@ static struct error *add_entry(struct walk *walk, const char *folder, DIR *dir,
 		       IFTODT(st.st_mode);
 	if ((type != DT_REG && type != DT_DIR && !walk->any_kind) || !strcmp(name, ".") ||
 	    !strcmp(name, ".."))
-		return NULL;
+		return;
 	path = join(folder, name, type == DT_DIR);
-	if (path && ((entry->d_ino == walk->output && is_standard_output(path)) ||
-		     (walk->leave_out && walk->leave_out(path + walk->top)))) {
+	if ((entry->d_ino == walk->output && is_standard_output(path)) ||
+	    (walk->leave_out && walk->leave_out(path + walk->top)))
 		free(path);
-		return NULL;
-	}
-	return push(walk, path);
+	else
+		*append(walk->paths, walk->count) = path;
 }
 
 /* With its slash, a folder sorts where the paths below it do. */
@@ -67,21 +45,16 @@ static int backwards(const void *a, const void *b)
 
 static struct error *enter(struct walk *walk, const char *folder)
 {
-	struct error *error = NULL;
 	size_t first = walk->count;
 	DIR *dir = opendir(folder);
+	struct dirent *entry;
+	struct error *error;
 
 	if (!dir)
 		return error_of(errno);
-	while (!error) {
-		struct dirent *entry;
-
-		errno = 0;
-		entry = readdir(dir);
-		error = entry ? add_entry(walk, folder, dir, entry) : error_of(errno);
-		if (!entry)
-			break;
-	}
+	for (errno = 0; (entry = readdir(dir)); errno = 0)
+		add_entry(walk, folder, dir, entry);
+	error = error_of(errno);
 	closedir(dir);
 	qsort(walk->paths + first, walk->count - first, sizeof(*walk->paths), backwards);
 	return error;
@@ -94,7 +67,8 @@ struct error *start_walk(struct walk *walk, const char *folder)
 
 	*walk = (struct walk){ .output = fstat(STDOUT_FILENO, &st) ? 0 : st.st_ino };
 	walk->top = strlen(folder) + needs_slash;
-	return push(walk, join(folder, "", needs_slash));
+	*append(walk->paths, walk->count) = join(folder, "", needs_slash);
+	return NULL;
 }
 
 char *next_path(struct walk *walk, struct error **error)

@@ -9,7 +9,6 @@
  * struct walk - a stack of the paths that are still to come.  That of a folder ends in a slash.
  * @paths: the next is last
  * @count: how many there are
- * @room: how many fit
  * @output: the inode of standard output, whose file is left out: it is still being written
  * @top: the length of the first folder's path
  * @any_kind: the caller may set this to get links, pipes and devices too
@@ -17,7 +16,7 @@
  */
 struct walk {
 	char **paths;
-	size_t count, room;
+	size_t count;
 	ino_t output;
 	size_t top;
 	bool any_kind;
