@@ -29,10 +29,10 @@ typedef void bao_announce_t(const u8 root[BLAKE3_DIGEST_SIZE]);
 struct error *bao_encode(const struct bao_job *job);
 struct error *bao_update(const struct bao_job *job, bao_announce_t *announce);
 
+enum bao_reading { BAO_DECODE, BAO_DECODE_SLICE, BAO_SLICE };
+
 /* read.c */
-struct error *bao_decode(const struct bao_job *job);
-struct error *bao_decode_slice(const struct bao_job *job);
-struct error *bao_slice(const struct bao_job *job);
+struct error *bao_read(const struct bao_job *job, enum bao_reading reading);
 
 /* open.c, for those two.  An input that is "-" is standard input; for O_RDWR, standard output. */
 struct error *bao_open(struct file *file, const char *name, int flags);

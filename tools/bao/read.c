@@ -48,21 +48,18 @@ static struct error *open_streams(struct reader *r)
 	__autoclose struct file input = NO_FILE, outboard = NO_FILE, output = NO_FILE;
 	const struct file *inputs[] = { &input, &outboard, NULL };
 	const struct bao_job *job = r->job;
-	struct error *error;
 
 	if (job->outboard && !strcmp(job->outboard, "-") && !strcmp(job->input, "-"))
 		return fail(EXIT_INVALID, "INPUT and --outboard can't both be standard input");
-	error = bao_open(&input, job->input, O_RDONLY);
-	if (!error && job->outboard)
-		error = bao_open(&outboard, job->outboard, O_RDONLY);
-	error = error ?: create_ordered_output(&r->result, bao_output_name(job->output), 0666, inputs);
-	if (error)
-		return error;
+	try(bao_open(&input, job->input, O_RDONLY));
+	if (job->outboard)
+		try(bao_open(&outboard, job->outboard, O_RDONLY));
+	try(create_ordered_output(&r->result, bao_output_name(job->output), 0666, inputs));
 	output = (struct file){ r->result.file.name, fcntl(r->result.file.fd, F_DUPFD_CLOEXEC, 0) };
 	if (job->outboard)
-		error = open_stream(&r->outboard, &outboard, "r");
-	return error ?: open_stream(&r->input, &input, "r") ?:
-	       open_stream(&r->output, &output, "w");
+		try(open_stream(&r->outboard, &outboard, "r"));
+	try(open_stream(&r->input, &input, "r"));
+	return open_stream(&r->output, &output, "w");
 }
 
 static struct error *read_stream(struct stream *stream, u64 offset, u8 *buf, size_t len)
@@ -96,16 +93,15 @@ static struct error *read_place(struct reader *r, struct blake3_bao_place place,
 
 static struct error *require_end(struct stream *stream, u64 end)
 {
-	struct error *error = NULL;
 	u8 last;
 
 	/* The way to the last chunk need not pass the last parent. */
 	if (stream->position < end)
-		error = read_stream(stream, end - 1, &last, 1);
-	if (!error && getc(stream->file) != EOF)
+		try(read_stream(stream, end - 1, &last, 1));
+	if (getc(stream->file) != EOF)
 		return fail(EXIT_INVALID, "%s is too long: it should end after %" PRIu64 " bytes",
 			    stream->name, stream->position);
-	return error;
+	return NULL;
 }
 
 static struct error *write_stream(struct stream *stream, const u8 *bytes, size_t len)
@@ -135,15 +131,12 @@ static struct error *verify(struct reader *r, bool is_slice)
 {
 	struct blake3_bao_place place;
 	u8 node[BLAKE3_CHUNK_SIZE];
-	struct error *error;
 	u64 size;
 
 	blake3_bao_init(&r->bao, r->job->root, r->job->start, r->job->count, sink, r);
 	while ((place = blake3_bao_wanted(&r->bao)).len) {
-		error = is_slice ? read_stream(&r->input, r->input.position, node, place.len) :
-				   read_place(r, place, node);
-		if (error)
-			return error;
+		try(is_slice ? read_stream(&r->input, r->input.position, node, place.len) :
+			       read_place(r, place, node));
 		if (blake3_bao_update(&r->bao, node, place.len))
 			break;
 	}
@@ -153,28 +146,19 @@ static struct error *verify(struct reader *r, bool is_slice)
 			    "only the first %" PRIu64 " bytes were verified%s",
 			    r->input.name, r->outboard.file ? " or its tree" : "",
 			    r->output.position, r->result.draft.name ? "" : " and written");
-	error = flush_output(r);
+	try(flush_output(r));
 
-	if (!error && (is_slice || size != BLAKE3_BAO_ALL))
-		error = require_end(&r->input, r->input.position);
-	if (!error && r->outboard.file && size != BLAKE3_BAO_ALL)
-		error = require_end(&r->outboard, blake3_bao_outboard_size(size));
-	return error;
-}
-
-static struct error *decode(struct reader *r)
-{
-	return verify(r, false);
-}
-
-static struct error *decode_slice(struct reader *r)
-{
-	return verify(r, true);
+	if (is_slice || size != BLAKE3_BAO_ALL)
+		try(require_end(&r->input, r->input.position));
+	if (r->outboard.file && size != BLAKE3_BAO_ALL)
+		try(require_end(&r->outboard, blake3_bao_outboard_size(size)));
+	return NULL;
 }
 
 static struct error *copy_place(struct reader *r, struct blake3_bao_place place, u8 *buf)
 {
-	return read_place(r, place, buf) ?: write_stream(&r->output, buf, place.len);
+	try(read_place(r, place, buf));
+	return write_stream(&r->output, buf, place.len);
 }
 
 static struct error *slice(struct reader *r)
@@ -182,45 +166,33 @@ static struct error *slice(struct reader *r)
 	struct blake3_bao_place header = { .len = BLAKE3_BAO_HEADER_SIZE };
 	struct blake3_bao_walk walk;
 	u8 node[BLAKE3_CHUNK_SIZE];
-	struct error *error = copy_place(r, header, node);
 
-	if (error)
-		return error;
+	try(copy_place(r, header, node));
 	blake3_bao_walk_init(&walk, load_le64(node), r->job->start, r->job->count);
-	for (; !error && walk.chunks; blake3_bao_walk_next(&walk))
-		error = copy_place(r, blake3_bao_walk_place(&walk), node);
-	return error ?: flush_output(r);
+	for (; walk.chunks; blake3_bao_walk_next(&walk))
+		try(copy_place(r, blake3_bao_walk_place(&walk), node));
+	return flush_output(r);
 }
 
-static struct error *run(const struct bao_job *job, struct error *(*work)(struct reader *r))
+static struct error *write_result(struct reader *r, enum bao_reading reading)
 {
-	__autofree struct reader *r = calloc(1, sizeof(*r));
+	try(open_streams(r));
+	try(reading == BAO_SLICE ? slice(r) : verify(r, reading == BAO_DECODE_SLICE));
+	return commit_output(&r->result);
+}
+
+struct error *bao_read(const struct bao_job *job, enum bao_reading reading)
+{
+	__autofree struct reader *r = xzalloc(sizeof(*r));
 	struct error *error;
 
-	if (!r)
-		return no_memory(sizeof(*r));
 	r->job = job;
 	r->result = NO_OUTPUT;
-	error = open_streams(r) ?: work(r) ?: commit_output(&r->result);
+	error = write_result(r, reading);
 	/* After an error too, a pipe gets what was verified. */
 	close_stream(&r->output);
 	close_stream(&r->outboard);
 	close_stream(&r->input);
 	close_output(&r->result);
 	return error;
-}
-
-struct error *bao_decode(const struct bao_job *job)
-{
-	return run(job, decode);
-}
-
-struct error *bao_decode_slice(const struct bao_job *job)
-{
-	return run(job, decode_slice);
-}
-
-struct error *bao_slice(const struct bao_job *job)
-{
-	return run(job, slice);
 }

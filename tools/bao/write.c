@@ -109,24 +109,21 @@ static struct error *write_node(struct writer *w, struct subtree node, struct bl
 {
 	u64 end = node.offset + node.len;
 	struct blake3_cv children[2];
-	struct error *error;
 
 	if (node.depth && (end <= w->start || node.offset >= w->end))
 		return NULL;
 	if (node.offset >= w->start && end <= w->end && node.len <= PIECE_SIZE) {
-		error = read_at(w->input, w->content, node.len, node.offset);
-		if (error)
-			return error;
+		try(read_at(w->input, w->content, node.len, node.offset));
 		hash_chunks(w, node);
 		encode_piece(w, (struct subtree){ 0, node.len, 0, node.depth }, cv);
 		return write_at(w->tree, w->encoding, encoded_size(w, node.len), node.place);
 	}
 	/* A parent that keeps a child's CV is on one of the two paths. */
 	memcpy(children, w->paths[node.offset > w->start][node.depth], sizeof(children));
-	error = write_node(w, child(w, node, false), &children[0]) ?:
-		write_node(w, child(w, node, true), &children[1]);
+	try(write_node(w, child(w, node, false), &children[0]));
+	try(write_node(w, child(w, node, true), &children[1]));
 	merge(node, children, cv);
-	return error ?: write_at(w->tree, children, sizeof(children), node.place);
+	return write_at(w->tree, children, sizeof(children), node.place);
 }
 
 static struct subtree root_node(u64 size)
@@ -148,49 +145,41 @@ static bool has_true_size(const struct file *file)
 /* Replace @file with a temporary copy of the rest of it. */
 static struct error *spool(struct file *file)
 {
-	__autofree void *piece = allocate(COPY_SIZE);
+	__autofree void *piece = xmalloc_aligned(COPY_SIZE);
 
 	__autoclose struct file from = *file;
-	struct error *error = open_temporary(file);
 	ssize_t got;
 
-	if (!piece)
-		return error ?: no_memory(COPY_SIZE);
-	for (u64 size = 0; !error; size += got) {
-		got = read_fully(from.fd, piece, COPY_SIZE);
-		if (got <= 0)
-			return got ? fail_errno(EXIT_INVALID, "%s", from.name) : NULL;
-		error = write_at(file, piece, got, size);
-	}
-	return error;
+	try(open_temporary(file));
+	for (u64 size = 0; (got = read_fully(from.fd, piece, COPY_SIZE)) > 0; size += got)
+		try(write_at(file, piece, got, size));
+	return got ? fail_errno(EXIT_INVALID, "%s", from.name) : NULL;
 }
 
 struct error *bao_encode(const struct bao_job *job)
 {
-	__autofree struct writer *w = calloc(1, sizeof(*w));
+	__autofree struct writer *w = xzalloc(sizeof(*w));
 	__autoclose struct file input = NO_FILE;
 
 	__autodiscard struct output output = NO_OUTPUT;
 	const struct file *inputs[] = { &input, NULL };
 	struct blake3_cv root;
-	struct error *error;
 	u64 header;
 
-	if (!w)
-		return no_memory(sizeof(*w));
 	w->input = &input;
 	w->tree = &output.file;
 	w->combined = !job->outboard;
 	/* Once it is spooled, the input can no longer be compared with the output. */
-	error = bao_open(&input, job->input, O_RDONLY) ?:
-		create_output(&output, bao_output_name(job->outboard ?: job->output), 0666, inputs);
-	if (!error && !has_true_size(&input))
-		error = spool(&input);
-	error = error ?: file_size(&input, &w->end, EXIT_INVALID);
+	try(bao_open(&input, job->input, O_RDONLY));
+	try(create_output(&output, bao_output_name(job->outboard ?: job->output), 0666, inputs));
+	if (!has_true_size(&input))
+		try(spool(&input));
+	try(file_size(&input, &w->end, EXIT_INVALID));
 	header = htole64(w->end);
-	return error ?: reserve_output(&output, sizeof(header) + encoded_size(w, w->end)) ?:
-	       write_at(w->tree, &header, sizeof(header), 0) ?:
-	       write_node(w, root_node(w->end), &root) ?: commit_output(&output);
+	try(reserve_output(&output, sizeof(header) + encoded_size(w, w->end)));
+	try(write_at(w->tree, &header, sizeof(header), 0));
+	try(write_node(w, root_node(w->end), &root));
+	return commit_output(&output);
 }
 
 /* Read the parents on the way to byte @target, which must be those of @root. */
@@ -198,12 +187,10 @@ static struct error *load_path(struct writer *w, struct subtree node, u64 target
 			       struct blake3_cv (*path)[2])
 {
 	for (const void *claim = root; node.len > BLAKE3_CHUNK_SIZE; path++) {
-		struct error *error = read_at(w->tree, *path, sizeof(*path), node.place);
 		bool right = target >= child(w, node, true).offset;
 		struct blake3_cv cv;
 
-		if (error)
-			return error;
+		try(read_at(w->tree, *path, sizeof(*path), node.place));
 		merge(node, *path, &cv);
 		if (memcmp(&cv, claim, sizeof(cv)))
 			return fail(EXIT_INVALID,
@@ -219,16 +206,16 @@ static struct error *require_tree_for(const struct writer *w, u64 size)
 {
 	u8 header[BLAKE3_BAO_HEADER_SIZE];
 	u64 len;
-	struct error *error = file_size(w->tree, &len, EXIT_INVALID);
 
-	if (!error && len == blake3_bao_outboard_size(size)) {
-		error = read_at(w->tree, header, sizeof(header), 0);
-		if (!error && load_le64(header) == size)
+	try(file_size(w->tree, &len, EXIT_INVALID));
+	if (len == blake3_bao_outboard_size(size)) {
+		try(read_at(w->tree, header, sizeof(header), 0));
+		if (load_le64(header) == size)
 			return NULL;
 	}
-	return error ?: fail(EXIT_INVALID, "%s is not a tree for %" PRIu64
-			     " bytes; if the length of %s has changed, encode it again",
-			     w->tree->name, size, w->input->name);
+	return fail(EXIT_INVALID, "%s is not a tree for %" PRIu64
+		    " bytes; if the length of %s has changed, encode it again",
+		    w->tree->name, size, w->input->name);
 }
 
 /* Signals wait: half of a change is the tree of no hash, and all of it needs the new hash. */
@@ -236,41 +223,37 @@ static struct error *rewrite(struct writer *w, u64 size, bao_announce_t *announc
 {
 	__autorelease sigset_t held = hold_signals();
 	struct blake3_cv root;
-	struct error *error = write_node(w, root_node(size), &root);
 
-	if (!error && fsync(w->tree->fd))
+	try(write_node(w, root_node(size), &root));
+	if (fsync(w->tree->fd))
 		return fail_errno(EXIT_INVALID, "can't write %s", w->tree->name);
-	if (!error)
-		announce((const u8 *)&root);
-	return error;
+	announce((const u8 *)&root);
+	return NULL;
 }
 
 struct error *bao_update(const struct bao_job *job, bao_announce_t *announce)
 {
-	__autofree struct writer *w = calloc(1, sizeof(*w));
+	__autofree struct writer *w = xzalloc(sizeof(*w));
 	__autoclose struct file input = NO_FILE, tree = NO_FILE;
 	const struct file *inputs[] = { &input, NULL };
-	u64 size = 0, start = job->start, count = job->count;
-	struct error *error;
+	u64 size, start = job->start, count = job->count;
 
-	if (!w)
-		return no_memory(sizeof(*w));
 	if (!strcmp(job->outboard, "-"))
 		return fail(EXIT_INVALID, "update changes --outboard in place, so it can't be -");
 	w->input = &input;
 	w->tree = &tree;
-	error = bao_open(&input, job->input, O_RDONLY) ?: bao_open(&tree, job->outboard, O_RDWR) ?:
-		protect_inputs(&tree, inputs) ?: file_size(&input, &size, EXIT_INVALID) ?:
-		require_tree_for(w, size);
-	if (error)
-		return error;
+	try(bao_open(&input, job->input, O_RDONLY));
+	try(bao_open(&tree, job->outboard, O_RDWR));
+	try(protect_inputs(&tree, inputs));
+	try(file_size(&input, &size, EXIT_INVALID));
+	try(require_tree_for(w, size));
 	if (!count || start >= size || count > size - start)
 		return fail(EXIT_INVALID, "the range is empty, or is not within the %" PRIu64
 			    " bytes of %s", size, input.name);
 
 	w->start = start - start % BLAKE3_CHUNK_SIZE;
 	w->end = min(DIV_ROUND_UP(start + count, BLAKE3_CHUNK_SIZE) * BLAKE3_CHUNK_SIZE, size);
-	return load_path(w, root_node(size), w->start, job->root, w->paths[0]) ?:
-	       load_path(w, root_node(size), w->end - 1, job->root, w->paths[1]) ?:
-	       rewrite(w, size, announce);
+	try(load_path(w, root_node(size), w->start, job->root, w->paths[0]));
+	try(load_path(w, root_node(size), w->end - 1, job->root, w->paths[1]));
+	return rewrite(w, size, announce);
 }

@@ -67,19 +67,19 @@ static void encode(void *arg, char **args)
 static void decode(void *arg, char **args)
 {
 	parse_arguments("Hio", args);
-	must(bao_decode(&job));
+	must(bao_read(&job, BAO_DECODE));
 }
 
 static void slice(void *arg, char **args)
 {
 	parse_arguments("SCio", args);
-	must(bao_slice(&job));
+	must(bao_read(&job, BAO_SLICE));
 }
 
 static void decode_slice(void *arg, char **args)
 {
 	parse_arguments("HSCio", args);
-	must(bao_decode_slice(&job));
+	must(bao_read(&job, BAO_DECODE_SLICE));
 }
 
 static void print_root(const u8 root[BLAKE3_DIGEST_SIZE])

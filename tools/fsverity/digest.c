@@ -16,7 +16,6 @@ static struct error *build_tree(struct fsverity_header *header, const struct fil
 	struct area areas[MAX_LEVELS] = { { data, 0, size, 1 << header->log_block_size } };
 	struct salt salt = { .size = header->salt_size ? PADDED_SALT_SIZE : 0 };
 	const struct file *file = tree->file.fd >= 0 ? &tree->file : NULL;
-	struct area *area = areas;
 	u64 tree_size = 0;
 
 	memcpy(salt.bytes, header->salt, header->salt_size);
@@ -25,16 +24,10 @@ static struct error *build_tree(struct fsverity_header *header, const struct fil
 	if (!size)
 		return NULL;
 
-	for (; area_blocks(area) > 1; area++)
-		area[1] = (struct area){ file, 0, merkle_level_size(area, area->block_size),
-					 area->block_size };
-	/* The level nearest the root comes first. */
-	for (; area > areas; area--) {
-		area->offset = tree_size;
-		tree_size += area->size;
-	}
-	return (file ? reserve_output(tree, tree_size) : NULL) ?:
-	       merkle_build(&salt, areas, NULL, header->root);
+	merkle_lay_out(areas, file, areas->block_size, &tree_size);
+	if (file)
+		try(reserve_output(tree, tree_size));
+	return merkle_build(&salt, areas, NULL, header->root);
 }
 
 struct error *fsverity_digest(struct fsverity_header *header, const char *name,
@@ -45,20 +38,19 @@ struct error *fsverity_digest(struct fsverity_header *header, const char *name,
 
 	__autodiscard struct output tree = NO_OUTPUT, out = NO_OUTPUT;
 	const struct file *inputs[] = { &data, &tree.file, NULL };
-	struct error *error;
-	u64 size = 0;
+	u64 size;
 
-	error = open_file(&data, name, O_RDONLY | O_NONBLOCK, EXIT_INVALID) ?:
-		file_size(&data, &size, EXIT_INVALID);
-	if (!error && tree_name)
-		error = create_output(&tree, tree_name, 0666,
-				      (const struct file *[]){ &data, NULL });
-	if (!error && header_name)
-		error = create_ordered_output(&out, header_name, 0666, inputs) ?:
-			require_other_output(&out, &tree);
-	error = error ?: build_tree(header, &data, size, &tree);
-	if (!error && header_name)
-		error = write_fully(&out.file, header, sizeof(*header));
+	try(open_file(&data, name, O_RDONLY | O_NONBLOCK, EXIT_INVALID));
+	try(file_size(&data, &size, EXIT_INVALID));
+	if (tree_name)
+		try(create_output(&tree, tree_name, 0666, (const struct file *[]){ &data, NULL }));
+	if (header_name)
+		try(create_ordered_output(&out, header_name, 0666, inputs));
+	try(require_other_output(&out, &tree));
+	try(build_tree(header, &data, size, &tree));
+	if (header_name)
+		try(write_fully(&out.file, header, sizeof(*header)));
 	hash_blocks(&(struct salt){}, (u8 *)header, sizeof(*header), 1, (void *)digest);
-	return error ?: commit_output(&tree) ?: commit_output(&out);
+	try(commit_output(&tree));
+	return commit_output(&out);
 }

@@ -44,35 +44,28 @@ struct error *fsverity_enable(const struct fsverity_header *header, const char *
 		.salt_ptr = (uintptr_t)header->salt,
 	};
 	__autoclose struct file file = NO_FILE;
-	struct error *error = open_file(&file, name, O_RDONLY | O_NONBLOCK, EXIT_INVALID);
 	char signature[MAX_SIGNATURE_SIZE + 1];
 	size_t size = 0;
 
-	if (!error && signature_name) {
-		error = read_small_file(signature_name, signature, MAX_SIGNATURE_SIZE, &size);
-		if (!error && !size)
+	try(open_file(&file, name, O_RDONLY | O_NONBLOCK, EXIT_INVALID));
+	if (signature_name) {
+		try(read_small_file(signature_name, signature, MAX_SIGNATURE_SIZE, &size));
+		if (!size)
 			return fail(EXIT_INVALID, "%s is empty", signature_name);
 		arg.sig_ptr = (uintptr_t)signature;
 		arg.sig_size = size;
 	}
-	if (!error && ioctl(file.fd, FS_IOC_ENABLE_VERITY, &arg))
+	if (ioctl(file.fd, FS_IOC_ENABLE_VERITY, &arg))
 		return fail(EXIT_INVALID, "can't enable %s: %s", name, explain(errno));
-	return error;
+	return NULL;
 }
 
 struct error *fsverity_measure(const char *name, struct fsverity_measurement *result)
 {
-	__autofree struct fsverity_digest *answer = NULL;
+	__autofree struct fsverity_digest *answer = xzalloc(sizeof(*answer) + sizeof(result->digest));
 	__autoclose struct file file = NO_FILE;
-	size_t size = sizeof(*answer) + sizeof(result->digest);
-	struct error *error;
 
-	answer = allocate(size);
-	if (!answer)
-		return no_memory(size);
-	error = open_file(&file, name, O_RDONLY | O_NONBLOCK, EXIT_INVALID);
-	if (error)
-		return error;
+	try(open_file(&file, name, O_RDONLY | O_NONBLOCK, EXIT_INVALID));
 	answer->digest_size = sizeof(result->digest);
 	if (ioctl(file.fd, FS_IOC_MEASURE_VERITY, answer))
 		return fail(EXIT_INVALID, "can't measure %s: %s", name, explain(errno));

@@ -24,12 +24,10 @@ struct label {
 static struct error *content_digest(const struct file *file, u8 digest[BLAKE3_DIGEST_SIZE])
 {
 	static const struct blake3_choice plain = { .length = BLAKE3_DIGEST_SIZE };
-	struct error *error, *cause;
+	struct error *error = NULL, *cause;
 	struct hasher *hasher;
 
-	error = new_blake3_hasher(&hasher, &plain);
-	if (error)
-		return error;
+	try(new_blake3_hasher(&hasher, &plain));
 	cause = hasher->hash(hasher, file->fd);
 	if (cause)
 		error = fail(cause->status, "%s: %s", file->name, cause->message);
@@ -47,13 +45,10 @@ static struct error *verity_digest(const struct file *file, u8 digest[BLAKE3_DIG
 		.version = 1, .algorithm = FSVERITY_BLAKE3, .log_block_size = 12
 	};
 	struct fsverity_measurement held;
-	struct error *error;
 
 	if (!fsverity_is_enabled(file))
 		return fsverity_digest(&header, file->name, NULL, NULL, digest);
-	error = fsverity_measure(file->name, &held);
-	if (error)
-		return error;
+	try(fsverity_measure(file->name, &held));
 	if (held.algorithm != FSVERITY_BLAKE3)
 		return fail(EXIT_INVALID, "%s has fs-verity with another hash; use evmctl", file->name);
 	memcpy(digest, held.digest, BLAKE3_DIGEST_SIZE);
@@ -64,24 +59,23 @@ static struct error *verity_digest(const struct file *file, u8 digest[BLAKE3_DIG
 static struct error *file_id_digest(const struct file *file, u8 digest[BLAKE3_DIGEST_SIZE])
 {
 	u8 id[2 + BLAKE3_DIGEST_SIZE] = { TYPE_VERITY_SIGNATURE, IMA_HASH_BLAKE3 };
-	struct error *error = verity_digest(file, id + 2);
 
+	try(verity_digest(file, id + 2));
 	blake3(id, sizeof(id), digest);
-	return error;
+	return NULL;
 }
 
 static struct error *write_beside(const struct signer *signer, const struct file *file,
 				  const void *label, size_t size)
 {
-	__autofree char *name = format_text("%s.sig", file->name);
+	__autofree char *name = xasprintf("%s.sig", file->name);
 	const struct file *inputs[] = { file, &signer->key_file, &signer->certificate_file, NULL };
 
 	__autodiscard struct output out = NO_OUTPUT;
 
-	if (!name)
-		return no_memory(strlen(file->name));
-	return create_ordered_output(&out, name, 0666, inputs) ?:
-	       write_fully(&out.file, label, size) ?: commit_output(&out);
+	try(create_ordered_output(&out, name, 0666, inputs));
+	try(write_fully(&out.file, label, size));
+	return commit_output(&out);
 }
 
 struct error *ima_sign(const struct signer *signer, const char *name, bool fsverity, bool beside)
@@ -97,13 +91,11 @@ struct error *ima_sign(const struct signer *signer, const char *name, bool fsver
 	struct stat st;
 	size_t size;
 
-	error = open_file(&file, name, O_RDONLY | O_NONBLOCK, EXIT_INVALID);
-	if (!error && (fstat(file.fd, &st) || !S_ISREG(st.st_mode)))
+	try(open_file(&file, name, O_RDONLY | O_NONBLOCK, EXIT_INVALID));
+	if (fstat(file.fd, &st) || !S_ISREG(st.st_mode))
 		return fail(EXIT_INVALID, "%s is not a regular file", name);
-	error = error ?: (fsverity ? file_id_digest : content_digest)(&file, digest) ?:
-		sign_digest(signer, digest, label.signature, &size);
-	if (error)
-		return error;
+	try(fsverity ? file_id_digest(&file, digest) : content_digest(&file, digest));
+	try(sign_digest(signer, digest, label.signature, &size));
 
 	memcpy(label.key_id, signer->id, sizeof(label.key_id));
 	label.size[1] = size;

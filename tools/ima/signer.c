@@ -14,12 +14,10 @@
 static struct error *load(struct file *file, const char *name, int type, const char *what,
 			  OSSL_STORE_INFO **item)
 {
-	struct error *error = open_file(file, name, O_RDONLY, EXIT_INVALID);
 	OSSL_STORE_CTX *store;
 	BIO *bio;
 
-	if (error)
-		return error;
+	try(open_file(file, name, O_RDONLY, EXIT_INVALID));
 	bio = BIO_new_fd(file->fd, BIO_NOCLOSE);
 	store = OSSL_STORE_attach(bio, "file", NULL, NULL, UI_OpenSSL(), NULL, NULL, NULL, NULL);
 	*item = NULL;
@@ -53,12 +51,10 @@ static struct error *id_from_certificate(struct signer *signer, const char *name
 {
 	const ASN1_OCTET_STRING *id;
 	OSSL_STORE_INFO *item;
-	struct error *error;
+	struct error *error = NULL;
 	X509 *certificate;
 
-	error = load(&signer->certificate_file, name, OSSL_STORE_INFO_CERT, "certificate", &item);
-	if (error)
-		return error;
+	try(load(&signer->certificate_file, name, OSSL_STORE_INFO_CERT, "certificate", &item));
 	certificate = OSSL_STORE_INFO_get0_CERT(item);
 	id = X509_get0_subject_key_id(certificate);
 	if (!X509_check_private_key(certificate, signer->key))
@@ -75,15 +71,14 @@ static struct error *id_from_certificate(struct signer *signer, const char *name
 /* RFC 5280, section 4.2.1.2: the SHA-1 of the public key's bits */
 static struct error *id_from_key(struct signer *signer, const char *name)
 {
-	X509 *blank = X509_new();
+	X509 *blank = must_have(X509_new());
 	u8 id[SHA_DIGEST_LENGTH];
 	bool done;
 
 	/* The kernel takes a certificate only with the point in this form. */
 	EVP_PKEY_set_utf8_string_param(signer->key, OSSL_PKEY_PARAM_EC_POINT_CONVERSION_FORMAT,
 				       "uncompressed");
-	done = blank && X509_set_pubkey(blank, signer->key) &&
-	       X509_pubkey_digest(blank, EVP_sha1(), id, NULL);
+	done = X509_set_pubkey(blank, signer->key) && X509_pubkey_digest(blank, EVP_sha1(), id, NULL);
 	X509_free(blank);
 	if (!done)
 		return fail(EXIT_INVALID, "can't work out the id of %s; give its certificate", name);
@@ -95,17 +90,14 @@ struct error *load_signer(struct signer *signer, const char *key_name,
 			  const char *certificate_name)
 {
 	OSSL_STORE_INFO *item;
-	struct error *error;
 
 	*signer = (struct signer){ .key_file = NO_FILE, .certificate_file = NO_FILE };
-	error = load(&signer->key_file, key_name, OSSL_STORE_INFO_PKEY,
-		     "private key, or its passphrase is wrong", &item);
-	if (error)
-		return error;
+	try(load(&signer->key_file, key_name, OSSL_STORE_INFO_PKEY,
+		 "private key, or its passphrase is wrong", &item));
 	signer->key = OSSL_STORE_INFO_get1_PKEY(item);
 	OSSL_STORE_INFO_free(item);
-	return require_kernel_curve(signer->key, key_name) ?:
-	       certificate_name ? id_from_certificate(signer, certificate_name) :
+	try(require_kernel_curve(signer->key, key_name));
+	return certificate_name ? id_from_certificate(signer, certificate_name) :
 				  id_from_key(signer, key_name);
 }
 

@@ -22,10 +22,25 @@ static inline u64 area_blocks(const struct area *area)
 	return DIV_ROUND_UP(area->size, area->block_size);
 }
 
-/* The size of the whole blocks that hold the digests of @area's */
-static inline u64 merkle_level_size(const struct area *area, unsigned int block_size)
+/*
+ * After the data in @areas, add each level upwards, and place them in @file from @offset on.
+ * The level nearest the root comes first there.  Return its index, and move @offset to the end.
+ */
+static inline unsigned int merkle_lay_out(struct area *areas, const struct file *file,
+					  unsigned int block_size, u64 *offset)
 {
-	return DIV_ROUND_UP(area_blocks(area), block_size / DIGEST_SIZE) * block_size;
+	unsigned int top = 0;
+
+	for (; area_blocks(&areas[top]) > 1; top++) {
+		u64 blocks = DIV_ROUND_UP(area_blocks(&areas[top]), block_size / DIGEST_SIZE);
+
+		areas[top + 1] = (struct area){ file, 0, blocks * block_size, block_size };
+	}
+	for (unsigned int i = top; i; i--) {
+		areas[i].offset = *offset;
+		*offset += areas[i].size;
+	}
+	return top;
 }
 
 /*

@@ -19,12 +19,10 @@ struct error *verity_make_salt(struct verity *v)
 static struct error *reserve_room(const struct verity *v)
 {
 	u64 start = min(v->hash_offset, v->tree_start), size;
-	struct error *error = file_size(&v->hash, &size, EXIT_DEVICE);
 	struct stat st;
 	int number;
 
-	if (error)
-		return error;
+	try(file_size(&v->hash, &size, EXIT_DEVICE));
 	if (!fstat(v->hash.fd, &st) && S_ISBLK(st.st_mode))
 		return verity_require_size(&v->hash, v->tree_end, "hash tree");
 	number = v->tree_end > start ? posix_fallocate(v->hash.fd, start, v->tree_end - start) : 0;
@@ -40,37 +38,37 @@ static struct error *reserve_room(const struct verity *v)
 /* Like veritysetup, keep what the old file has after the tree.  Holes stay holes. */
 static struct error *keep_rest(const struct file *old, const struct file *new, u64 at)
 {
-	__autofree u8 *piece = allocate(COPY_SIZE);
+	__autofree u8 *piece = xmalloc_aligned(COPY_SIZE);
 	u64 size = 0;
-	struct error *error = old->fd < 0 ? NULL : file_size(old, &size, EXIT_DEVICE);
 
-	if (!piece)
-		return error ?: no_memory(COPY_SIZE);
-	if (!error && ftruncate(new->fd, max(size, at)))
+	if (old->fd >= 0)
+		try(file_size(old, &size, EXIT_DEVICE));
+	if (ftruncate(new->fd, max(size, at)))
 		return fail_errno(EXIT_INVALID, "can't write %s", new->name);
-	for (; !error && at < size; at += COPY_SIZE) {
+	for (; at < size; at += COPY_SIZE) {
 		size_t len = min_t(u64, size - at, COPY_SIZE);
 
-		error = read_at(old, piece, len, at);
-		if (!error && !is_zero(piece, len))
-			error = write_at(new, piece, len, at);
+		try(read_at(old, piece, len, at));
+		if (!is_zero(piece, len))
+			try(write_at(new, piece, len, at));
 	}
-	return error;
+	return NULL;
 }
 
 /* A disk, or a file that has something before the tree or has the data, is changed in place. */
 static struct error *open_hash(struct verity *v, const char *name, struct output *output)
 {
 	const struct file *inputs[] = { &v->data, NULL };
-	struct error *error = NULL;
-	bool has_data = false;
+	struct error *error;
+	bool has_data;
 	struct stat st;
 
 	if (!stat(name, &st) && (S_ISREG(st.st_mode) || S_ISBLK(st.st_mode))) {
-		error = open_file(&v->hash, name, O_RDWR, EXIT_DEVICE) ?: verity_require_apart(v) ?:
-			ranges_overlap(whole_range(&v->data), whole_range(&v->hash), &has_data);
-		if (error || S_ISBLK(st.st_mode) || v->hash_offset || has_data)
-			return error ?: reserve_room(v);
+		try(open_file(&v->hash, name, O_RDWR, EXIT_DEVICE));
+		try(verity_require_apart(v));
+		try(ranges_overlap(whole_range(&v->data), whole_range(&v->hash), &has_data));
+		if (S_ISBLK(st.st_mode) || v->hash_offset || has_data)
+			return reserve_room(v);
 	}
 	v->hash.name = name;
 	error = create_output(output, name, 0600, inputs);
@@ -107,23 +105,24 @@ struct error *verity_format(struct verity *v, const char *hash, const char *root
 	__autodiscard struct output tree = NO_OUTPUT, root_file = NO_OUTPUT;
 	const struct file *inputs[] = { &v->data, &v->hash, NULL };
 	char hex[2 * DIGEST_SIZE + 1];
-	struct error *error;
 	bool in_place;
 
-	error = verity_measure(v) ?: verity_require_size(&v->data, v->areas[0].size, "data") ?:
-		open_hash(v, hash, &tree);
-	if (!error && root_name)
-		error = create_ordered_output(&root_file, root_name, 0666, inputs) ?:
-			require_other_output(&root_file, &tree);
+	try(verity_measure(v));
+	try(verity_require_size(&v->data, v->areas[0].size, "data"));
+	try(open_hash(v, hash, &tree));
+	if (root_name)
+		try(create_ordered_output(&root_file, root_name, 0666, inputs));
+	try(require_other_output(&root_file, &tree));
 	in_place = tree.file.fd < 0;
 	/* Before an offset, a new file has a hole, which must not be filled. */
-	if (!error && !in_place && !v->hash_offset)
-		error = reserve_output(&tree, v->tree_end);
-	error = error ?: write_tree(v, in_place ? &v->hash : &tree.file, root);
-	if (!error && in_place && fsync(v->hash.fd))
+	if (!in_place && !v->hash_offset)
+		try(reserve_output(&tree, v->tree_end));
+	try(write_tree(v, in_place ? &v->hash : &tree.file, root));
+	if (in_place && fsync(v->hash.fd))
 		return fail_errno(EXIT_INVALID, "can't write %s", hash);
-	if (!error && root_name)
-		error = write_fully(&root_file.file, format_hex(hex, root, DIGEST_SIZE),
-				    2 * DIGEST_SIZE);
-	return error ?: commit_output(&tree) ?: commit_output(&root_file);
+	if (root_name)
+		try(write_fully(&root_file.file, format_hex(hex, root, DIGEST_SIZE),
+				2 * DIGEST_SIZE));
+	try(commit_output(&tree));
+	return commit_output(&root_file);
 }

@@ -14,10 +14,8 @@ struct error *verity_measure(struct verity *v)
 	bool all = !v->data_blocks;
 	const char *problem;
 	u64 size;
-	struct error *error = file_size(&v->data, &size, EXIT_DEVICE);
 
-	if (error)
-		return error;
+	try(file_size(&v->data, &size, EXIT_DEVICE));
 	if (all)
 		v->data_blocks = size / v->data_block_size;
 	problem = verity_lay_out(v);
@@ -35,16 +33,14 @@ struct error *verity_load(struct verity *v)
 	u8 sector[VERITY_SUPERBLOCK_SIZE];
 	const char *problem;
 	u64 size;
-	struct error *error = file_size(&v->hash, &size, EXIT_DEVICE);
 
-	if (error || v->no_superblock)
-		return error ?: verity_measure(v);
+	try(file_size(&v->hash, &size, EXIT_DEVICE));
+	if (v->no_superblock)
+		return verity_measure(v);
 	if (size < v->hash_offset + sizeof(sector))
 		return fail(EXIT_INVALID, "%s is too short to have a superblock at byte %" PRIu64,
 			    v->hash.name, v->hash_offset);
-	error = read_at(&v->hash, sector, sizeof(sector), v->hash_offset);
-	if (error)
-		return error;
+	try(read_at(&v->hash, sector, sizeof(sector), v->hash_offset));
 	problem = verity_parse_superblock(v, sector);
 	if (problem)
 		return fail(EXIT_INVALID, "%s has no valid verity superblock: %s", v->hash.name,
@@ -55,12 +51,12 @@ struct error *verity_load(struct verity *v)
 struct error *verity_require_size(const struct file *file, u64 wanted, const char *what)
 {
 	u64 size;
-	struct error *error = file_size(file, &size, EXIT_DEVICE);
 
-	if (!error && size < wanted)
+	try(file_size(file, &size, EXIT_DEVICE));
+	if (size < wanted)
 		return fail(EXIT_INVALID, "%s is truncated or too small: it has %" PRIu64
 			    " bytes, and the %s needs %" PRIu64, file->name, size, what, wanted);
-	return error;
+	return NULL;
 }
 
 struct error *verity_require_apart(const struct verity *v)
@@ -68,26 +64,24 @@ struct error *verity_require_apart(const struct verity *v)
 	struct range data = { &v->data, 0, v->areas[0].size };
 	struct range hash = { &v->hash, min(v->hash_offset, v->tree_start), v->tree_end };
 	bool overlap;
-	struct error *error = ranges_overlap(data, hash, &overlap);
 
-	if (!error && overlap)
+	try(ranges_overlap(data, hash, &overlap));
+	if (overlap)
 		return fail(EXIT_INVALID, "the data area (%" PRIu64
 			    " bytes) overlaps the hash area (from byte %" PRIu64
 			    "); check --hash-offset and --data-blocks", data.end, hash.start);
-	return error;
+	return NULL;
 }
 
 struct error *verity_require_whole(const struct verity *v)
 {
-	struct error *error;
-
 	if (strcmp(v->algorithm, block_hash_name))
 		return fail(EXIT_INVALID, "%s uses %s, not %s; use veritysetup", v->hash.name,
 			    v->algorithm, block_hash_name);
-	error = verity_require_size(&v->data, v->areas[0].size, "data");
-	if (!error && v->top)
-		error = verity_require_size(&v->hash, v->tree_end, "hash tree");
-	return error ?: verity_require_apart(v);
+	try(verity_require_size(&v->data, v->areas[0].size, "data"));
+	if (v->top)
+		try(verity_require_size(&v->hash, v->tree_end, "hash tree"));
+	return verity_require_apart(v);
 }
 
 static u64 bytes_below_top(const struct verity *v)
@@ -100,15 +94,14 @@ struct error *verity_check_root(const struct verity *v, const u8 root[DIGEST_SIZ
 {
 	const struct area *top = &v->areas[v->top];
 	u8 digest[DIGEST_SIZE];
-	struct error *error = merkle_root(&v->salt, top, digest);
 	u64 wrong = UINT64_MAX;
 
 	*mismatch = NULL;
-	if (error || !memcmp(digest, root, sizeof(digest)))
-		return error;
-	error = v->top ? merkle_check(&v->salt, top - 1, top, NULL, &wrong) : NULL;
-	if (error)
-		return error;
+	try(merkle_root(&v->salt, top, digest));
+	if (!memcmp(digest, root, sizeof(digest)))
+		return NULL;
+	if (v->top)
+		try(merkle_check(&v->salt, top - 1, top, NULL, &wrong));
 	if (wrong != UINT64_MAX)
 		*mismatch = fail(EXIT_CORRUPT, "%s: hash block %" PRIu64
 				 " is corrupt, or the salt or a size is wrong", v->hash.name,
@@ -124,10 +117,10 @@ static struct error *verify_level(const struct verity *v, unsigned int level)
 {
 	const struct area *area = &v->areas[level];
 	u64 wrong, position;
-	struct error *error = merkle_check(&v->salt, area, area + 1, v->observer, &wrong);
 
-	if (error || wrong == UINT64_MAX)
-		return error;
+	try(merkle_check(&v->salt, area, area + 1, v->observer, &wrong));
+	if (wrong == UINT64_MAX)
+		return NULL;
 	if (wrong >= area_blocks(area))
 		return fail(EXIT_CORRUPT, "the hash tree covers more than %" PRIu64 " data blocks",
 			    v->data_blocks);
@@ -143,10 +136,10 @@ static struct error *verify_level(const struct verity *v, unsigned int level)
 /* From the top down, each level is checked against one that is known to be good. */
 struct error *verity_verify(const struct verity *v, const u8 root[DIGEST_SIZE])
 {
-	struct error *mismatch, *error = verity_check_root(v, root, &mismatch) ?: mismatch;
+	struct error *mismatch, *error = NULL;
 
-	if (error)
-		return error;
+	try(verity_check_root(v, root, &mismatch));
+	try(mismatch);
 	v->observer->start("Verifying", bytes_below_top(v));
 	for (unsigned int i = v->top; !error && i--; )
 		error = verify_level(v, i);

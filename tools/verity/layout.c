@@ -51,29 +51,21 @@ const char *verity_check_options(const struct verity *v)
 const char *verity_lay_out(struct verity *v)
 {
 	const char *problem = verity_check_options(v);
-	unsigned int block_size = v->hash_block_size, i;
-	struct area *area = v->areas;
+	unsigned int block_size = v->hash_block_size;
 
 	if (problem || !v->data_blocks)
 		return problem ?: "there is no whole data block";
 	v->salt.goes_last = v->format == 0;
 
-	*area = (struct area){ &v->data, 0, v->data_blocks * v->data_block_size,
-			       v->data_block_size };
-	for (; area_blocks(area) > 1; area++)
-		area[1] = (struct area){ &v->hash, 0, merkle_level_size(area, block_size),
-					 block_size };
-	v->top = area - v->areas;
+	v->areas[0] = (struct area){ &v->data, 0, v->data_blocks * v->data_block_size,
+				     v->data_block_size };
 
 	/* With no superblock, veritysetup rounds the offset down. */
 	v->tree_start = v->hash_offset / block_size * block_size;
 	if (!v->no_superblock)
 		v->tree_start += block_size;
 	v->tree_end = v->tree_start;
-	for (i = v->top; i; i--) {
-		v->areas[i].offset = v->tree_end;
-		v->tree_end += v->areas[i].size;
-	}
+	v->top = merkle_lay_out(v->areas, &v->hash, block_size, &v->tree_end);
 	return NULL;
 }
 

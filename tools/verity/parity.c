@@ -23,7 +23,7 @@ static bool is_same_file(const struct file *a, const struct file *b)
 		return false;
 	if (S_ISBLK(x.st_mode) && S_ISBLK(y.st_mode))
 		return x.st_rdev == y.st_rdev;
-	return x.st_dev == y.st_dev && x.st_ino == y.st_ino;
+	return is_same_inode(&x, &y);
 }
 
 struct error *verity_measure_parity(struct verity *v)
@@ -31,7 +31,6 @@ struct error *verity_measure_parity(struct verity *v)
 	struct parity *parity = &v->parity;
 	u32 block_size = v->data_block_size;
 	u64 end = parity->offset;
-	struct error *error;
 
 	if (v->hash_block_size != block_size)
 		return fail(EXIT_INVALID,
@@ -48,9 +47,8 @@ struct error *verity_measure_parity(struct verity *v)
 		return fail(EXIT_INVALID,
 			    "--fec-offset must be past the hash area of %s, which ends at byte %"
 			    PRIu64, v->hash.name, v->tree_end);
-	error = parity->follows_tree ? NULL : file_size(&v->hash, &end, EXIT_DEVICE);
-	if (error)
-		return error;
+	if (!parity->follows_tree)
+		try(file_size(&v->hash, &end, EXIT_DEVICE));
 	parity->covered = v->data_blocks + (max(end, v->tree_end) - v->tree_start) / block_size;
 	parity->blocks = DIV_ROUND_UP(parity->covered, CODE_WORD_SIZE - parity->roots) *
 			 parity->roots;
@@ -66,12 +64,12 @@ struct error *verity_require_parity(const struct verity *v)
 	struct range hash = { &v->hash, min(v->hash_offset, v->tree_start), v->tree_start +
 			      (parity->covered - v->data_blocks) * v->hash_block_size };
 	bool on_data, on_hash;
-	struct error *error = ranges_overlap(range, data, &on_data) ?:
-			      ranges_overlap(range, hash, &on_hash);
 
-	if (!error && (on_data || on_hash))
+	try(ranges_overlap(range, data, &on_data));
+	try(ranges_overlap(range, hash, &on_hash));
+	if (on_data || on_hash)
 		return fail(EXIT_INVALID, "the parity (from byte %" PRIu64
 			    " of %s) overlaps the %s area; check --fec-offset", parity->offset,
 			    parity->file.name, on_data ? "data" : "hash");
-	return error ?: verity_require_size(&parity->file, parity->end, "parity");
+	return verity_require_size(&parity->file, parity->end, "parity");
 }

@@ -23,5 +23,6 @@ struct error *verity_read_root(const char *name, u8 root[DIGEST_SIZE])
 	char text[4096 + 1];
 	size_t len;
 
-	return read_small_file(name, text, sizeof(text) - 1, &len) ?: parse(name, text, len, root);
+	try(read_small_file(name, text, sizeof(text) - 1, &len));
+	return parse(name, text, len, root);
 }

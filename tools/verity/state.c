@@ -2,7 +2,6 @@
 /* Reading an open dm-verity volume's table back from the kernel */
 
 #include <blkid/blkid.h>
-#include <sys/sysmacros.h>
 
 #include "verity/verity.h"
 
@@ -16,14 +15,12 @@ enum {
 static void find_device(const char *word, struct verity_device *device)
 {
 	__autofree char *node = NULL;
-	unsigned int high, low;
+	dev_t number = parse_device(word);
 	char name[256];
 
-	if (sscanf(word, "%u:%u", &high, &low) == 2) {
-		dev_t number = makedev(high, low);
-
+	if (number) {
 		node = read_block_attribute(number, "dm/name", name, sizeof(name)) ?
-		       format_text("/dev/mapper/%s", name) : blkid_devno_to_devname(number);
+		       xasprintf(MAPPER_FOLDER "%s", name) : blkid_devno_to_devname(number);
 		read_block_attribute(number, "loop/backing_file", device->loop_file,
 				     sizeof(device->loop_file));
 	}
@@ -65,12 +62,9 @@ struct error *verity_describe(const char *name, struct verity_state *state)
 {
 	const char *words[FIXED_WORDS];
 	char *rest = state->mapped.table;
-	struct error *error;
 
 	memset(state, 0, sizeof(*state));
-	error = mapper_describe(name, "verity", &state->mapped);
-	if (error)
-		return error;
+	try(mapper_describe(name, "verity", &state->mapped));
 	for (int i = 0; i < FIXED_WORDS; i++)
 		words[i] = next_word(&rest);
 	if (!*words[SALT])

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* Having the kernel serve a dm-verity volume */
 
-#include <sys/sysmacros.h>
 #include <unistd.h>
 
 #include "device/loop.h"
@@ -14,21 +13,18 @@ static bool reads_hash_device(const struct verity *v)
 	return v->top || v->parity.covered > v->data_blocks;
 }
 
-static struct error *make_table(char **table, const struct verity *v, dev_t data, dev_t hash,
-				dev_t parity, const u8 root[DIGEST_SIZE],
-				const char *const *features, bool is_signed)
+static char *make_table(const struct verity *v, dev_t data, dev_t hash, dev_t parity,
+			const u8 root[DIGEST_SIZE], const char *const *features, bool is_signed)
 {
 	u64 first = reads_hash_device(v) ? v->tree_start / v->hash_block_size : 0;
-	char hex[2 * MAX_SALT_SIZE + 1];
+	char hex[2 * MAX_SALT_SIZE + 1], device[DEVICE_TEXT_SIZE], *table;
 	unsigned int count = 0;
 	size_t size;
-	FILE *out = open_memstream(table, &size);
+	FILE *out = must_have(open_memstream(&table, &size));
 
-	if (!out)
-		return fail_errno(EXIT_NO_MEMORY, "open_memstream");
-	fprintf(out, "%u %u:%u %u:%u %u %u %" PRIu64 " %" PRIu64 " %s", v->format, major(data),
-		minor(data), major(hash), minor(hash), v->data_block_size, v->hash_block_size,
-		v->data_blocks, first, v->algorithm);
+	fprintf(out, "%u %s", v->format, format_device(device, data));
+	fprintf(out, " %s %u %u %" PRIu64 " %" PRIu64 " %s", format_device(device, hash),
+		v->data_block_size, v->hash_block_size, v->data_blocks, first, v->algorithm);
 	fprintf(out, " %s", format_hex(hex, root, DIGEST_SIZE));
 	fprintf(out, " %s", v->salt.size ? format_hex(hex, v->salt.bytes, v->salt.size) : "-");
 
@@ -40,12 +36,12 @@ static struct error *make_table(char **table, const struct verity *v, dev_t data
 	while (*features)
 		fprintf(out, " %s", *features++);
 	if (v->parity.blocks)
-		fprintf(out, " use_fec_from_device %u:%u fec_start %" PRIu64 " fec_blocks %" PRIu64
-			" fec_roots %u", major(parity), minor(parity),
+		fprintf(out, " use_fec_from_device %s fec_start %" PRIu64 " fec_blocks %" PRIu64
+			" fec_roots %u", format_device(device, parity),
 			v->parity.offset / v->data_block_size, v->parity.covered, v->parity.roots);
 	if (is_signed)
 		fputs(" root_hash_sig_key_desc " MAPPER_SIGNATURE_KEY, out);
-	return fclose(out) ? fail_errno(EXIT_NO_MEMORY, "open_memstream") : NULL;
+	return must_have(fclose(out) ? NULL : table);
 }
 
 /* The kernel gives the same errno for an argument that it lacks as for any other mistake. */
@@ -81,7 +77,8 @@ struct error *verity_open(const struct verity *v, const char *name, const u8 roo
 {
 	__autoclose struct file data_loop = NO_FILE, hash_loop = NO_FILE, parity_loop = NO_FILE;
 	long page_size = sysconf(_SC_PAGESIZE);
-	char uuid[129] = "CRYPT-VERITY-", *table = NULL;
+	char uuid[MAPPER_UUID_SIZE] = "CRYPT-VERITY-";
+	__autofree char *table = NULL;
 	struct mapped_device device = {
 		.name = name,
 		.uuid = uuid,
@@ -90,7 +87,6 @@ struct error *verity_open(const struct verity *v, const char *name, const u8 roo
 		.is_signed = signature_file,
 		.explain = explain_refusal,
 	};
-	struct error *error;
 	dev_t data, hash, parity = 0;
 
 	if (max(v->data_block_size, v->hash_block_size) > (u64)page_size)
@@ -102,22 +98,18 @@ struct error *verity_open(const struct verity *v, const char *name, const u8 roo
 		strcat(format_hex(strchr(uuid, 0), v->uuid, UUID_SIZE), "-");
 	strncat(uuid, name, sizeof(uuid) - 1 - strlen(uuid));
 
-	error = mapper_require_unused(name) ?:
-		as_block_device(&v->data, LOOP_DIRECT, &data_loop, &data);
-	if (error)
-		return error;
+	try(mapper_require_unused(name));
+	try(as_block_device(&v->data, LOOP_DIRECT, &data_loop, &data));
 	hash = data;
 	if (reads_hash_device(v))
-		error = as_block_device(&v->hash, LOOP_CACHED, &hash_loop, &hash);
-	if (!error && v->parity.blocks)
-		error = as_block_device(&v->parity.file, LOOP_CACHED, &parity_loop, &parity);
-	if (!error && signature_file)
-		error = mapper_add_signature(signature_file, NULL);
-	error = error ?: make_table(&table, v, data, hash, parity, root, features, device.is_signed);
+		try(as_block_device(&v->hash, LOOP_CACHED, &hash_loop, &hash));
+	if (v->parity.blocks)
+		try(as_block_device(&v->parity.file, LOOP_CACHED, &parity_loop, &parity));
+	if (signature_file)
+		try(mapper_add_signature(signature_file, NULL));
+	table = make_table(v, data, hash, parity, root, features, device.is_signed);
 	device.table = table;
-	error = error ?: mapper_create(&device);
-	free(table);
-	return error;
+	return mapper_create(&device);
 }
 
 struct error *verity_close(const char *name, bool deferred)
