@@ -140,12 +140,13 @@ static struct error *verify(struct reader *r, bool is_slice)
 		if (blake3_bao_update(&r->bao, node, place.len))
 			break;
 	}
-	if (blake3_bao_final(&r->bao, &size))
-		return r->sink_error ?:
-		       fail(EXIT_INVALID, "hash mismatch: the hash is wrong, or %s%s is corrupt; "
+	if (blake3_bao_final(&r->bao, &size)) {
+		try(r->sink_error);
+		return fail(EXIT_INVALID, "hash mismatch: the hash is wrong, or %s%s is corrupt; "
 			    "only the first %" PRIu64 " bytes were verified%s",
 			    r->input.name, r->outboard.file ? " or its tree" : "",
 			    r->output.position, r->result.draft.name ? "" : " and written");
+	}
 	try(flush_output(r));
 
 	if (is_slice || size != BLAKE3_BAO_ALL)

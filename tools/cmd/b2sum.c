@@ -28,16 +28,21 @@ static const struct option_row options[] = {
 	{}
 };
 
-static struct blake2b_ext_params params = BLAKE2B_EXT_PARAMS(BLAKE2B_EXT_MAX_SIZE);
-static char key[BLAKE2B_EXT_MAX_SIZE + 1];
-static bool parallel, length_given;
+struct b2sum_request {
+	struct sums sums;
+	struct blake2b_ext_params params;
+	char key[BLAKE2B_EXT_MAX_SIZE + 1];
+	bool length_given;
+};
 
-static const char *misfit(const struct checksum *entry)
+static const char *misfit(const struct sums *sums, const struct checksum *entry)
 {
+	const struct b2sum_request *r = (const struct b2sum_request *)sums;
+
 	if (entry->size > BLAKE2B_EXT_MAX_SIZE)
 		return "its digest is longer than 512 bits";
 	/* Or whoever can edit a keyed list could cut a digest to one byte, and guess it. */
-	if ((length_given || params.key_len) && entry->size != params.digest_len)
+	if ((r->length_given || r->params.key_len) && entry->size != r->params.digest_len)
 		return "its digest is not as long as --length, which with a key is 512 by default";
 	if (entry->tag && !entry->has_bits && entry->size != BLAKE2B_EXT_MAX_SIZE)
 		return "its tag does not give its digest's length";
@@ -60,76 +65,79 @@ static void parse_bytes(const char *option, u8 bytes[16])
 		errx(EXIT_INVALID, "%s takes up to 16 bytes as pairs of hex digits", option);
 }
 
-static void parse_option(int option)
+static void parse_option(struct b2sum_request *r, int option)
 {
+	struct blake2b_ext_params *params = &r->params;
 	size_t len = 0;
 
 	switch (option) {
 	case 'l':
-		params.digest_len = parse_bits("--length") ?: BLAKE2B_EXT_MAX_SIZE;
-		length_given = true;
+		params->digest_len = parse_bits("--length") ?: BLAKE2B_EXT_MAX_SIZE;
+		r->length_given = true;
 		break;
 	case KEY_FILE:
-		must(read_small_file(optarg, key, BLAKE2B_EXT_MAX_SIZE, &len));
-		params.key = (u8 *)key;
-		params.key_len = len;
+		must(read_small_file(optarg, r->key, BLAKE2B_EXT_MAX_SIZE, &len));
+		params->key = (u8 *)r->key;
+		params->key_len = len;
 		if (!len)
 			errx(EXIT_INVALID, "the key file %s is empty", shown(optarg));
 		break;
-	case BLAKE2BP:
-		parallel = true;
-		break;
 	case SALT:
-		parse_bytes("--salt", params.salt);
+		parse_bytes("--salt", params->salt);
 		break;
 	case PERSONAL:
-		parse_bytes("--personal", params.personal);
+		parse_bytes("--personal", params->personal);
 		break;
 	case FANOUT:
-		params.fanout = parse_number("--fanout", optarg, UINT8_MAX);
+		params->fanout = parse_number("--fanout", optarg, UINT8_MAX);
 		break;
 	case MAX_DEPTH:
-		params.depth = parse_number("--max-depth", optarg, UINT8_MAX);
-		if (!params.depth)
+		params->depth = parse_number("--max-depth", optarg, UINT8_MAX);
+		if (!params->depth)
 			errx(EXIT_INVALID, "--max-depth can't be 0");
 		break;
 	case MAX_LEAF_LENGTH:
-		params.leaf_len = parse_number("--max-leaf-length", optarg, UINT32_MAX);
+		params->leaf_len = parse_number("--max-leaf-length", optarg, UINT32_MAX);
 		break;
 	case NODE_OFFSET:
-		params.node_offset = parse_number("--node-offset", optarg, UINT64_MAX);
+		params->node_offset = parse_number("--node-offset", optarg, UINT64_MAX);
 		break;
 	case NODE_DEPTH:
-		params.node_depth = parse_number("--node-depth", optarg, UINT8_MAX);
+		params->node_depth = parse_number("--node-depth", optarg, UINT8_MAX);
 		break;
 	case INNER_HASH_LENGTH:
-		params.inner_len = parse_bits("--inner-hash-length");
+		params->inner_len = parse_bits("--inner-hash-length");
 		break;
 	case LAST_NODE:
-		params.last_node = true;
+		params->last_node = true;
 		break;
 	}
 }
 
 static int run(const struct command *command, int argc, char **argv)
 {
-	bool has_parameter = false;
 	char tag[32];
-	struct sums sums = { .misfit = misfit, .tag = tag };
+	struct b2sum_request r = {
+		.sums = { .misfit = misfit, .tag = tag },
+		.params = BLAKE2B_EXT_PARAMS(BLAKE2B_EXT_MAX_SIZE),
+	};
+	bool parallel = false, has_parameter = false;
 	int option;
 
-	while ((option = next_sums_option(&sums, command, argc, argv)) != -1) {
-		parse_option(option);
-		has_parameter |= option >= SALT;
+	while ((option = next_option(command, argc, argv)) != -1) {
+		take_sums_option(&r.sums, option);
+		parse_option(&r, option);
+		parallel |= option == BLAKE2BP;
+		has_parameter |= option >= SALT && option <= LAST_NODE;
 	}
 	if (parallel && has_parameter)
 		errx(EXIT_INVALID, "--blake2bp takes no salt, personalisation or tree parameter");
 
-	sums.hash = parallel ? "BLAKE2bp" : "BLAKE2b";
-	sprintf(tag, params.digest_len == BLAKE2B_EXT_MAX_SIZE ? "%s" : "%s-%u", sums.hash,
-		8 * params.digest_len);
-	must(new_blake2b_hasher(&sums.hasher, &params, parallel));
-	return run_sums(&sums, argv + optind);
+	r.sums.hash = parallel ? "BLAKE2bp" : "BLAKE2b";
+	sprintf(tag, r.params.digest_len == BLAKE2B_EXT_MAX_SIZE ? "%s" : "%s-%u", r.sums.hash,
+		8 * r.params.digest_len);
+	must(new_blake2b_hasher(&r.sums.hasher, &r.params, parallel));
+	return run_sums(&r.sums, argv + optind);
 }
 
 const struct command b2sum_command = {

@@ -22,29 +22,34 @@ static const struct option_row options[] = {
 	{}
 };
 
-static struct bao_job job = { .input = "-", .output = "-", .count = BLAKE3_BAO_ALL };
-static const struct action *action;
-static int status;
+struct bao_request {
+	struct bao_job job;
+	const char *action;
+	int status;
+};
 
 /* @kind has H, S, C, I or O for each argument; in lower case if it is optional. */
-static void parse_arguments(const char *kind, char **args)
+static const struct bao_job *parse_arguments(struct bao_request *r, const char *kind, char **args)
 {
+	struct bao_job *job = &r->job;
+
 	for (; *kind && *args; kind++, args++) {
-		if (*kind == 'H' && parse_hex(*args, strlen(*args), job.root, sizeof(job.root)) !=
-				    sizeof(job.root))
+		if (*kind == 'H' && parse_hex(*args, strlen(*args), job->root, sizeof(job->root)) !=
+				    sizeof(job->root))
 			errx(EXIT_INVALID, "HASH is 64 hex digits, not '%s'", shown(*args));
 		else if (*kind == 'S')
-			job.start = parse_number("START", *args, UINT64_MAX);
+			job->start = parse_number("START", *args, UINT64_MAX);
 		else if (*kind == 'C')
-			job.count = parse_number("COUNT", *args, UINT64_MAX);
+			job->count = parse_number("COUNT", *args, UINT64_MAX);
 		else if (*kind == 'I' || *kind == 'i')
-			job.input = *args;
+			job->input = *args;
 		else if (*kind == 'o')
-			job.output = *args;
+			job->output = *args;
 	}
 	if (*args || (*kind && !strchr("io", *kind)))
 		errx(EXIT_INVALID, "too %s arguments for bao %s; try --help",
-		     *args ? "many" : "few", action->name);
+		     *args ? "many" : "few", r->action);
+	return job;
 }
 
 static void hash(void *arg, char **args)
@@ -53,46 +58,44 @@ static void hash(void *arg, char **args)
 	struct sums sums = { .no_names = !args[0] || !args[1] };
 
 	must(new_blake3_hasher(&sums.hasher, &choice));
-	status = run_sums(&sums, args);
+	((struct bao_request *)arg)->status = run_sums(&sums, args);
 }
 
 static void encode(void *arg, char **args)
 {
-	parse_arguments("Io", args);
-	if (!args[1] == !job.outboard)
-		errx(EXIT_INVALID, "bao %s takes either OUTPUT or --outboard", action->name);
-	must(bao_encode(&job));
+	struct bao_request *r = arg;
+	const struct bao_job *job = parse_arguments(r, "Io", args);
+
+	if (!args[1] == !job->outboard)
+		errx(EXIT_INVALID, "bao %s takes either OUTPUT or --outboard", r->action);
+	must(bao_encode(job));
 }
 
 static void decode(void *arg, char **args)
 {
-	parse_arguments("Hio", args);
-	must(bao_read(&job, BAO_DECODE));
+	must(bao_read(parse_arguments(arg, "Hio", args), BAO_DECODE));
 }
 
 static void slice(void *arg, char **args)
 {
-	parse_arguments("SCio", args);
-	must(bao_read(&job, BAO_SLICE));
+	must(bao_read(parse_arguments(arg, "SCio", args), BAO_SLICE));
 }
 
 static void decode_slice(void *arg, char **args)
 {
-	parse_arguments("HSCio", args);
-	must(bao_read(&job, BAO_DECODE_SLICE));
+	must(bao_read(parse_arguments(arg, "HSCio", args), BAO_DECODE_SLICE));
 }
 
 static void print_root(const u8 root[BLAKE3_DIGEST_SIZE])
 {
-	char hex[2 * BLAKE3_DIGEST_SIZE + 1];
+	char hex[DIGEST_HEX_SIZE];
 
 	print_result(STDOUT_FILENO, "%s\n", format_hex(hex, root, BLAKE3_DIGEST_SIZE));
 }
 
 static void update(void *arg, char **args)
 {
-	parse_arguments("HI", args);
-	must(bao_update(&job, print_root));
+	must(bao_update(parse_arguments(arg, "HI", args), print_root));
 }
 
 static const struct action actions[] = {
@@ -109,25 +112,23 @@ static const struct action actions[] = {
 
 static int run(const struct command *command, int argc, char **argv)
 {
+	struct bao_request r = { .job = { .input = "-", .output = "-", .count = BLAKE3_BAO_ALL } };
+	const struct action *action;
 	int option, given = 0;
 
 	while ((option = next_option(command, argc, argv)) != -1) {
 		given |= option;
 		if (option == OUTBOARD)
-			job.outboard = optarg;
+			r.job.outboard = optarg;
 		else if (option == START)
-			job.start = parse_number("--start", optarg, UINT64_MAX);
+			r.job.start = parse_number("--start", optarg, UINT64_MAX);
 		else
-			job.count = parse_number("--count", optarg, UINT64_MAX);
+			r.job.count = parse_number("--count", optarg, UINT64_MAX);
 	}
-	action = next_action(command, argv);
-	for_each_option(row, command) {
-		if (row->key & ((given & ~action->allowed) | (~given & action->required)))
-			errx(EXIT_INVALID, "bao %s %s --%s", action->name,
-			     given & row->key ? "does not take" : "needs", row->name);
-	}
-	action->run(NULL, argv + optind);
-	return status;
+	action = next_action(command, given, argv);
+	r.action = action->name;
+	action->run(&r, argv + optind);
+	return r.status;
 }
 
 const struct command bao_command = {

@@ -30,7 +30,7 @@ static bool matches(struct hasher *hasher, const struct checksum *entry)
 
 static void print_verdict(const char *name, bool ok, const struct error *error)
 {
-	__autofree char *escaped = must_escape(name);
+	__autofree char *escaped = escape_name(name);
 	const char *mark = name_needs_escapes(name) ? "\\" : "";
 
 	if (error)
@@ -76,7 +76,7 @@ static void check_lines(const struct sums *sums, FILE *file, struct tally *tally
 
 		tally->lines++;
 		if (!problem && entry.name)
-			problem = sums->misfit(&entry);
+			problem = sums->misfit(sums, &entry);
 		if (problem) {
 			tally->unsound = true;
 			if (sums->verbosity != OPTION_STATUS)

@@ -50,28 +50,29 @@ int next_option(const struct command *command, int argc, char **argv)
 	return key;
 }
 
-const struct action *next_action(const struct command *command, char **argv)
+const struct action *next_action(const struct command *command, int given, char **argv)
 {
+	const struct action *action = command->actions;
 	const char *name = argv[optind++];
 
 	if (!name)
 		errx(EXIT_INVALID, "%s needs an action; try --help", command->name);
-	for (const struct action *action = command->actions; action->name; action++) {
-		if (!strcmp(name, action->name))
-			return action;
+	while (action->name && strcmp(name, action->name))
+		action++;
+	if (!action->name)
+		errx(EXIT_INVALID, "%s has no action '%s'; try --help", command->name, shown(name));
+	for_each_option(row, command) {
+		if (row->key & ((given & ~action->allowed) | (~given & action->required)))
+			errx(EXIT_INVALID, "%s %s %s --%s", command->name, name,
+			     given & row->key ? "does not take" : "needs", row->name);
 	}
-	errx(EXIT_INVALID, "%s has no action '%s'; try --help", command->name, shown(name));
+	return action;
 }
 
 void run_action(const struct command *command, void *arg, int given, int argc, char **argv)
 {
-	const struct action *action = next_action(command, argv);
+	const struct action *action = next_action(command, given, argv);
 
-	for_each_option(row, command) {
-		if (row->key & given & ~action->allowed)
-			errx(EXIT_INVALID, "%s %s does not take --%s", command->name, action->name,
-			     row->name);
-	}
 	if (argc - optind < action->least || argc - optind > action->most)
 		errx(EXIT_INVALID, "%s %s takes %s", command->name, action->name, action->arguments);
 	action->run(arg, argv + optind);

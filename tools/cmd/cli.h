@@ -91,9 +91,9 @@ extern const struct command mount_helper, umount_helper;
 int next_option(const struct command *command, int argc, char **argv);
 /* getopt_long(), which also answers --version, and refuses what it does not know */
 int get_option(int argc, char **argv, const char *shorts, const struct option *longs);
-/* Take the action that follows the options. */
-const struct action *next_action(const struct command *command, char **argv);
-/* Take it, check it against the keys that were @given and the arguments, and run it on @arg. */
+/* Take the action that follows the options, and check it against the keys that were @given. */
+const struct action *next_action(const struct command *command, int given, char **argv);
+/* Take it, count its arguments, and run it on @arg. */
 void run_action(const struct command *command, void *arg, int given, int argc, char **argv);
 u64 parse_number(const char *option, const char *text, u64 most);
 
@@ -122,10 +122,14 @@ void json_print(struct json *json, int fd);
 __printf(2, 3) void print_result(int fd, const char *format, ...);
 /* Exit, and fail if what went through stdio could not be written. */
 _Noreturn void finish(int status);
+/* A copy of @text, with control characters and those in @also written as \xNN */
+char *escape_text(const char *text, const char *also);
 /* @text, with control characters made visible.  The last four results stay valid. */
 const char *shown(const char *text);
 /* Print an error, and free it. */
 void report(struct error *error);
+/* If there is an error, print it, put its status in @status, and return false. */
+bool reports_success(struct error *error, int *status);
 /* If there is an error, print it and exit with its status. */
 void must(struct error *error);
 

@@ -30,9 +30,11 @@ static const char *const algorithms[] = {
 	[1] = "sha256", [2] = "sha512", [FSVERITY_BLAKE3] = "blake3"
 };
 
-static struct fsverity_header header = { .version = 1, .log_block_size = 12 };
-static const char *tree_name, *header_name, *signature_name;
-static int given, status;
+struct fsverity_request {
+	struct fsverity_header header;
+	const char *tree_name, *header_name, *signature_name;
+	int given, status;
+};
 
 /* The number that @text is, or names; 0 if there is none */
 static u8 find_algorithm(const char *text)
@@ -47,63 +49,54 @@ static u8 find_algorithm(const char *text)
 	return 0;
 }
 
-static void parse_option(int option)
+static void parse_option(struct fsverity_request *r, int option)
 {
 	ssize_t size;
 
-	given |= option;
+	r->given |= option;
 	switch (option) {
 	case BLOCK_SIZE:
 		size = parse_number("--block-size", optarg, MAX_BLOCK_SIZE);
 		if (size < 2 * DIGEST_SIZE || size & (size - 1))
 			errx(EXIT_INVALID, "--block-size takes a power of two, at least 64");
-		header.log_block_size = __builtin_ctz(size);
+		r->header.log_block_size = __builtin_ctz(size);
 		break;
 	case SALT:
-		memset(header.salt, 0, sizeof(header.salt));
-		size = parse_hex(optarg, strlen(optarg), header.salt, sizeof(header.salt));
+		memset(r->header.salt, 0, sizeof(r->header.salt));
+		size = parse_hex(optarg, strlen(optarg), r->header.salt, sizeof(r->header.salt));
 		if (size < 0)
 			errx(EXIT_INVALID, "--salt takes up to 32 bytes as pairs of hex digits");
-		header.salt_size = size;
+		r->header.salt_size = size;
 		break;
 	case HASH_ALG:
-		if (find_algorithm(optarg) != header.algorithm)
+		if (find_algorithm(optarg) != r->header.algorithm)
 			errx(EXIT_INVALID, "--hash-alg can only be %s; for '%s', use fsverity",
 			     block_hash_name, shown(optarg));
 		break;
 	case OUT_TREE:
-		tree_name = optarg;
+		r->tree_name = optarg;
 		break;
 	case OUT_HEADER:
-		header_name = optarg;
+		r->header_name = optarg;
 		break;
 	case SIGNATURE:
-		signature_name = optarg;
+		r->signature_name = optarg;
 		break;
 	}
 }
 
-/* One file's error does not stop the others. */
-static bool reports_success(struct error *error)
-{
-	if (error) {
-		status = error->status;
-		report(error);
-	}
-	return !error;
-}
-
-static void digest_file(const char *name)
+static void digest_file(struct fsverity_request *r, const char *name)
 {
 	const u8 preamble[12] = { 'F', 'S', 'V', 'e', 'r', 'i', 't', 'y',
-				  header.algorithm, 0, DIGEST_SIZE, 0 };
+				  r->header.algorithm, 0, DIGEST_SIZE, 0 };
 	char before[2 * sizeof(preamble) + 1] = "", hex[2 * DIGEST_SIZE + 1];
-	bool named = !(given & COMPACT);
+	bool named = !(r->given & COMPACT);
 	u8 result[DIGEST_SIZE];
 
-	if (!reports_success(fsverity_digest(&header, name, tree_name, header_name, result)))
+	if (!reports_success(fsverity_digest(&r->header, name, r->tree_name, r->header_name,
+					     result), &r->status))
 		return;
-	if (given & FOR_SIGNATURE)
+	if (r->given & FOR_SIGNATURE)
 		format_hex(before, preamble, sizeof(preamble));
 	else if (named)
 		snprintf(before, sizeof(before), "%s:", block_hash_name);
@@ -111,20 +104,24 @@ static void digest_file(const char *name)
 		     named ? " " : "", named ? shown(name) : "");
 }
 
+/* One file's error does not stop the others. */
 static void digest(void *arg, char **names)
 {
 	for (; *names; names++)
-		digest_file(*names);
+		digest_file(arg, *names);
 }
 
 static void enable(void *arg, char **names)
 {
+	struct fsverity_request *r = arg;
+
 	require_kernel();
-	must(fsverity_enable(&header, names[0], signature_name));
+	must(fsverity_enable(&r->header, names[0], r->signature_name));
 }
 
 static void measure(void *arg, char **names)
 {
+	struct fsverity_request *r = arg;
 	struct fsverity_measurement result;
 	char hex[2 * sizeof(result.digest) + 1], unknown[16];
 
@@ -132,7 +129,7 @@ static void measure(void *arg, char **names)
 	for (; *names; names++) {
 		const char *algorithm = NULL;
 
-		if (!reports_success(fsverity_measure(*names, &result)))
+		if (!reports_success(fsverity_measure(*names, &result), &r->status))
 			continue;
 		if (result.algorithm < ARRAY_SIZE(algorithms))
 			algorithm = algorithms[result.algorithm];
@@ -152,24 +149,25 @@ static const struct action actions[] = {
 
 static int run(const struct command *command, int argc, char **argv)
 {
+	struct fsverity_request r = { .header = { .version = 1, .log_block_size = 12 } };
 	const struct action *action;
 	int option;
 
-	header.algorithm = find_algorithm(block_hash_name);
+	r.header.algorithm = find_algorithm(block_hash_name);
 	while ((option = next_option(command, argc, argv)) != -1)
-		parse_option(option);
-	action = next_action(command, argv);
+		parse_option(&r, option);
+	action = next_action(command, 0, argv);
 
 	for_each_option(row, command) {
-		if (row->key & given & ~action->allowed)
+		if (row->key & r.given & ~action->allowed)
 			errx(EXIT_INVALID, "fsverity %s takes no --%s", action->name, row->name);
 	}
 	if (optind == argc)
 		errx(EXIT_INVALID, "fsverity %s needs a file", action->name);
-	if (argc - optind > 1 && (action->run == enable || tree_name || header_name))
+	if (argc - optind > 1 && (action->run == enable || r.tree_name || r.header_name))
 		errx(EXIT_INVALID, "enable and the --out- options take one file");
-	action->run(NULL, argv + optind);
-	return status;
+	action->run(&r, argv + optind);
+	return r.status;
 }
 
 const struct command fsverity_command = {

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* blake3ctl ima: the signing that evmctl can't do, as it lacks our hash id */
 
+#include <limits.h>
+
 #include "cmd/cli.h"
 #include "ima/ima.h"
 
@@ -15,54 +17,50 @@ static const struct option_row options[] = {
 	{}
 };
 
-static const char *key_name, *certificate_name;
-static bool fsverity, beside;
-static int status;
+struct ima_request {
+	const char *key_name, *certificate_name;
+	bool fsverity, beside;
+	int status;
+};
 
 static void sign_files(void *arg, char **names)
 {
+	struct ima_request *r = arg;
 	struct signer signer;
 
 	/* The compiler then drops the calls that follow, which such a build lacks. */
 	if (!HAVE_LIBCRYPTO)
 		errx(EXIT_INVALID, "this needs OpenSSL 3's libcrypto, which this build %s",
 		     OFFLINE ? "with OFFLINE=1 leaves out" : "did not find");
-	if (!key_name || !*names)
+	if (!r->key_name || !*names)
 		errx(EXIT_INVALID, "ima sign needs --key, and a file");
-	must(load_signer(&signer, key_name, certificate_name));
+	must(load_signer(&signer, r->key_name, r->certificate_name));
 	/* One file's error does not stop the others. */
-	for (; *names; names++) {
-		struct error *error = ima_sign(&signer, *names, fsverity, beside);
-
-		if (error) {
-			status = error->status;
-			report(error);
-		}
-	}
+	for (; *names; names++)
+		reports_success(ima_sign(&signer, *names, r->fsverity, r->beside), &r->status);
 	free_signer(&signer);
 }
 
 static const struct action actions[] = {
-	{ "sign", "--key=FILE FILE...", sign_files },
+	{ "sign", "--key=FILE FILE...", sign_files, 0, INT_MAX },
 	{}
 };
 
 static int run(const struct command *command, int argc, char **argv)
 {
-	const struct action *action;
+	struct ima_request r = {};
 	int option;
 
 	while ((option = next_option(command, argc, argv)) != -1) {
 		if (option == KEY)
-			key_name = optarg;
+			r.key_name = optarg;
 		else if (option == CERTIFICATE)
-			certificate_name = optarg;
-		fsverity |= option == FSVERITY;
-		beside |= option == SIGFILE;
+			r.certificate_name = optarg;
+		r.fsverity |= option == FSVERITY;
+		r.beside |= option == SIGFILE;
 	}
-	action = next_action(command, argv);
-	action->run(NULL, argv + optind);
-	return status;
+	run_action(command, &r, 0, argc, argv);
+	return r.status;
 }
 
 const struct command ima_command = {

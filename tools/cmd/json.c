@@ -43,9 +43,7 @@ static void put_key(struct json *json, const char *key)
 
 void json_start(struct json *json)
 {
-	json->out = open_memstream(&json->members, &json->size);
-	if (!json->out)
-		err(EXIT_NO_MEMORY, "open_memstream");
+	json->out = must_have(open_memstream(&json->members, &json->size));
 }
 
 void json_text(struct json *json, const char *key, const char *text)
@@ -65,8 +63,7 @@ void json_number(struct json *json, const char *key, u64 number)
 
 void json_end(struct json *json)
 {
-	if (ferror(json->out) || fclose(json->out))
-		err(EXIT_NO_MEMORY, "open_memstream");
+	must_have(ferror(json->out) || fclose(json->out) ? NULL : json->members);
 }
 
 void json_print(struct json *json, int fd)

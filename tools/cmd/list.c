@@ -41,56 +41,43 @@ static const char *state_of(const struct verified *item)
 /* A name as one word: spaces, backslashes and control characters are written as \xNN. */
 static char *as_word(const char *name)
 {
-	char *word = malloc(4 * strlen(name) + 1), *to = word;
-
-	for (; word && *name; name++)
-		to += sprintf(to, (u8)*name <= ' ' || strchr("\\\x7f", *name) ? "\\x%02x" : "%c",
-			      (u8)*name);
-	if (word)
-		*to = 0;
-	return word;
+	return escape_text(name, " \\");
 }
 
 static char *count_as_word(long long count)
 {
-	return count == NO_COUNT ? strdup("-") : format_text("%lld", count);
+	return count == NO_COUNT ? xstrdup("-") : xasprintf("%lld", count);
 }
 
 static void fill_row(char *row[COLUMNS], const struct verified *item)
 {
 	row[MOUNT] = as_word(item->dir ?: "-");
 	row[SOURCE] = as_word(item->source);
-	row[TYPE] = strdup(type_of(item));
-	row[STATE] = strdup(state_of(item));
+	row[TYPE] = xstrdup(type_of(item));
+	row[STATE] = xstrdup(state_of(item));
 	row[CORRUPT] = count_as_word(item->corrupt);
 	row[RETRIED] = count_as_word(item->retried);
 	row[DEVICE] = as_word(item->device);
-	row[DIGEST] = strdup(item->digest);
+	row[DIGEST] = xstrdup(item->digest);
 }
 
 static void print_table(const struct inventory *inventory)
 {
 	size_t count = COLUMNS * (inventory->count + 1);
-	char **cells = calloc(count, sizeof(*cells));
-	int widths[COLUMNS] = {};
+	char **cells = xzalloc(count * sizeof(*cells));
+	size_t widths[COLUMNS] = {};
 
-	must(cells ? NULL : error_of(ENOMEM));
 	for (int column = 0; column < COLUMNS; column++)
-		cells[column] = strdup(headings[column]);
+		cells[column] = xstrdup(headings[column]);
 	for (size_t i = 0; i < inventory->count; i++)
 		fill_row(cells + COLUMNS * (i + 1), &inventory->items[i]);
-	for (size_t i = 0; i < count; i++) {
-		int width;
-
-		must(cells[i] ? NULL : error_of(ENOMEM));
-		width = strlen(cells[i]);
-		widths[i % COLUMNS] = max(widths[i % COLUMNS], width);
-	}
+	for (size_t i = 0; i < count; i++)
+		widths[i % COLUMNS] = max(widths[i % COLUMNS], strlen(cells[i]));
 	for (size_t i = 0; i < count; i++) {
 		if (i % COLUMNS == COLUMNS - 1)
 			puts(cells[i]);
 		else
-			printf("%-*s  ", widths[i % COLUMNS], cells[i]);
+			printf("%-*s  ", (int)widths[i % COLUMNS], cells[i]);
 		free(cells[i]);
 	}
 	free(cells);

@@ -2,22 +2,19 @@
 /* Printing results, names and errors */
 
 #include <ctype.h>
-#include <stdarg.h>
 
 #include "cmd/cli.h"
 #include "io/file.h"
 
 void print_result(int fd, const char *format, ...)
 {
+	__autofree char *text = NULL;
 	va_list args;
-	char *text;
-	int len;
 
 	va_start(args, format);
-	len = vasprintf(&text, format, args);
+	text = xvasprintf(format, args);
 	va_end(args);
-	must(len < 0 ? error_of(ENOMEM) : write_fully(&(struct file){ "the output", fd }, text, len));
-	free(text);
+	must(write_fully(&(struct file){ "the output", fd }, text, strlen(text)));
 }
 
 void finish(int status)
@@ -27,22 +24,25 @@ void finish(int status)
 	exit(status);
 }
 
+char *escape_text(const char *text, const char *also)
+{
+	char *escaped = xzalloc(4 * strlen(text) + 1);
+
+	for (char *to = escaped; *text; text++)
+		to += sprintf(to, iscntrl((u8)*text) || strchr(also, *text) ? "\\x%02x" : "%c",
+			      (u8)*text);
+	return escaped;
+}
+
 const char *shown(const char *text)
 {
 	static __thread char *results[4];
 	static __thread unsigned int next;
-	char **result = &results[next++ % ARRAY_SIZE(results)], *to;
-	size_t size = 4 * strlen(text) + 1;
+	char **result = &results[next++ % ARRAY_SIZE(results)];
 	int saved = errno;
 
 	free(*result);
-	*result = malloc(size);
-	/* Not must(), which would come back here. */
-	if (!*result)
-		err(EXIT_NO_MEMORY, "can't get %zu bytes of memory", size);
-	for (to = *result; *text; text++)
-		to += sprintf(to, iscntrl((u8)*text) ? "\\x%02x" : "%c", (u8)*text);
-	*to = 0;
+	*result = escape_text(text, "");
 	errno = saved;
 	return *result;
 }
@@ -53,13 +53,19 @@ void report(struct error *error)
 	free_error(error);
 }
 
+bool reports_success(struct error *error, int *status)
+{
+	if (!error)
+		return true;
+	*status = error->status;
+	report(error);
+	return false;
+}
+
 void must(struct error *error)
 {
 	int status;
 
-	if (!error)
-		return;
-	status = error->status;
-	report(error);
-	exit(status);
+	if (!reports_success(error, &status))
+		exit(status);
 }

@@ -22,24 +22,31 @@ static const struct option_row options[] = {
 	{}
 };
 
-static struct blake3_choice given = { .length = BLAKE3_DIGEST_SIZE };
-static bool in_kernel, length_given;
+struct sum_request {
+	struct sums sums;
+	struct blake3_choice choice;
+	bool in_kernel, length_given;
+};
 
-static bool passes_end(u64 length)
+static bool passes_end(u64 seek, u64 length)
 {
-	return length && given.seek + (length - 1) < given.seek;
+	return length && seek + (length - 1) < seek;
 }
 
-static const char *misfit(const struct checksum *entry)
+static const char *misfit(const struct sums *sums, const struct checksum *entry)
 {
-	if (in_kernel && entry->size != BLAKE3_DIGEST_SIZE)
+	const struct sum_request *r = (const struct sum_request *)sums;
+
+	if (r->in_kernel && entry->size != BLAKE3_DIGEST_SIZE)
 		return "its digest is not 64 hex digits, which is all that the kernel gives";
-	if (length_given && entry->size != given.length)
+	if (r->length_given && entry->size != r->choice.length)
 		return "its digest is not as long as --length";
 	/* Or whoever can edit a keyed list could cut a digest to one byte, and guess it. */
-	if ((given.key || given.context) && entry->size < given.length)
+	if ((r->choice.key || r->choice.context) && entry->size < r->choice.length)
 		return "its digest is under 64 hex digits, which with a key or context needs --length";
-	return passes_end(entry->size) ? "after --seek, its digest goes past the output's end" : NULL;
+	if (passes_end(r->choice.seek, entry->size))
+		return "after --seek, its digest goes past the output's end";
+	return NULL;
 }
 
 static void read_key(u8 key[BLAKE3_KEY_SIZE + 1])
@@ -57,53 +64,59 @@ static void read_key(u8 key[BLAKE3_KEY_SIZE + 1])
 
 static int run(const struct command *command, int argc, char **argv)
 {
-	struct sums sums = { .misfit = misfit, .hash = "BLAKE3", .tag = "BLAKE3" };
+	struct sum_request r = {
+		.sums = { .misfit = misfit, .hash = "BLAKE3", .tag = "BLAKE3" },
+		.choice.length = BLAKE3_DIGEST_SIZE,
+	};
+	struct blake3_choice *given = &r.choice;
 	bool no_mmap = false;
 	u8 key[BLAKE3_KEY_SIZE + 1];
 	int option, place = 0;
 
-	while ((option = next_sums_option(&sums, command, argc, argv)) != -1) {
-		length_given |= option == 'l';
+	while ((option = next_option(command, argc, argv)) != -1) {
+		take_sums_option(&r.sums, option);
+		r.length_given |= option == 'l';
 		if (option == KEYED)
-			given.key = key;
+			given->key = key;
 		else if (option == DERIVE_KEY)
-			given.context = optarg;
+			given->context = optarg;
 		else if (option == DRIVER)
-			given.driver = optarg;
+			given->driver = optarg;
 		else if (option == KERNEL || option == USERSPACE)
 			place = option;
 		else if (option == NO_MMAP)
 			no_mmap = true;
 		else if (option == 'l')
-			given.length = parse_number("--length", optarg, UINT64_MAX);
+			given->length = parse_number("--length", optarg, UINT64_MAX);
 		else if (option == SEEK)
-			given.seek = parse_number("--seek", optarg, UINT64_MAX);
+			given->seek = parse_number("--seek", optarg, UINT64_MAX);
 		else if (option == NUM_THREADS)
-			given.threads = parse_number("--num-threads", optarg, UINT32_MAX);
+			given->threads = parse_number("--num-threads", optarg, UINT32_MAX);
 	}
-	in_kernel = place ? place == KERNEL : !!given.driver;
-	if (in_kernel && (given.length != BLAKE3_DIGEST_SIZE || given.seek || given.threads > 1))
+	r.in_kernel = place ? place == KERNEL : !!given->driver;
+	if (r.in_kernel && (given->length != BLAKE3_DIGEST_SIZE || given->seek ||
+			    given->threads > 1))
 		errx(EXIT_INVALID, "--length, --seek and --num-threads need --userspace");
-	if (passes_end(given.length))
+	if (passes_end(given->seek, given->length))
 		errx(EXIT_INVALID, "--seek and --length go past the output's end, at 2^64 bytes");
-	if (given.key && given.context)
+	if (given->key && given->context)
 		errx(EXIT_INVALID, "--keyed can't be used with --derive-key");
-	if (given.key && optind == argc && !sums.recursive)
+	if (given->key && optind == argc && !r.sums.recursive)
 		errx(EXIT_INVALID, "--keyed reads the key from standard input, so it needs a FILE");
 
-	if (given.key) {
+	if (given->key) {
 		read_key(key);
-		sums.stdin_taken = true;
+		r.sums.stdin_taken = true;
 	}
-	if (in_kernel) {
+	if (r.in_kernel) {
 		require_kernel();
-		must(new_kernel_hasher(&sums.hasher, &given));
+		must(new_kernel_hasher(&r.sums.hasher, given));
 	} else {
-		must(new_blake3_hasher(&sums.hasher, &given));
+		must(new_blake3_hasher(&r.sums.hasher, given));
 	}
-	sums.threads = given.threads;
-	sums.hasher->no_mmap = no_mmap;
-	return run_sums(&sums, argv + optind);
+	r.sums.threads = given->threads;
+	r.sums.hasher->no_mmap = no_mmap;
+	return run_sums(&r.sums, argv + optind);
 }
 
 const struct command sum_command = {

@@ -6,54 +6,18 @@
 /* A line with a digest up to this long is one write.  A longer one may not fit in memory. */
 #define PIECE_SIZE	(32 * 1024)
 
-int next_sums_option(struct sums *sums, const struct command *command, int argc, char **argv)
+void take_sums_option(struct sums *sums, int option)
 {
-	for (;;) {
-		int option = next_option(command, argc, argv);
-
-		switch (option) {
-		case 'c':
-			sums->check = true;
-			break;
-		case OPTION_TAG:
-			sums->tagged = true;
-			break;
-		case OPTION_NO_NAMES:
-			sums->no_names = true;
-			break;
-		case OPTION_RAW:
-			sums->raw = true;
-			break;
-		case 'z':
-			sums->zero = true;
-			break;
-		case 'r':
-			sums->recursive = true;
-			break;
-		case OPTION_IGNORE_MISSING:
-			sums->ignore_missing = true;
-			break;
-		case OPTION_STRICT:
-			sums->strict = true;
-			break;
-		case OPTION_QUIET:
-		case OPTION_STATUS:
-		case 'w':
-			sums->verbosity = option;
-			break;
-		default:
-			return option;
-		}
-	}
-}
-
-char *must_escape(const char *name)
-{
-	char *escaped = escape_name(name);
-
-	if (!escaped)
-		must(no_memory(2 * strlen(name)));
-	return escaped;
+	sums->check |= option == 'c';
+	sums->tagged |= option == OPTION_TAG;
+	sums->no_names |= option == OPTION_NO_NAMES;
+	sums->raw |= option == OPTION_RAW;
+	sums->zero |= option == 'z';
+	sums->recursive |= option == 'r';
+	sums->ignore_missing |= option == OPTION_IGNORE_MISSING;
+	sums->strict |= option == OPTION_STRICT;
+	if (option == OPTION_QUIET || option == OPTION_STATUS || option == 'w')
+		sums->verbosity = option;
 }
 
 struct error *hash_named(const struct sums *sums, const char *name, bool stdin_taken)
@@ -79,9 +43,8 @@ static void print_piece(const struct sums *sums, const char *name, const u8 *byt
 		return;
 	}
 	if (!sums->zero && name_needs_escapes(name))
-		escaped = must_escape(name);
-	line = malloc(size);
-	must(line ? NULL : no_memory(size));
+		escaped = escape_name(name);
+	line = must_have(malloc(size));
 	end = line;
 	if (first && escaped)
 		*end++ = '\\';

@@ -8,7 +8,7 @@
 #include "sum/hasher.h"
 
 /**
- * struct sums - a hash, and what to do with it
+ * struct sums - a hash, and what to do with it.  A command's options have this first.
  * @hasher: the hash
  * @misfit: return why @entry can't be one of this hash's, or NULL
  * @hash: its name
@@ -27,7 +27,7 @@
  */
 struct sums {
 	struct hasher *hasher;
-	const char *(*misfit)(const struct checksum *entry);
+	const char *(*misfit)(const struct sums *sums, const struct checksum *entry);
 	const char *hash, *tag;
 	unsigned int threads;
 	bool stdin_taken;
@@ -56,8 +56,8 @@ enum {
 	{ "warn", 'w', NULL, "name the lines of other hashes too" },			\
 	{ "strict", OPTION_STRICT, NULL, "fail for a line that is no checksum, as always" }
 
-/* next_option(), which takes those options itself */
-int next_sums_option(struct sums *sums, const struct command *command, int argc, char **argv);
+/* Take one of those options, and pass over any other. */
+void take_sums_option(struct sums *sums, int option);
 
 /* Process the files up to a NULL, or standard input, and free the hasher.  Return the status. */
 int run_sums(const struct sums *sums, char **names);
@@ -67,7 +67,5 @@ bool check_lists(const struct sums *sums, char **names);
 
 /* For that: hash_file(), unless standard input is asked for and has another use */
 struct error *hash_named(const struct sums *sums, const char *name, bool stdin_taken);
-/* @name as a line has it, which the caller frees */
-char *must_escape(const char *name);
 
 #endif /* BLAKE3CTL_SUMS_H */

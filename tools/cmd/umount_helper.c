@@ -41,7 +41,8 @@ static int run(const struct command *command, int argc, char **argv)
 	request.dir = argv[optind];
 
 	error = namespace ? mount_enter_namespace(namespace) : NULL;
-	error = error ?: image_unmount(&request);
+	if (!error)
+		error = image_unmount(&request);
 	if (!error)
 		return MNT_EX_SUCCESS;
 	report(error);

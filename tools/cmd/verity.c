@@ -13,7 +13,9 @@ enum {
 	IGNORE, RESTART, PANIC, IGNORE_ZERO_BLOCKS, CHECK_AT_MOST_ONCE, USE_TASKLETS,
 };
 
-#define BIT_OF(key)	(1U << ((key) - IGNORE))
+/* For the options that have no short form */
+#define BIT_OF(key)	(1U << ((key) - DATA_BLOCK_SIZE))
+#define POLICIES	(BIT_OF(IGNORE) | BIT_OF(RESTART) | BIT_OF(PANIC))
 
 /* The kernel's optional arguments */
 static const char *const feature_names[] = {
@@ -64,42 +66,40 @@ static const struct option_row options[] = {
 	{}
 };
 
-static struct verity volume = {
-	.data.fd = -1,
-	.hash.fd = -1,
-	.format = 1,
-	.data_block_size = 4096,
-	.hash_block_size = 4096,
-	.parity = { .file.fd = -1, .roots = 2 },
-	.observer = &terminal,
+struct verity_request {
+	struct verity volume;
+	const char *root_hash_file, *signature_file, *parity_option;
+	bool has_salt, verbose;
+	unsigned int given;
+	/* Where the header goes, and where the lines of --verbose and --debug do */
+	int report_fd, remark_fd;
 };
 
-static struct {
-	const char *root_hash_file, *signature_file, *parity_option;
-	bool has_salt, has_uuid, shared, error_as_corruption, deferred, cancel_deferred;
-	bool json, verbose, debug;
-	unsigned int features;
-} given;
-
-/* Where the header goes, and where the lines of --verbose and --debug do */
-static int report_fd = STDOUT_FILENO, remark_fd;
-
-static void parse_salt(const char *text)
+static bool has(const struct verity_request *r, int key)
 {
-	ssize_t size = parse_hex(text, strcmp(text, "-") ? strlen(text) : 0, volume.salt.bytes,
+	return r->given & BIT_OF(key);
+}
+
+static void parse_salt(struct salt *salt, const char *text)
+{
+	ssize_t size = parse_hex(text, strcmp(text, "-") ? strlen(text) : 0, salt->bytes,
 				 MAX_SALT_SIZE);
 
 	if (size < 0)
 		errx(EXIT_INVALID, "--salt takes up to 256 bytes as pairs of hex digits, or -");
-	volume.salt.size = size;
-	given.has_salt = true;
+	salt->size = size;
 }
 
-static void parse_option(int option)
+static void parse_option(struct verity_request *r, int option)
 {
+	struct verity *v = &r->volume;
+
+	if (option >= DATA_BLOCK_SIZE)
+		r->given |= BIT_OF(option);
 	switch (option) {
 	case 's':
-		parse_salt(optarg);
+		parse_salt(&v->salt, optarg);
+		r->has_salt = true;
 		break;
 	case 'h':
 		if (strcasecmp(optarg, block_hash_name))
@@ -107,112 +107,90 @@ static void parse_option(int option)
 			     block_hash_name, shown(optarg));
 		break;
 	case 'v':
-		given.verbose = true;
-		break;
-	case 'q':
+		r->verbose = true;
 		break;
 	case DATA_BLOCK_SIZE:
-		volume.data_block_size = parse_number("--data-block-size", optarg, MAX_BLOCK_SIZE);
+		v->data_block_size = parse_number("--data-block-size", optarg, MAX_BLOCK_SIZE);
 		break;
 	case HASH_BLOCK_SIZE:
-		volume.hash_block_size = parse_number("--hash-block-size", optarg, MAX_BLOCK_SIZE);
+		v->hash_block_size = parse_number("--hash-block-size", optarg, MAX_BLOCK_SIZE);
 		break;
 	case DATA_BLOCKS:
-		volume.data_blocks = parse_number("--data-blocks", optarg, INT64_MAX);
+		v->data_blocks = parse_number("--data-blocks", optarg, INT64_MAX);
 		break;
 	case FORMAT:
-		volume.format = parse_number("--format", optarg, 1);
+		v->format = parse_number("--format", optarg, 1);
 		break;
 	case UUID:
-		if (!parse_uuid(optarg, volume.uuid))
+		if (!parse_uuid(optarg, v->uuid))
 			errx(EXIT_INVALID, "--uuid takes 8-4-4-4-12 hex digits, not '%s'",
 			     shown(optarg));
-		given.has_uuid = true;
 		break;
 	case HASH_OFFSET:
-		volume.hash_offset = parse_number("--hash-offset", optarg, INT64_MAX);
+		v->hash_offset = parse_number("--hash-offset", optarg, INT64_MAX);
 		break;
 	case NO_SUPERBLOCK:
-		volume.no_superblock = true;
+		v->no_superblock = true;
 		break;
 	case ROOT_HASH_FILE:
-		given.root_hash_file = optarg;
+		r->root_hash_file = optarg;
 		break;
 	case SIGNATURE:
-		given.signature_file = optarg;
-		break;
-	case SHARED:
-		given.shared = true;
-		break;
-	case DEFERRED:
-		given.deferred = true;
-		break;
-	case CANCEL_DEFERRED:
-		given.cancel_deferred = true;
-		break;
-	case ERROR_AS_CORRUPTION:
-		given.error_as_corruption = true;
+		r->signature_file = optarg;
 		break;
 	case FEC_DEVICE:
-		volume.parity.file.name = optarg;
+		v->parity.file.name = optarg;
 		break;
 	case FEC_OFFSET:
-		given.parity_option = "--fec-offset";
-		volume.parity.offset = parse_number(given.parity_option, optarg, INT64_MAX);
+		r->parity_option = "--fec-offset";
+		v->parity.offset = parse_number(r->parity_option, optarg, INT64_MAX);
 		break;
 	case FEC_ROOTS:
-		given.parity_option = "--fec-roots";
-		volume.parity.roots = parse_number(given.parity_option, optarg, UINT32_MAX);
-		break;
-	case JSON:
-		given.json = true;
-		break;
-	case DEBUG:
-		given.debug = true;
+		r->parity_option = "--fec-roots";
+		v->parity.roots = parse_number(r->parity_option, optarg, UINT32_MAX);
 		break;
 	case USAGE:
 		print_usage(&verity_command);
 		finish(0);
-	default:
-		given.features |= BIT_OF(option);
 	}
 }
 
-static void debug_line(const char *line)
+static void debug_line(void *fd, const char *line)
 {
-	print_result(remark_fd, "# %s\n", shown(line));
+	print_result(*(int *)fd, "# %s\n", shown(line));
 }
 
-static void debug_layout(void)
+static void debug_layout(struct verity_request *r)
 {
-	const struct parity *parity = &volume.parity;
+	const struct parity *parity = &r->volume.parity;
 
-	if (!given.debug)
+	if (!has(r, DEBUG))
 		return;
-	for (unsigned int i = 0; i <= volume.top; i++) {
-		const struct area *area = &volume.areas[i];
+	for (unsigned int i = 0; i <= r->volume.top; i++) {
+		const struct area *area = &r->volume.areas[i];
 
-		print_result(remark_fd, "# level %u: %" PRIu64 " blocks from byte %" PRIu64 " of %s\n",
-			     i, area_blocks(area), area->offset, shown(area->file->name ?: "the data"));
+		print_result(r->remark_fd, "# level %u: %" PRIu64 " blocks from byte %" PRIu64
+			     " of %s\n", i, area_blocks(area), area->offset,
+			     shown(area->file->name ?: "the data"));
 	}
 	if (parity->blocks)
-		print_result(remark_fd, "# parity: %" PRIu64 " blocks from byte %" PRIu64
+		print_result(r->remark_fd, "# parity: %" PRIu64 " blocks from byte %" PRIu64
 			     " of %s, which cover %" PRIu64 "\n", parity->blocks, parity->offset,
 			     shown(parity->file.name), parity->covered);
 }
 
-static void print_header(const u8 *root)
+static void print_header(struct verity_request *r, const u8 *root)
 {
-	if (given.json)
-		print_verity_json(report_fd, &volume, root);
+	if (has(r, JSON))
+		print_verity_json(r->report_fd, &r->volume, root);
 	else
-		print_verity_header(report_fd, &volume, root);
+		print_verity_header(r->report_fd, &r->volume, root);
 }
 
 /* We have no Reed-Solomon code.  veritysetup has, and gets BLAKE3 from our OpenSSL provider. */
-static void refuse_parity(const char *action, const char *verb)
+static void refuse_parity(struct verity_request *r, const char *action, const char *verb)
 {
-	if (volume.parity.file.name)
+	if (r->volume.parity.file.name)
 		errx(EXIT_INVALID,
 		     "%s can't %s parity; this does:\n%s %s --hash=blake3 --fec-device=...", action,
 		     verb, "OPENSSL_MODULES=/usr/lib/blake3/ossl-modules veritysetup", action);
@@ -220,81 +198,88 @@ static void refuse_parity(const char *action, const char *verb)
 
 static void format(void *arg, char **args)
 {
+	struct verity_request *r = arg;
 	u8 root[DIGEST_SIZE];
 
-	refuse_parity("format", "write");
-	if (!given.has_uuid)
-		must(make_uuid(volume.uuid));
-	if (!given.has_salt)
-		must(verity_make_salt(&volume));
-	must(verity_open_file(&volume.data, args[0]) ?:
-	     verity_format(&volume, args[1], given.root_hash_file, root));
-	debug_layout();
-	print_header(root);
+	refuse_parity(r, "format", "write");
+	if (!has(r, UUID))
+		must(make_uuid(r->volume.uuid));
+	if (!r->has_salt)
+		must(verity_make_salt(&r->volume));
+	must(verity_open_file(&r->volume.data, args[0]));
+	must(verity_format(&r->volume, args[1], r->root_hash_file, root));
+	debug_layout(r);
+	print_header(r, root);
 }
 
-static void load_layout(void)
+static void load_layout(struct verity_request *r)
 {
-	struct file *parity = &volume.parity.file;
+	struct file *parity = &r->volume.parity.file;
 
-	must(verity_load(&volume));
-	if (parity->name)
-		must(verity_open_file(parity, parity->name) ?: verity_measure_parity(&volume));
-	debug_layout();
+	must(verity_load(&r->volume));
+	if (parity->name) {
+		must(verity_open_file(parity, parity->name));
+		must(verity_measure_parity(&r->volume));
+	}
+	debug_layout(r);
 }
 
 /* The root hash is on the command line, or else in its file. */
-static void load(const char *data, const char *hash, const char *root_text, u8 root[DIGEST_SIZE])
+static void load(struct verity_request *r, const char *data, const char *hash,
+		 const char *root_text, u8 root[DIGEST_SIZE])
 {
-	must(verity_open_file(&volume.data, data) ?: verity_open_file(&volume.hash, hash));
+	must(verity_open_file(&r->volume.data, data));
+	must(verity_open_file(&r->volume.hash, hash));
 	if (root_text)
 		must(verity_parse_root(root_text, root));
-	else if (given.root_hash_file)
-		must(verity_read_root(given.root_hash_file, root));
+	else if (r->root_hash_file)
+		must(verity_read_root(r->root_hash_file, root));
 	else
 		errx(EXIT_INVALID, "give the root hash, or --root-hash-file");
-	load_layout();
-	must(verity_require_whole(&volume));
-	if (volume.parity.blocks)
-		must(verity_require_parity(&volume));
+	load_layout(r);
+	must(verity_require_whole(&r->volume));
+	if (r->volume.parity.blocks)
+		must(verity_require_parity(&r->volume));
 }
 
 static void verify(void *arg, char **args)
 {
+	struct verity_request *r = arg;
 	u8 root[DIGEST_SIZE];
 
-	refuse_parity("verify", "use");
-	if (given.signature_file)
+	refuse_parity(r, "verify", "use");
+	if (r->signature_file)
 		errx(EXIT_INVALID, "only the kernel checks --root-hash-signature; use it with open");
-	load(args[0], args[1], args[2], root);
-	must(verity_verify(&volume, root));
+	load(r, args[0], args[1], args[2], root);
+	must(verity_verify(&r->volume, root));
 }
 
 static void open_volume(void *arg, char **args)
 {
+	struct verity_request *r = arg;
 	const char *features[ARRAY_SIZE(feature_names) + 2] = {}, **next = features;
 	struct error *mismatch;
 	u8 root[DIGEST_SIZE];
 
 	require_kernel();
 	for (size_t i = 0; i < ARRAY_SIZE(feature_names); i++) {
-		if (given.features >> i & 1)
+		if (has(r, IGNORE + i))
 			*next++ = feature_names[i];
 	}
-	if (given.error_as_corruption)
-		*next = given.features & BIT_OF(PANIC) ? "panic_on_error" : "restart_on_error";
-	load(args[0], args[2], args[3], root);
-	if (!given.shared)
-		must(require_unclaimed(&volume.data));
-	must(verity_open(&volume, mapper_short_name(args[1]), root, features,
-			 given.signature_file));
+	if (has(r, ERROR_AS_CORRUPTION))
+		*next = has(r, PANIC) ? "panic_on_error" : "restart_on_error";
+	load(r, args[0], args[2], args[3], root);
+	if (!has(r, SHARED))
+		must(require_unclaimed(&r->volume.data));
+	must(verity_open(&r->volume, mapper_short_name(args[1]), root, features,
+			 r->signature_file));
 
 	/* As with veritysetup, the device stays: what its reads do is the policy's choice. */
-	must(verity_check_root(&volume, root, &mismatch));
+	must(verity_check_root(&r->volume, root, &mismatch));
 	if (mismatch) {
 		report(mismatch);
 		warnx("%s is open, but no block of it will verify%s", shown(args[1]),
-		      volume.parity.blocks ? ", unless the parity corrects that" : "");
+		      r->volume.parity.blocks ? ", unless the parity corrects that" : "");
 	}
 }
 
@@ -305,9 +290,11 @@ static void create(void *arg, char **args)
 
 static void close_volume(void *arg, char **args)
 {
+	struct verity_request *r = arg;
+
 	require_kernel();
-	must(given.cancel_deferred ? verity_cancel_close(args[0]) :
-				     verity_close(args[0], given.deferred));
+	must(has(r, CANCEL_DEFERRED) ? mapper_cancel_removal(args[0], VERITY_TARGET) :
+				       mapper_remove(args[0], VERITY_TARGET, has(r, DEFERRED)));
 }
 
 static void status(void *arg, char **args)
@@ -327,11 +314,13 @@ static void status(void *arg, char **args)
 
 static void dump(void *arg, char **args)
 {
-	if (volume.no_superblock)
+	struct verity_request *r = arg;
+
+	if (r->volume.no_superblock)
 		errx(EXIT_INVALID, "with --no-superblock there is no header to print");
-	must(verity_open_file(&volume.hash, args[0]));
-	load_layout();
-	print_header(NULL);
+	must(verity_open_file(&r->volume.hash, args[0]));
+	load_layout(r);
+	print_header(r, NULL);
 }
 
 static const struct action actions[] = {
@@ -347,56 +336,68 @@ static const struct action actions[] = {
 	{}
 };
 
-static void check_options(const struct action *action)
+static void check_options(struct verity_request *r, const struct action *action)
 {
-	const char *problem = verity_check_options(&volume);
+	const char *problem = verity_check_options(&r->volume);
 
-	if (__builtin_popcount(given.features % BIT_OF(IGNORE_ZERO_BLOCKS)) > 1)
+	if (__builtin_popcount(r->given & POLICIES) > 1)
 		errx(EXIT_INVALID, "choose one of --ignore-, --restart-on- and --panic-on-corruption");
 	if (problem)
 		errx(EXIT_INVALID, "%s", problem);
-	if (given.json && action->run != format && action->run != dump)
+	if (has(r, JSON) && action->run != format && action->run != dump)
 		errx(EXIT_INVALID, "--json is for format and dump");
-	if (given.cancel_deferred && action->run != close_volume)
+	if (has(r, CANCEL_DEFERRED) && action->run != close_volume)
 		errx(EXIT_INVALID, "--cancel-deferred is for close");
-	if (given.cancel_deferred && given.deferred)
+	if (has(r, CANCEL_DEFERRED) && has(r, DEFERRED))
 		errx(EXIT_INVALID, "choose one of --deferred and --cancel-deferred");
-	if (given.error_as_corruption && action->run != open_volume && action->run != create)
+	if (has(r, ERROR_AS_CORRUPTION) && action->run != open_volume && action->run != create)
 		errx(EXIT_INVALID, "--error-as-corruption is for open");
-	if (given.error_as_corruption && !(given.features & (BIT_OF(RESTART) | BIT_OF(PANIC))))
+	if (has(r, ERROR_AS_CORRUPTION) && !has(r, RESTART) && !has(r, PANIC))
 		errx(EXIT_INVALID,
 		     "--error-as-corruption needs --restart-on- or --panic-on-corruption");
-	if (given.parity_option && !volume.parity.file.name)
-		warnx("warning: %s does nothing without --fec-device", given.parity_option);
+	if (r->parity_option && !r->volume.parity.file.name)
+		warnx("warning: %s does nothing without --fec-device", r->parity_option);
 }
 
 static int run(const struct command *command, int argc, char **argv)
 {
+	struct verity_request r = {
+		.volume = {
+			.data.fd = -1,
+			.hash.fd = -1,
+			.format = 1,
+			.data_block_size = 4096,
+			.hash_block_size = 4096,
+			.parity = { .file.fd = -1, .roots = 2 },
+			.observer = &terminal,
+		},
+		.report_fd = STDOUT_FILENO,
+	};
 	const struct action *action;
 	char **args;
 	int option;
 
-	snprintf(volume.algorithm, sizeof(volume.algorithm), "%s", block_hash_name);
+	snprintf(r.volume.algorithm, sizeof(r.volume.algorithm), "%s", block_hash_name);
 	while ((option = next_option(command, argc, argv)) != -1)
-		parse_option(option);
-	action = next_action(command, argv);
-	check_options(action);
+		parse_option(&r, option);
+	action = next_action(command, 0, argv);
+	check_options(&r, action);
 	if (argc - optind < action->least || argc - optind > action->most)
 		errx(EXIT_INVALID, "verity %s takes %s", action->name, action->arguments);
 	args = argv + optind;
 
 	/* Nothing that is printed may end up in the volume, and only JSON with JSON. */
 	if (action->run == format && (is_standard_output(args[0]) || is_standard_output(args[1])))
-		report_fd = STDERR_FILENO;
-	remark_fd = given.json ? STDERR_FILENO : report_fd;
-	if (given.debug) {
-		print_result(remark_fd, "# blake3ctl " VERSION ": verity %s\n", action->name);
+		r.report_fd = STDERR_FILENO;
+	r.remark_fd = has(&r, JSON) ? STDERR_FILENO : r.report_fd;
+	if (has(&r, DEBUG)) {
+		print_result(r.remark_fd, "# blake3ctl " VERSION ": verity %s\n", action->name);
 		if (!OFFLINE)
-			mapper_trace(debug_line);
+			mapper_trace(debug_line, &r.remark_fd);
 	}
-	action->run(NULL, args);
-	if (given.verbose || given.debug)
-		print_result(remark_fd, "Command successful.\n");
+	action->run(&r, args);
+	if (r.verbose || has(&r, DEBUG))
+		print_result(r.remark_fd, "Command successful.\n");
 	return 0;
 }
 

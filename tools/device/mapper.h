@@ -86,7 +86,7 @@ bool mapper_ask(const char *name, const char *message, char answer[MAPPER_TEXT_S
 int mapper_minor_version(const char *type);
 
 /* From now on, pass each table and each line of libdevmapper's log to @listener. */
-void mapper_trace(void (*listener)(const char *line));
+void mapper_trace(void (*listener)(void *arg, const char *line), void *arg);
 
 #define MAPPER_SIGNATURE_KEY	"blake3ctl:signature"
 

@@ -13,11 +13,13 @@
 /* The errno of a task that did not reach the kernel */
 #define UNSENT			EINVAL
 
-static void (*trace)(const char *line);
+static void (*trace)(void *arg, const char *line);
+static void *trace_arg;
 
-void mapper_trace(void (*listener)(const char *line))
+void mapper_trace(void (*listener)(void *arg, const char *line), void *arg)
 {
 	trace = listener;
+	trace_arg = arg;
 }
 
 void log_line(int level, const char *file, int line, int number, const char *format, ...)
@@ -31,7 +33,7 @@ void log_line(int level, const char *file, int line, int number, const char *for
 	va_start(args, format);
 	vsnprintf(text, sizeof(text), format, args);
 	va_end(args);
-	trace(text);
+	trace(trace_arg, text);
 	errno = saved;
 }
 

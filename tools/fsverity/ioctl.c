@@ -62,9 +62,10 @@ struct error *fsverity_enable(const struct fsverity_header *header, const char *
 
 struct error *fsverity_measure(const char *name, struct fsverity_measurement *result)
 {
-	__autofree struct fsverity_digest *answer = xzalloc(sizeof(*answer) + sizeof(result->digest));
+	__autofree struct fsverity_digest *answer = NULL;
 	__autoclose struct file file = NO_FILE;
 
+	answer = xzalloc(sizeof(*answer) + sizeof(result->digest));
 	try(open_file(&file, name, O_RDONLY | O_NONBLOCK, EXIT_INVALID));
 	answer->digest_size = sizeof(result->digest);
 	if (ioctl(file.fd, FS_IOC_MEASURE_VERITY, answer))

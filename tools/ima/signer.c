@@ -78,7 +78,8 @@ static struct error *id_from_key(struct signer *signer, const char *name)
 	/* The kernel takes a certificate only with the point in this form. */
 	EVP_PKEY_set_utf8_string_param(signer->key, OSSL_PKEY_PARAM_EC_POINT_CONVERSION_FORMAT,
 				       "uncompressed");
-	done = X509_set_pubkey(blank, signer->key) && X509_pubkey_digest(blank, EVP_sha1(), id, NULL);
+	done = X509_set_pubkey(blank, signer->key) &&
+	       X509_pubkey_digest(blank, EVP_sha1(), id, NULL);
 	X509_free(blank);
 	if (!done)
 		return fail(EXIT_INVALID, "can't work out the id of %s; give its certificate", name);

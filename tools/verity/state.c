@@ -64,7 +64,7 @@ struct error *verity_describe(const char *name, struct verity_state *state)
 	char *rest = state->mapped.table;
 
 	memset(state, 0, sizeof(*state));
-	try(mapper_describe(name, "verity", &state->mapped));
+	try(mapper_describe(name, VERITY_TARGET, &state->mapped));
 	for (int i = 0; i < FIXED_WORDS; i++)
 		words[i] = next_word(&rest);
 	if (!*words[SALT])

@@ -76,13 +76,14 @@ struct error *verity_open(const struct verity *v, const char *name, const u8 roo
 			  const char *const *features, const char *signature_file)
 {
 	__autoclose struct file data_loop = NO_FILE, hash_loop = NO_FILE, parity_loop = NO_FILE;
+
+	__autofree char *table = NULL;
 	long page_size = sysconf(_SC_PAGESIZE);
 	char uuid[MAPPER_UUID_SIZE] = "CRYPT-VERITY-";
-	__autofree char *table = NULL;
 	struct mapped_device device = {
 		.name = name,
 		.uuid = uuid,
-		.type = "verity",
+		.type = VERITY_TARGET,
 		.size = v->areas[0].size,
 		.is_signed = signature_file,
 		.explain = explain_refusal,
@@ -110,14 +111,4 @@ struct error *verity_open(const struct verity *v, const char *name, const u8 roo
 	table = make_table(v, data, hash, parity, root, features, device.is_signed);
 	device.table = table;
 	return mapper_create(&device);
-}
-
-struct error *verity_close(const char *name, bool deferred)
-{
-	return mapper_remove(name, "verity", deferred);
-}
-
-struct error *verity_cancel_close(const char *name)
-{
-	return mapper_cancel_removal(name, "verity");
 }

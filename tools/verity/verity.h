@@ -7,6 +7,7 @@
 #include "device/mapper.h"
 #include "merkle/merkle.h"
 
+#define VERITY_TARGET		"verity"
 #define UUID_SIZE		16
 #define UUID_TEXT_SIZE		37
 #define VERITY_SUPERBLOCK_SIZE	512
@@ -113,8 +114,6 @@ struct error *verity_read_root(const char *name, u8 root[DIGEST_SIZE]);
 /* target.c.  @features are optional arguments of the kernel's target, up to a NULL. */
 struct error *verity_open(const struct verity *v, const char *name, const u8 root[DIGEST_SIZE],
 			  const char *const *features, const char *signature_file);
-struct error *verity_close(const char *name, bool deferred);
-struct error *verity_cancel_close(const char *name);
 
 /* A device under an open volume, and the file behind it if it is a loop device */
 struct verity_device {
