@@ -11,14 +11,13 @@ struct blake3_hasher {
 	struct blake3_ctx fresh, ctx;
 	struct blake3_xof xof;
 	const struct blake3_choice *choice;
-	unsigned int threads;
 };
 
 static struct error *update(void *hasher, const u8 *bytes, size_t len)
 {
 	struct blake3_hasher *h = hasher;
 
-	blake3_update_parallel(&h->ctx, bytes, len, h->threads);
+	blake3_update_parallel(&h->ctx, bytes, len, h->base.threads);
 	return NULL;
 }
 
@@ -51,7 +50,7 @@ struct error *new_blake3_hasher(struct hasher **hasher, const struct blake3_choi
 	h->base = (struct hasher){ .size = choice->length, .hash = hash, .output = output,
 				   .copy = copy };
 	h->choice = choice;
-	h->threads = choice->threads ?: pool_threads(POOL_MAX_THREADS);
+	h->base.threads = choice->threads ?: pool_threads(POOL_MAX_THREADS);
 	if (choice->key)
 		blake3_init_keyed(&h->fresh, choice->key);
 	else if (choice->context)

@@ -17,6 +17,8 @@ static struct error *feed_mapped(struct hasher *hasher, int fd, consume_t *updat
 
 	if (fstat(fd, &st) || st.st_size < PIECE_SIZE || lseek(fd, 0, SEEK_CUR))
 		return NULL;
+	if (hasher->size_limit && st.st_size > hasher->size_limit)
+		return error_of(EFBIG);
 	while (!error && at < st.st_size) {
 		__autounmap struct mapping window = {};
 

@@ -11,6 +11,8 @@
  * struct hasher - a hash, for one file after another.  Each kind has this as its first member.
  * @size: of the digest.  But for the kernel's, it may be changed between files.
  * @no_mmap: read the files, and don't map them
+ * @threads: the most to use on a mapped file, or 0 for a hash that can use only one
+ * @size_limit: if not 0, a larger file that would be mapped fails with EFBIG, and is not read
  * @piece: feed_file()'s buffer
  * @hash: hash an open file
  * @output: read from the latest digest
@@ -20,6 +22,8 @@
 struct hasher {
 	u64 size;
 	bool no_mmap;
+	unsigned int threads;
+	off_t size_limit;
 	u8 *piece;
 	struct error *(*hash)(struct hasher *hasher, int fd);
 	void (*output)(struct hasher *hasher, u64 offset, u8 *out, size_t len);
@@ -61,7 +65,7 @@ struct error *hash_file(struct hasher *hasher, const char *name, int flags);
 /* Takes over a file's @error, or else has its @digest.  Calls come in order, one at a time. */
 typedef void file_sink_t(void *arg, const char *path, const u8 *digest, struct error *error);
 
-/* folder.c.  Hash each regular file below @folder, on up to @threads, or for 0 on every CPU. */
+/* folder.c.  Hash each regular file below @folder, on up to @threads in all.  0 is every CPU. */
 struct error *hash_folder(struct hasher *hasher, const char *folder, unsigned int threads,
 			  file_sink_t *sink, void *arg);
 
