@@ -32,7 +32,8 @@ blake3_private := compat/blake3_compat.h compat/blake3_compat_block.h compat/bla
 		  lib/blake3_tree.h lib/lanes.h lib/node.h lib/parents.h lib/selftest_vectors.h \
 		  lib/bao/bao.h x86/round.S x86/rows.S x86/columns.S x86/expand.S x86/quads.S \
 		  x86/double.S crypto/drivers.h crypto/marks.h crypto/pool.h crypto/quota.h \
-		  crypto/shash.h dm/image.h fs/blake3fs.h include/uapi/blake3fs.h
+		  crypto/shash.h dm/image.h fs/blake3fs.h include/uapi/blake3fs.h \
+		  include/uapi/blake3fs_limits.h
 
 # BLAKE2b: its library, and the rest of blake2b-avx2.ko
 blake2b_lib := blake2b/hash.c blake2b/lanes.c blake2b/glue.c blake2b/scalar.c

@@ -24,22 +24,13 @@
 #include <linux/ioctl.h>
 #include <linux/types.h>
 
-#define BLAKE3FS_MAGIC		0x62336673	/* "b3fs" */
+#include "blake3fs_limits.h"
 
 /*
  * The number of this form of the parameters and entries.  /sys/fs/blake3fs/interface has the
  * loaded module's number, and the module takes no other form.  The ioctls are the same in all.
  */
 #define BLAKE3FS_INTERFACE	2
-
-/* The most files in a mount, and also the most folders below its top folder */
-#define BLAKE3FS_MAX_FILES	1048576
-#define BLAKE3FS_MAX_BACKING	4096
-#define BLAKE3FS_MAX_TREES	4
-/* The most bytes in one "entries" parameter */
-#define BLAKE3FS_MAX_BATCH	65000
-/* A file of up to this many bytes has no tree. */
-#define BLAKE3FS_SMALL_SIZE	262144
 
 /**
  * struct blake3fs_entry - a file or a folder in the mount

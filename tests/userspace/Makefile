@@ -44,7 +44,7 @@ $(programs): %: obj/tests/userspace/%.o $(addprefix obj/,$(objects)) $(libblake3
 # The parsers of blake3ctl
 fuzz_checklist: obj/tools/sum/checklist.o obj/tools/base/hex.o obj/tools/base/memory.o
 fuzz_superblock: obj/tools/verity/layout.o
-fuzz_image_header: obj/tools/image/header.o
+fuzz_image_header: obj/tools/tree/header.o
 obj/tools/%.o: CPPFLAGS += -D_GNU_SOURCE
 
 obj/%.o: $(top)/%.c $(here)Makefile

@@ -4,7 +4,7 @@
  * the tool would write.  The input is changes to a valid one, so that runs get far.
  */
 
-#include "image/header.h"
+#include "tree/header.h"
 
 /* The format's own words, worked from the bottom level up */
 static void check_shape(u64 size)
@@ -30,7 +30,7 @@ static void check_shape(u64 size)
 
 int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 {
-	u8 header[IMAGE_BLOCK_SIZE], again[IMAGE_BLOCK_SIZE], label[BLAKE3_DIGEST_SIZE] = {};
+	u8 header[TREE_BLOCK_SIZE], again[TREE_BLOCK_SIZE], label[BLAKE3_DIGEST_SIZE] = {};
 	u64 claimed;
 
 	tree_make_header(header, 512, label);

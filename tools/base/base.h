@@ -64,15 +64,9 @@ static inline dev_t parse_device(const char *text)
 	return sscanf(text, "%u:%u", &high, &low) == 2 ? makedev(high, low) : 0;
 }
 
-/* On a page boundary, which splice and the lanes both like.  For NULL, return no_memory(). */
-void *allocate(size_t size);
-unsigned int count_cpus(void);
-/* A string that the caller frees, or NULL if there is no memory */
-__printf(1, 2) char *format_text(const char *format, ...);
-
 /* memory.c.  These end the program if there is no memory.  The first takes any call's result. */
 void *must_have(void *memory);
-#define xzalloc(size)		must_have(calloc(1, (size) ?: 1))
+#define xzalloc(size)		must_have(calloc(1, max((size_t)(size), (size_t)1)))
 #define xstrdup(text)		((char *)must_have(strdup(text)))
 #define xstrndup(text, len)	((char *)must_have(strndup(text, len)))
 /* On a page boundary, which splice and the lanes both like */
@@ -91,6 +85,8 @@ void *grow_array(void *array, size_t count, size_t size);
 ssize_t parse_hex(const char *text, size_t len, u8 *out, size_t most);
 /* Write 2 * @len digits and a NUL.  Return @text. */
 char *format_hex(char *text, const u8 *bytes, size_t len);
+/* A BLAKE3 digest's digits, which last to the end of the enclosing block */
+#define digest_hex(digest)	format_hex((char[DIGEST_HEX_SIZE]){}, digest, BLAKE3_DIGEST_SIZE)
 
 #define RANDOM_HEX_SIZE		17
 

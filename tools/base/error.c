@@ -27,11 +27,6 @@ struct error *error_of(int number)
 	return number ? with_number(fail(EXIT_INVALID, "%s", strerror(number)), number) : NULL;
 }
 
-struct error *no_memory(size_t size)
-{
-	return must_have(NULL);
-}
-
 struct error *with_advice(struct error *error, const char *advice)
 {
 	error->advice = advice;

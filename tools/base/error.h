@@ -47,7 +47,6 @@ __printf(3, 4) struct error *new_error(int status, bool with_errno, const char *
 #define fail_errno(status, ...)	new_error(status, true, __VA_ARGS__)
 /* Only @number's text, for a caller that will name the subject.  NULL if it is 0. */
 struct error *error_of(int number);
-struct error *no_memory(size_t size);
 
 struct error *with_advice(struct error *error, const char *advice);
 struct error *with_number(struct error *error, int number);

@@ -20,32 +20,40 @@ static const struct option_row options[] = {
 	{}
 };
 
-static struct files files;
-static struct mount_request request;
+struct request {
+	struct folder folder;
+	struct mount_request point;
+};
 
 static void seal(void *arg, char **args)
 {
-	char hex[DIGEST_HEX_SIZE];
+	struct folder *folder = &((struct request *)arg)->folder;
 
-	must(files_uncover(&files, args[0]) ?: open_source(&files.source, args[0]) ?:
-	     files_seal(&files));
-	print_result(STDOUT_FILENO, "%s\n", format_hex(hex, files.digest, sizeof(files.digest)));
+	must(folder_uncover(folder, args[0]));
+	must(folder_open(folder, args[0]));
+	must(folder_seal(folder));
+	print_result(STDOUT_FILENO, "%s\n", digest_hex(folder->digest));
 }
 
 static void verify(void *arg, char **args)
 {
-	parse_digest(args[1], files.digest);
-	must(files_uncover(&files, args[0]) ?: open_source(&files.source, args[0]) ?:
-	     files_verify(&files));
+	struct folder *folder = &((struct request *)arg)->folder;
+
+	parse_digest(args[1], folder->digest);
+	must(folder_uncover(folder, args[0]));
+	must(folder_open(folder, args[0]));
+	must(folder_verify(folder));
 	print_result(STDOUT_FILENO, "%s: OK\n", shown(args[0]));
 }
 
 static void mount_files(void *arg, char **args)
 {
+	struct request *request = arg;
+
 	require_kernel();
-	parse_digest(args[1], files.digest);
-	request.dir = args[2];
-	must(files_mount(&files, args[0], false, &request, false));
+	parse_digest(args[1], request->folder.digest);
+	request->point.dir = args[2];
+	must(folder_mount(&request->folder, args[0], false, &request->point));
 }
 
 static const struct action actions[] = {
@@ -57,19 +65,19 @@ static const struct action actions[] = {
 
 static int run(const struct command *command, int argc, char **argv)
 {
+	struct request request = {};
 	int option, given = 0;
 
-	files = NO_FILES;
-	files.observer = &terminal;
+	folder_init(&request.folder, &terminal);
 	while ((option = next_option(command, argc, argv)) != -1) {
 		given |= option;
 		if (option == LIST)
-			files.named_list = optarg;
+			request.folder.named_list = optarg;
 		else
-			request.options = optarg;
+			request.point.options = optarg;
 	}
-	run_action(command, NULL, given, argc, argv);
-	files_release(&files);
+	run_action(command, &request, given, argc, argv);
+	folder_release(&request.folder);
 	return 0;
 }
 

@@ -40,9 +40,6 @@ static struct option_row options[] = {
 	{}
 };
 
-static struct image_request request;
-static int given;
-
 static void fill_in_options(void)
 {
 	for (struct option_row *row = options; row->key || row->help; row++) {
@@ -78,48 +75,53 @@ const char *parse_type(const char *text)
 	return strcmp(text, "auto") ? text : NULL;
 }
 
-static void load(const char *name, const char *digest)
+static void load(struct image *image, const char *name, const char *digest)
 {
-	parse_digest(digest, request.image.digest);
-	must(image_open_data(&request.image, name));
+	parse_digest(digest, image->tree.digest);
+	must(image_open_data(image, name));
 }
 
 static void tree(void *arg, char **args)
 {
 	__autofree char *name = escape_name(args[0]);
+	struct image *image = &((struct image_request *)arg)->image;
 	const char *out = args[1] && !strcmp(args[1], "-") ? "/dev/stdout" : args[1];
 	/* The line must not end up in the tree. */
 	int fd = out && is_standard_output(out) ? STDERR_FILENO : STDOUT_FILENO;
-	char hex[DIGEST_HEX_SIZE];
 
-	if (!name)
-		must(error_of(ENOMEM));
-	request.image.named_tree = out;
-	must(image_open_data(&request.image, args[0]) ?: image_write_tree(&request.image));
+	image->named_tree = out;
+	must(image_open_data(image, args[0]));
+	must(image_write_tree(image));
 	print_result(fd, "%s%s  %s\n", name_needs_escapes(args[0]) ? "\\" : "",
-		     format_hex(hex, request.image.digest, sizeof(request.image.digest)), name);
+		     digest_hex(image->tree.digest), name);
 }
 
 static void verify(void *arg, char **args)
 {
-	load(args[0], args[1]);
-	must(image_verify(&request.image));
+	struct image_request *request = arg;
+
+	load(&request->image, args[0], args[1]);
+	must(image_verify(&request->image));
 	print_result(STDOUT_FILENO, "%s: OK\n", shown(args[0]));
 }
 
 static void open_image(void *arg, char **args)
 {
+	struct image_request *request = arg;
+
 	require_kernel();
-	load(args[0], args[2]);
-	if (!(given & SHARED))
-		must(require_unclaimed(&request.image.data));
-	must(image_open(&request.image, args[1], &request.policy));
+	load(&request->image, args[0], args[2]);
+	if (!(request->given & SHARED))
+		must(require_unclaimed(&request->image.tree.data));
+	must(image_open(&request->image, args[1], &request->policy));
 }
 
 static void close_image(void *arg, char **args)
 {
+	const struct image_request *request = arg;
+
 	require_kernel();
-	must(image_close(args[0], given & DEFERRED));
+	must(image_close(args[0], request->given & DEFERRED));
 }
 
 static void status(void *arg, char **args)
@@ -139,11 +141,13 @@ static void status(void *arg, char **args)
 
 static void mount_image(void *arg, char **args)
 {
+	struct image_request *request = arg;
+
 	require_kernel();
-	parse_digest(args[1], request.image.digest);
-	request.mount.name = args[0];
-	request.mount.point.dir = args[2];
-	must(image_mount(&request.image, &request.policy, &request.mount));
+	parse_digest(args[1], request->image.tree.digest);
+	request->mount.name = args[0];
+	request->mount.point.dir = args[2];
+	must(image_mount(&request->image, &request->policy, &request->mount));
 }
 
 static const struct action actions[] = {
@@ -158,13 +162,13 @@ static const struct action actions[] = {
 
 static int run(const struct command *command, int argc, char **argv)
 {
+	struct image_request request = {};
 	int option;
 
 	fill_in_options();
-	request.image = NO_IMAGE;
-	request.image.observer = &terminal;
+	image_init(&request.image, &terminal);
 	while ((option = next_option(command, argc, argv)) != -1) {
-		given |= option;
+		request.given |= option;
 		for (int id = 0; id < IMAGE_OPTIONS; id++) {
 			if (option == KEY(id))
 				take_image_option(&request, id, optarg);
@@ -175,7 +179,7 @@ static int run(const struct command *command, int argc, char **argv)
 			request.mount.point.type = parse_type(optarg);
 	}
 
-	run_action(command, NULL, given, argc, argv);
+	run_action(command, &request, request.given, argc, argv);
 	image_release(&request.image);
 	return 0;
 }

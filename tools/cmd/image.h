@@ -11,11 +11,13 @@
  * @image: its digest and its tree
  * @policy: the options that were given
  * @mount: where and how to mount it
+ * @given: the keys of the options that a command was given
  */
 struct image_request {
 	struct image image;
 	struct image_policy policy;
 	struct image_mount mount;
+	int given;
 };
 
 /* Take one of image_options.  @value is NULL or empty if it has none. */

@@ -26,130 +26,105 @@ static const struct option_row options[] = {
 	{}
 };
 
-static struct image_request request;
-static const char *list;
-static bool has_digest, is_single, remount, nofail, netdev;
+/**
+ * struct request - what mount(8) asks for
+ * @common: the digest, the mount point and an image's options
+ * @folder: the options that only files have
+ * @others: the options that are passed on
+ *
+ * Each flag says that an option was given: @is_single stands for "file".
+ */
+struct request {
+	struct image_request common;
+	struct folder folder;
+	char *others;
+	bool has_digest, is_single, remount, nofail, netdev;
+};
 
-/* Return false for an option that is to be passed on. */
-static bool take_option(const char *name, const char *value)
+/* The values that this keeps last as long as the program. */
+static struct error *take_option(void *arg, const char *name, const char *value, const char *whole)
 {
-	if (!strcmp(name, "digest")) {
-		parse_digest(value, request.image.digest);
-		has_digest = true;
-		return true;
-	}
-	if (!strcmp(name, "list")) {
-		list = value;
-		return true;
-	}
-	if (!strcmp(name, "file") && !*value) {
-		is_single = true;
-		return true;
-	}
+	struct request *request = arg;
+
+	value = value ?: "";
 	for (int id = 0; id < IMAGE_OPTIONS; id++) {
 		if (!strcmp(name, image_options[id].name) && (image_options[id].value || !*value)) {
-			take_image_option(&request, id, value);
-			return true;
+			take_image_option(&request->common, id, xstrdup(value));
+			return NULL;
 		}
 	}
-	remount |= !strcmp(name, "remount");
-	nofail |= !strcmp(name, "nofail");
-	netdev |= !strcmp(name, "_netdev");
-	return false;
-}
-
-/* The result lasts as long as the program. */
-static char *copy(const char *text, size_t len)
-{
-	char *result = strndup(text ?: "", len);
-
-	if (!result)
-		must(no_memory(len));
-	return result;
-}
-
-static void parse_list(char *text)
-{
-	static char *others;
-	char *rest = text, *name, *value;
-	size_t name_len, len;
-	int result;
-
-	while (!(result = mnt_optstr_next_option(&rest, &name, &name_len, &value, &len))) {
-		/* Quotes let a value have a comma. */
-		size_t quoted = len >= 2 && *value == '"' && value[len - 1] == '"';
-
-		if (take_option(copy(name, name_len), copy(value + quoted, len - 2 * quoted)))
-			continue;
-		if (mnt_optstr_append_option(&others, copy(name, name_len),
-					     value ? copy(value, len) : NULL))
-			must(error_of(ENOMEM));
+	if (!strcmp(name, "digest")) {
+		parse_digest(value, request->common.image.tree.digest);
+		request->has_digest = true;
+	} else if (!strcmp(name, "list")) {
+		request->folder.named_list = xstrdup(value);
+	} else if (!strcmp(name, "file") && !*value) {
+		request->is_single = true;
+	} else if (mnt_optstr_append_option(&request->others, whole, NULL)) {
+		must_have(NULL);
 	}
-	if (result < 0)
-		errx(MNT_EX_USAGE, "can't parse the options '%s'", shown(text));
-	request.mount.point.options = others;
+	request->remount |= !strcmp(name, "remount");
+	request->nofail |= !strcmp(name, "nofail");
+	request->netdev |= !strcmp(name, "_netdev");
+	return NULL;
 }
 
-static void parse_types(const char *text)
+static const char *parse_types(const char *text)
 {
 	static const char prefix[] = "blake3.";
 
 	if (!strncmp(text, prefix, strlen(prefix)))
-		request.mount.point.type = parse_type(text + strlen(prefix));
-	else if (strcmp(text, "blake3"))
+		return parse_type(text + strlen(prefix));
+	if (strcmp(text, "blake3"))
 		errx(MNT_EX_USAGE, "the type must be blake3 or blake3.TYPE, not '%s'", shown(text));
+	return NULL;
 }
 
-static struct error *mount_files(const char *name)
+static struct error *mount_files(struct request *request, const char *name)
 {
-	struct files files = NO_FILES;
-	struct error *error;
+	const struct mount_request *point = &request->common.mount.point;
+	struct folder *folder = &request->folder;
 
 	for (int id = 0; id < IMAGE_OPTIONS; id++) {
-		if (request.policy.given[id])
+		if (request->common.policy.given[id])
 			return fail(EXIT_INVALID, "the option %s is only for an image",
 				    image_options[id].name);
 	}
-	if (request.mount.point.type)
+	if (point->type)
 		return fail(EXIT_INVALID, "the type blake3.TYPE is only for an image");
-	files.observer = &terminal;
-	files.named_list = list;
-	memcpy(files.digest, request.image.digest, sizeof(files.digest));
-	if (remount)
-		return files_remount(&files, &request.mount.point);
-	error = files_mount(&files, name, is_single, &request.mount.point, true);
-	files_release(&files);
-	return error;
+	memcpy(folder->digest, request->common.image.tree.digest, sizeof(folder->digest));
+	if (request->remount)
+		return folder_remount(folder, point);
+	return folder_mount(folder, name, request->is_single, point);
 }
 
-static struct error *mount_image(const char *name)
+static struct error *mount_image(struct image_request *request, const char *name, bool remount)
 {
 	/* For the option "loop", mount(8) gives us a loop device in place of the image. */
-	__autofree char *behind = file_behind_loop(name, request.image.named_tree);
+	__autofree char *behind = file_behind_loop(name, request->image.named_tree);
 
-	request.mount.name = behind ?: name;
-	/* mount -a can't tell, since the source that is mounted is a device, not the image. */
-	request.mount.may_be_there = true;
+	request->mount.name = behind ?: name;
 	if (remount)
-		return image_remount(&request.image, &request.policy, &request.mount);
-	return image_mount(&request.image, &request.policy, &request.mount);
+		return image_remount(&request->image, &request->policy, &request->mount);
+	return image_mount(&request->image, &request->policy, &request->mount);
 }
 
-static struct error *mount_once(const char *name)
+static struct error *mount_once(struct request *request, const char *name)
 {
 	struct stat st;
 	bool is_there = !stat(name, &st);
 
-	if (nofail && !remount && !is_there && errno == ENOENT)
+	if (request->nofail && !request->remount && !is_there && errno == ENOENT)
 		return NULL;
-	return is_single || list || (is_there && S_ISDIR(st.st_mode)) ? mount_files(name) :
-									 mount_image(name);
+	if (request->is_single || request->folder.named_list || (is_there && S_ISDIR(st.st_mode)))
+		return mount_files(request, name);
+	return mount_image(&request->common, name, request->remount);
 }
 
 /* systemd would order the mount both before the network and after it, and drop a job to cope. */
-static void note_missing_netdev(const char *name)
+static void note_missing_netdev(const struct request *request, const char *name)
 {
-	if (netdev || remount || !mount_is_remote(name))
+	if (request->netdev || request->remount || !mount_is_remote(name))
 		return;
 	report(with_advice(fail(0, "%s is on a network file system, but the option _netdev is missing",
 				name),
@@ -158,36 +133,42 @@ static void note_missing_netdev(const char *name)
 
 static int run(const struct command *command, int argc, char **argv)
 {
+	struct request request = {};
+	struct mount_request *point = &request.common.mount.point;
 	const char *namespace = NULL;
 	struct error *error;
 	bool fake = false;
 	int option;
 
-	request.image = NO_IMAGE;
-	request.image.observer = &terminal;
+	image_init(&request.common.image, &terminal);
+	folder_init(&request.folder, &terminal);
 	while ((option = next_option(command, argc, argv)) != -1) {
-		if (option == 'o')
-			parse_list(optarg);
+		if (option == 'o' && !succeeds(mount_for_each_option(optarg, take_option, &request)))
+			errx(MNT_EX_USAGE, "can't parse the options '%s'", shown(optarg));
 		else if (option == 't')
-			parse_types(optarg);
+			point->type = parse_types(optarg);
 		else if (option == 'N')
 			namespace = optarg;
 		fake |= option == 'f';
-		request.mount.point.no_mtab |= option == 'n';
-		request.mount.point.sloppy |= option == 's';
+		point->no_mtab |= option == 'n';
+		point->sloppy |= option == 's';
 	}
 	if (argc - optind != 2)
 		errx(MNT_EX_USAGE, "the arguments are %s", command->arguments);
-	if (!has_digest)
+	if (!request.has_digest)
 		errx(MNT_EX_USAGE, "%s needs the option digest=", shown(argv[optind]));
-	request.mount.point.dir = argv[optind + 1];
+	point->dir = argv[optind + 1];
+	point->options = request.others;
+	/* mount -a can't tell, since the source that is mounted is not the one in fstab. */
+	point->may_be_there = true;
 
 	error = namespace ? mount_enter_namespace(namespace) : NULL;
 	if (!error)
-		note_missing_netdev(argv[optind]);
+		note_missing_netdev(&request, argv[optind]);
 	if (!error && !fake)
-		error = mount_once(argv[optind]);
-	image_release(&request.image);
+		error = mount_once(&request, argv[optind]);
+	image_release(&request.common.image);
+	folder_release(&request.folder);
 	if (!error)
 		return MNT_EX_SUCCESS;
 	report(error);

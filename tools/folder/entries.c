@@ -3,9 +3,10 @@
 
 #include <linux/magic.h>
 #include <sys/vfs.h>
+#include <uapi/blake3fs.h>
 #include <unistd.h>
 
-#include "folder/entries.h"
+#include "folder/folder.h"
 
 /**
  * struct node - a file or a folder
@@ -29,34 +30,30 @@ struct node {
 
 /**
  * struct table - the nodes, as they are gathered
- * @files: what is mounted
+ * @folder: what is mounted
  * @context: the kernel's, for the new mount
  * @finder: looks up the files
  * @nodes: each folder comes before what is in it
  * @count: how many there are
  * @size: the bytes of all their files
- * @folder: the node of the latest file's folder
+ * @latest: the node of the latest file's folder
  * @backing: the real path of each backing folder that the kernel has
  * @backing_count: how many there are
- * @has_trees: for each of tree_places, whether a file has its tree there
  */
 struct table {
-	struct files *files;
+	struct folder *folder;
 	const struct file *context;
 	struct finder *finder;
 	struct node **nodes;
 	size_t count;
 	u64 size;
-	u32 folder;
+	u32 latest;
 	char *backing[BLAKE3FS_MAX_BACKING];
 	unsigned int backing_count;
-	bool has_trees[TREE_PLACES];
 };
 
 static void free_table(struct table **table)
 {
-	if (!*table)
-		return;
 	for (size_t i = 0; i < (*table)->count; i++) {
 		free((*table)->nodes[i]->path);
 		free((*table)->nodes[i]);
@@ -68,22 +65,13 @@ static void free_table(struct table **table)
 	free(*table);
 }
 
-/* Add a node to the latest folder.  Return NULL if there is no memory. */
+/* Add a node to the latest folder. */
 static struct node *add_node(struct table *table, const char *name, struct rights rights)
 {
-	size_t count = table->count;
-	struct node **nodes = table->nodes, *node;
+	struct node *node = xzalloc(sizeof(*node));
 
-	if (!(count & (count - 1)))
-		nodes = reallocarray(nodes, count ? 2 * count : 1, sizeof(*nodes));
-	if (!nodes)
-		return NULL;
-	table->nodes = nodes;
-	node = calloc(1, sizeof(*node));
-	if (!node)
-		return NULL;
-	node->parent = table->folder;
-	node->depth = count ? nodes[table->folder]->depth + 1 : 0;
+	node->parent = table->latest;
+	node->depth = table->count ? table->nodes[table->latest]->depth + 1 : 0;
 	node->name = name;
 	node->entry.name_len = strcspn(name, "/");
 	node->entry.uid = rights.uid;
@@ -91,7 +79,7 @@ static struct node *add_node(struct table *table, const char *name, struct right
 	node->entry.mode = rights.mode & (S_IFMT | 0755);
 	node->entry.mtime = rights.mtime;
 	node->entry.mtime_nsec = rights.mtime_nsec;
-	nodes[table->count++] = node;
+	*append(table->nodes, table->count) = node;
 	return node;
 }
 
@@ -111,17 +99,15 @@ static struct error *find_backing(struct table *table, const char *path, size_t 
 	}
 	if (*number == BLAKE3FS_MAX_BACKING)
 		return fail(EXIT_INVALID, "the files of %s lie on more than %d mounts",
-			    table->files->source.name, BLAKE3FS_MAX_BACKING);
-	known[*number] = strndup(path, len);
-	if (!known[*number])
-		return error_of(ENOMEM);
-	table->backing_count++;
-	if (!place)
-		return open_found(table->finder, &folder) ?:
-		       mount_give_file(table->context, "folder", &folder);
-	folder = (struct file){ known[*number], openat(place->fd, ".", O_RDONLY | O_CLOEXEC) };
-	return folder.fd < 0 ? fail_errno(EXIT_INVALID, "%s", folder.name) :
-			       mount_give_file(table->context, "folder", &folder);
+			    table->folder->source.name, BLAKE3FS_MAX_BACKING);
+	known[table->backing_count++] = xstrndup(path, len);
+	if (place)
+		folder = (struct file){ known[*number], openat(place->fd, ".", O_RDONLY | O_CLOEXEC) };
+	else
+		try(open_found(table->finder, &folder));
+	if (folder.fd < 0)
+		return fail_errno(EXIT_INVALID, "%s", folder.name);
+	return mount_give_file(table->context, "folder", &folder);
 }
 
 /* Say where the file that was just found really is, unless that is at its own path. */
@@ -129,27 +115,25 @@ static struct error *place_file(struct table *table, struct node *node)
 {
 	__autofree char *real = NULL;
 	const struct finder *finder = table->finder;
-	const struct way *way = finder->actual;
-	size_t base = way->base;
+	const struct ancestors *above = finder->actual;
+	size_t base = above->base;
 
-	if (way == &finder->way && !finder->is_mounted &&
+	if (above == &finder->above && !finder->is_mounted &&
 	    base == strlen(finder->source->real))
 		return NULL;
-	real = format_text("%s%s", way->path, finder->name);
-	if (real && finder->is_mounted)
+	real = xasprintf("%s%s", above->path, finder->name);
+	if (finder->is_mounted)
 		base = strlen(real);
-	node->path = real ? strdup(real + base) : NULL;
-	if (!node->path)
-		return error_of(ENOMEM);
+	node->path = xstrdup(real + base);
 	node->entry.path_len = strlen(node->path);
-	return find_backing(table, real, base, finder->is_mounted ? NULL : &way->base_folder,
+	return find_backing(table, real, base, finder->is_mounted ? NULL : &above->base_folder,
 			    &node->entry.backing);
 }
 
 /* Leave the latest file's folders that @path is not in, and add those that are new. */
 static const char *enter_folders(struct table *table, const char *path, const char *before)
 {
-	const struct way *way = &table->finder->way;
+	const struct ancestors *above = &table->finder->above;
 	const char *name = path;
 	u32 depth = 0;
 
@@ -159,12 +143,11 @@ static const char *enter_folders(struct table *table, const char *path, const ch
 			depth++;
 		}
 	}
-	while (table->nodes[table->folder]->depth > depth)
-		table->folder = table->nodes[table->folder]->parent;
+	while (table->nodes[table->latest]->depth > depth)
+		table->latest = table->nodes[table->latest]->parent;
 	for (; strchr(name, '/'); name = strchr(name, '/') + 1) {
-		if (!add_node(table, name, way->steps[++depth]))
-			return NULL;
-		table->folder = table->count - 1;
+		add_node(table, name, above->steps[++depth]);
+		table->latest = table->count - 1;
 	}
 	return name;
 }
@@ -172,18 +155,12 @@ static const char *enter_folders(struct table *table, const char *path, const ch
 static struct error *add_file(struct table *table, const struct listed *listed, const char *before)
 {
 	struct finder *finder = table->finder;
-	struct error *error = find_file(finder, listed->path);
 	struct rights opener;
 	struct node *node;
-	const char *name;
 
-	if (error)
-		return error;
-	name = enter_folders(table, listed->path, before);
-	node = name ? add_node(table, name, shown_rights(finder)) : NULL;
-	if (!node)
-		return error_of(ENOMEM);
-	narrow_audience(&table->files->audience, finder);
+	try(find_file(finder, listed->path));
+	node = add_node(table, enter_folders(table, listed->path, before), shown_rights(finder));
+	narrow_audience(&table->folder->audience, finder);
 	opener = opener_of(finder);
 	node->entry.opener_uid = opener.uid;
 	node->entry.opener_gid = opener.gid;
@@ -195,39 +172,29 @@ static struct error *add_file(struct table *table, const struct listed *listed, 
 
 static struct error *require_tree(struct table *table, const struct listed *listed)
 {
-	__autoclose struct file file = NO_FILE;
-	struct error *error = find_file(table->finder, listed->path) ?:
-			      open_found(table->finder, &file);
-	struct image image;
+	__cleanup(close_tree) struct tree tree = new_tree(table->folder->observer, &file_words);
+	struct blake3_cv last;
 
-	if (error)
-		return error;
-	files_as_image(table->files, &file, table->finder->size, &image);
-	memcpy(image.digest, listed->digest, sizeof(image.digest));
-	error = image_require_tree(&image);
-	for (size_t i = 1; !error && i < TREE_PLACES; i++)
-		table->has_trees[i] |= !strncmp(image.tree_name, tree_places[i], strlen(tree_places[i]));
-	image_release(&image);
-	return error;
+	try(folder_open_file(table->finder, listed, &tree));
+	return store_require_tree(folder_store(table->folder), &tree, &last);
 }
 
 /* The kernel tries each place in turn, so a tree that is mended or moved later is found too. */
 static struct error *send_tree_places(const struct table *table)
 {
-	struct error *error = NULL;
+	const struct store *store = &table->folder->store;
 
-	for (size_t i = 1; !error && i < TREE_PLACES; i++) {
-		__autoclose struct file place = {
-			tree_places[i], open(tree_places[i], O_RDONLY | O_DIRECTORY | O_CLOEXEC)
-		};
+	for (enum place place = BESIDE_DATA + 1; place < PLACES; place++) {
+		const char *path = place_path(place);
+		__autoclose struct file trees = { path, open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC) };
 		struct statfs fs;
 
 		/* But a place on overlayfs keeps the mount from being a layer, so it must be needed. */
-		if (place.fd >= 0 &&
-		    (table->has_trees[i] || fstatfs(place.fd, &fs) || fs.f_type != OVERLAYFS_SUPER_MAGIC))
-			error = mount_give_file(table->context, "trees", &place);
+		if (trees.fd >= 0 && (store->has_trees[place] || fstatfs(trees.fd, &fs) ||
+				      fs.f_type != OVERLAYFS_SUPER_MAGIC))
+			try(mount_give_file(table->context, "trees", &trees));
 	}
-	return error;
+	return NULL;
 }
 
 /* The list has each folder's names in order, so this is the kernel's order too. */
@@ -258,78 +225,63 @@ static size_t put_entry(const struct table *table, const struct node *node, u8 *
 static struct error *send_nodes(const struct table *table)
 {
 	/* A batch is sent once the next entry has overflowed it. */
-	__autofree u8 *batch = calloc(BLAKE3FS_MAX_BATCH + 3 * PATH_MAX, 1);
-	__autofree struct node **order = malloc(table->count * sizeof(*order));
-	struct error *error = NULL;
+	__autofree u8 *batch = xzalloc(BLAKE3FS_MAX_BATCH + 3 * PATH_MAX);
+	__autofree struct node **order = xzalloc(table->count * sizeof(*order));
 	size_t used = 0;
 
-	if (!batch || !order)
-		return error_of(ENOMEM);
 	for (size_t i = 0; i < table->count; i++) {
 		order[i] = table->nodes[i];
 		order[i]->number = i;
 	}
 	qsort(order, table->count, sizeof(*order), by_depth);
-	for (size_t i = 0; !error && i < table->count; i++) {
+	for (size_t i = 0; i < table->count; i++) {
 		size_t size;
 
 		order[i]->number = i;
 		size = put_entry(table, order[i], batch + used);
 		if (used + size > BLAKE3FS_MAX_BATCH) {
-			error = mount_give_bytes(table->context, "entries", batch, used);
+			try(mount_give_bytes(table->context, "entries", batch, used));
 			memmove(batch, batch + used, size);
 			memset(batch + size, 0, used);
 			used = 0;
 		}
 		used += size;
 	}
-	return error ?: mount_give_bytes(table->context, "entries", batch, used);
+	return mount_give_bytes(table->context, "entries", batch, used);
 }
 
 static struct error *send_number(const struct file *context, const char *key, u64 number)
 {
-	char text[24];
+	__autofree char *text = xasprintf("%" PRIu64, number);
 
-	snprintf(text, sizeof(text), "%llu", (unsigned long long)number);
 	return mount_give_text(context, key, text);
 }
 
-struct error *files_send_entries(struct files *files, const struct file *context)
+struct error *folder_send_entries(struct folder *folder, const struct file *context)
 {
-	__cleanup(free_table) struct table *table = calloc(1, sizeof(*table));
-	const struct source *source = &files->source;
-	/* The folder of a single file is no part of what the user asked to show. */
-	struct rights top = source->single ? (struct rights){ .mode = S_IFDIR | 0755 } :
-					     source->rights;
-	struct error *error;
+	__cleanup(free_table) struct table *table = xzalloc(sizeof(*table));
+	const struct source *source = &folder->source;
 	bool any_large = false;
 	uint16_t zero;
 
-	if (!table)
-		return error_of(ENOMEM);
-	table->files = files;
+	table->folder = folder;
 	table->context = context;
 	table->finder = new_finder(source);
-	if (!table->finder || !add_node(table, "", top))
-		return error_of(ENOMEM);
+	/* The folder of a single file is no part of what the user asked to show. */
+	add_node(table, "", source->single ? (struct rights){ .mode = S_IFDIR | 0755 } : source->rights);
 
-	error = send_number(context, "interface", BLAKE3FS_INTERFACE);
-	if (error)
-		return error;
-	error = find_backing(table, source->real, strlen(source->real), &source->top, &zero);
-	for (size_t i = 0; !error && i < files->count; i++)
-		error = add_file(table, &files->list[i], i ? files->list[i - 1].path : "");
+	try(send_number(context, "interface", BLAKE3FS_INTERFACE));
+	try(find_backing(table, source->real, strlen(source->real), &source->top, &zero));
+	for (size_t i = 0; i < folder->count; i++)
+		try(add_file(table, &folder->files[i], i ? folder->files[i - 1].path : ""));
 	/* Only now is it known who may see the trees. */
-	for (size_t i = 0; !error && i < table->count; i++) {
+	for (size_t i = 0; i < table->count; i++) {
 		if (table->nodes[i]->is_large)
-			error = require_tree(table, table->nodes[i]->listed);
+			try(require_tree(table, table->nodes[i]->listed));
 		any_large |= table->nodes[i]->is_large;
 	}
-	if (!error && any_large)
-		error = send_tree_places(table);
-	if (!error)
-		error = send_number(context, "size", table->size);
-	if (!error)
-		error = send_nodes(table);
-	return error;
+	if (any_large)
+		try(send_tree_places(table));
+	try(send_number(context, "size", table->size));
+	return send_nodes(table);
 }

@@ -3,42 +3,44 @@
  * Hashing all of a folder
  *
  * Threads share the small files among them.  The large files follow, one at a time, each on
- * every CPU, by the code that makes an image's tree.
+ * every CPU.
  */
 
 #include <crypto/blake3.h>
-#include <pthread.h>
-#include <stdatomic.h>
-#include <unistd.h>
 
+#include "base/pool.h"
 #include "folder/folder.h"
 #include "sum/walk.h"
 
 #define MAX_THREADS	16U
-/* A thread takes this many files in a row, which are then mostly in one folder. */
+/* A job is this many files in a row, which are then mostly in one folder. */
 #define RUN		32
 
 /**
- * struct hasher_of_small - one thread's part
- * @files: the folder
- * @next: the first file that no thread has taken
- * @is_large: for each file, whether it is left for later
- * @audience: who can read the files that this thread has seen
- * @error: the first that it met
- * @failed: the file that had that error
- * @thread: runs it
+ * struct hasher - what one thread has for itself
+ * @finder: looks up its files
+ * @buffer: holds a small file
+ * @audience: who can read the files that it has seen
  */
-struct hasher_of_small {
-	struct files *files;
-	atomic_size_t *next;
-	bool *is_large;
+struct hasher {
+	struct finder *finder;
+	u8 *buffer;
 	struct audience audience;
-	struct error *error;
-	size_t failed;
-	pthread_t thread;
 };
 
-struct error *files_hash_small(const struct file *file, u8 *buffer, u8 digest[BLAKE3_DIGEST_SIZE])
+/**
+ * struct hashing - the pass over the small files
+ * @folder: whose
+ * @is_large: for each file, whether it is left for later
+ * @hashers: one for each thread
+ */
+struct hashing {
+	struct folder *folder;
+	bool *is_large;
+	struct hasher hashers[MAX_THREADS];
+};
+
+struct error *hash_small_file(const struct file *file, u8 *buffer, u8 digest[BLAKE3_DIGEST_SIZE])
 {
 	ssize_t len = read_fully(file->fd, buffer, BLAKE3FS_SMALL_SIZE + 1);
 
@@ -50,116 +52,64 @@ struct error *files_hash_small(const struct file *file, u8 *buffer, u8 digest[BL
 	return NULL;
 }
 
-void files_as_image(const struct files *files, struct file *file, u64 size, struct image *image)
-{
-	*image = NO_IMAGE;
-	image->observer = files->observer;
-	image->data = *file;
-	*file = NO_FILE;
-	image->folder.fd = fcntl(files->source.top.fd, F_DUPFD_CLOEXEC, 0);
-	image->is_file = true;
-	image->top = files->source.single ? NULL : files->source.real;
-	image->trees_access = access_for(&files->audience, &files->source);
-	/* Whoever owns the folder can always list it, and a tree's name may be a digest. */
-	image->is_secret = files->audience.lacks_owner && !geteuid();
-	blake3_stored_init(&image->shape, size);
-}
-
-static struct error *hash_if_small(struct hasher_of_small *part, struct finder *finder, u8 *buffer,
-				   size_t i)
+static struct error *hash_if_small(struct hasher *hasher, struct listed *listed, bool *is_large)
 {
 	__autoclose struct file file = NO_FILE;
-	struct listed *listed = &part->files->list[i];
-	struct error *error = finder && buffer ? find_file(finder, listed->path) : error_of(ENOMEM);
 
-	if (error)
-		return error;
-	narrow_audience(&part->audience, finder);
-	part->is_large[i] = finder->size > BLAKE3FS_SMALL_SIZE;
-	if (part->is_large[i])
+	try(find_file(hasher->finder, listed->path));
+	narrow_audience(&hasher->audience, hasher->finder);
+	*is_large = hasher->finder->size > BLAKE3FS_SMALL_SIZE;
+	if (*is_large)
 		return NULL;
-	return open_found(finder, &file) ?: files_hash_small(&file, buffer, listed->digest);
+	try(open_found(hasher->finder, &file));
+	return hash_small_file(&file, hasher->buffer, listed->digest);
 }
 
-static void *hash_small_files(void *arg)
+static struct error *hash_run(void *arg, unsigned int thread, u64 job)
 {
-	__autofree void *buffer = allocate(BLAKE3FS_SMALL_SIZE + 1);
+	struct hashing *hashing = arg;
+	struct hasher *hasher = &hashing->hashers[thread];
+	struct folder *folder = hashing->folder;
 
-	__autofinder struct finder *finder = NULL;
-	struct hasher_of_small *part = arg;
-	size_t count = part->files->count, first;
-
-	finder = new_finder(&part->files->source);
-	while ((first = atomic_fetch_add(part->next, RUN)) < count) {
-		for (size_t i = first; i < min(first + RUN, count); i++) {
-			part->error = hash_if_small(part, finder, buffer, i);
-			part->failed = i;
-			if (part->error) {
-				*part->next = count;
-				return NULL;
-			}
-		}
-	}
+	if (!hasher->finder)
+		*hasher = (struct hasher){ new_finder(&folder->source),
+					   xmalloc_aligned(BLAKE3FS_SMALL_SIZE + 1) };
+	for (size_t i = job * RUN; i < min_t(size_t, (job + 1) * RUN, folder->count); i++)
+		try(hash_if_small(hasher, &folder->files[i], &hashing->is_large[i]));
 	return NULL;
 }
 
-/* Of several errors, return that of the first file, as one thread would. */
-static struct error *run_threads(struct files *files, bool *is_large)
+static struct error *hash_small_files(struct folder *folder, bool *is_large)
 {
-	unsigned int count = min_t(size_t, min(count_cpus(), MAX_THREADS), files->count / RUN + 1);
-	struct hasher_of_small parts[MAX_THREADS], *first = parts;
-	unsigned int started = 1;
-	atomic_size_t next = 0;
+	struct hashing hashing = { folder, is_large };
+	struct error *error = run_pool(&(struct pool){
+		&hashing, DIV_ROUND_UP(folder->count, RUN), pool_threads(MAX_THREADS), .work = hash_run
+	});
 
-	for (unsigned int i = 0; i < count; i++)
-		parts[i] = (struct hasher_of_small){ files, &next, is_large };
-	/* Fewer threads are only slower. */
-	while (started < count &&
-	       !pthread_create(&parts[started].thread, NULL, hash_small_files, &parts[started]))
-		started++;
-	hash_small_files(parts);
-
-	for (struct hasher_of_small *part = parts; part < parts + started; part++) {
-		if (part != parts)
-			pthread_join(part->thread, NULL);
-		files->audience.lacks_owner |= part->audience.lacks_owner;
-		files->audience.lacks_group |= part->audience.lacks_group;
-		files->audience.lacks_others |= part->audience.lacks_others;
-		if (part->error && (!first->error || part->failed < first->failed))
-			first = part;
+	for (struct hasher *each = hashing.hashers; each < hashing.hashers + MAX_THREADS; each++) {
+		folder->audience.lacks_owner |= each->audience.lacks_owner;
+		folder->audience.lacks_group |= each->audience.lacks_group;
+		folder->audience.lacks_others |= each->audience.lacks_others;
+		free_finder(&each->finder);
+		free(each->buffer);
 	}
-	for (struct hasher_of_small *part = parts; part < parts + started; part++) {
-		if (part != first)
-			free_error(part->error);
-	}
-	return first->error;
+	return error;
 }
 
-static struct error *ignore_block(void *arg, unsigned int level, u64 index,
-				  const struct tree_block *block)
-{
-	return NULL;
-}
-
-static struct error *hash_large(struct files *files, struct finder *finder, struct listed *listed,
+static struct error *hash_large(struct folder *folder, struct finder *finder, struct listed *listed,
 				bool make_tree)
 {
-	__autoclose struct file file = NO_FILE;
-	struct error *error = find_file(finder, listed->path) ?: open_found(finder, &file);
-	struct image image;
+	__cleanup(close_tree) struct tree tree = new_tree(folder->observer, &file_words);
 
-	if (error)
-		return error;
+	try(folder_open_file(finder, listed, &tree));
 	/* It may have been replaced since the threads saw it. */
-	narrow_audience(&files->audience, finder);
-	files_as_image(files, &file, finder->size, &image);
+	narrow_audience(&folder->audience, finder);
 	if (make_tree)
-		error = image_store_tree(&image);
+		try(store_add_tree(folder_store(folder), &tree));
 	else
-		error = image_hash(&image, "Hashing", ignore_block, NULL, image.digest);
-	memcpy(listed->digest, image.digest, sizeof(image.digest));
-	image_release(&image);
-	return error;
+		try(tree_hash(&tree, &(struct tree_pass){ "Hashing" }, tree.digest));
+	memcpy(listed->digest, tree.digest, sizeof(tree.digest));
+	return NULL;
 }
 
 /* At its top, a folder's list and trees are no part of it. */
@@ -169,47 +119,40 @@ static bool is_ours(const char *path)
 	       !strcmp(path, TREES_NAME) || !strcmp(path, TREES_NAME "/");
 }
 
-static struct error *list_folder(struct files *files)
+static struct error *list_folder(struct folder *folder)
 {
-	size_t top = strlen(files->source.real);
-	struct walk walk;
-	struct error *error = start_walk(&walk, files->source.real);
-	char *path;
+	__cleanup(end_walk) struct walk walk = {};
 
+	start_walk(&walk, folder->source.real);
 	walk.any_kind = true;
 	walk.leave_out = is_ours;
-	while (!error && (path = next_path(&walk, &error))) {
-		if (error) {
-			errno = error->number;
-			free_error(error);
-			error = fail_errno(EXIT_INVALID, "%s", path);
-		} else {
-			error = files_add(files, strdup(path + top), files->count + 1);
-		}
-		free(path);
+	for (;;) {
+		__autofree struct error *error = NULL;
+		__autofree char *path = next_path(&walk, &error);
+
+		if (!path)
+			break;
+		if (error)
+			return fail(EXIT_INVALID, "%s: %s", path, error->message);
+		try(folder_add(folder, path + walk.top, folder->count + 1, NULL));
 	}
-	end_walk(&walk);
-	if (!error && !files->count)
-		return fail(EXIT_INVALID, "%s has no files", files->source.name);
-	return error;
+	return folder->count ? NULL : fail(EXIT_INVALID, "%s has no files", folder->source.name);
 }
 
-struct error *files_hash_all(struct files *files, bool make_trees)
+struct error *folder_hash_all(struct folder *folder, bool make_trees)
 {
-	__autofinder struct finder *finder = new_finder(&files->source);
+	__autofinder struct finder *finder = new_finder(&folder->source);
 	__autofree bool *is_large = NULL;
-	struct error *error;
 
-	files_clear(files);
-	error = files->source.single ? files_add(files, strdup(files->source.single), 1) :
-				       list_folder(files);
-	if (error)
-		return error;
-	is_large = calloc(files->count, sizeof(*is_large));
-	error = is_large && finder ? run_threads(files, is_large) : error_of(ENOMEM);
-	for (size_t i = 0; !error && i < files->count; i++) {
+	if (folder->source.single)
+		try(folder_add(folder, folder->source.single, 1, NULL));
+	else
+		try(list_folder(folder));
+	is_large = xzalloc(folder->count * sizeof(*is_large));
+	try(hash_small_files(folder, is_large));
+	for (size_t i = 0; i < folder->count; i++) {
 		if (is_large[i])
-			error = hash_large(files, finder, &files->list[i], make_trees);
+			try(hash_large(folder, finder, &folder->files[i], make_trees));
 	}
-	return error;
+	return NULL;
 }

@@ -46,16 +46,16 @@ static int read_link(const char *path, u32 *owner, char text[PATH_MAX])
 
 struct error *resolve_link(const struct finder *finder, char target[PATH_MAX], u32 *owner)
 {
-	__autofree char *rest = strdup(finder->name);
+	__autofree char *rest = xstrdup(finder->name);
 	const char *next = rest;
 	char text[PATH_MAX];
 	int links = 0;
 
 	*owner = 0;
-	errno = rest ? ENAMETOOLONG : ENOMEM;
-	if (!rest || strlen(finder->way.path) >= PATH_MAX)
+	errno = ENAMETOOLONG;
+	if (strlen(finder->above.path) >= PATH_MAX)
 		goto failed;
-	memcpy(target, finder->way.path, strlen(finder->way.path) + 1);
+	memcpy(target, finder->above.path, strlen(finder->above.path) + 1);
 
 	while (*(next += strspn(next, "/"))) {
 		size_t step = strcspn(next, "/"), len = strlen(target);
@@ -89,9 +89,9 @@ struct error *resolve_link(const struct finder *finder, char target[PATH_MAX], u
 				    finder->shown_name);
 		*owner = user ?: *owner;
 		errno = ELOOP;
-		longer = ++links <= MAX_LINKS ? format_text("%s%s", text, next) : NULL;
-		if (!longer)
+		if (++links > MAX_LINKS)
 			goto failed;
+		longer = xasprintf("%s%s", text, next);
 		free(rest);
 		rest = longer;
 		next = rest;

@@ -1,21 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* Mounting a folder, or one file, through blake3fs */
 
-#include "folder/entries.h"
-#include "image/mount.h"
+#include "folder/folder.h"
 #include "kernel/kernel.h"
 #include "mount/lock.h"
-
-/* Say how the mount that @dir shows differs from the request, or return NULL. */
-static const char *difference_from(const struct mount_entry *entry, const char *digest,
-				   const char *label, const struct mount_request *request)
-{
-	if (strcmp(entry->digest, digest))
-		return "another digest";
-	if (label && strcmp(entry->source, label))
-		return "another source";
-	return label ? mount_difference(entry, request) : NULL;
-}
+#include "mount/verified.h"
 
 /*
  * The source in /proc/mounts.  With the bare path there, "mount -a" would take a line of fstab
@@ -28,18 +17,12 @@ static void make_label(char label[MOUNT_SOURCE_SIZE], const char *name)
 	snprintf(label, MOUNT_SOURCE_SIZE, FILES_LABEL "%s", real ?: name);
 }
 
-static bool find_mounted(const char *dir, struct mount_entry *entry)
+struct error *folder_remount(const struct folder *folder, const struct mount_request *request)
 {
-	return mount_find(dir, entry) && !strcmp(entry->type, FILES_TYPE);
-}
-
-struct error *files_remount(const struct files *files, const struct mount_request *request)
-{
-	char hex[DIGEST_HEX_SIZE];
 	struct mount_entry entry;
 
-	format_hex(hex, files->digest, sizeof(files->digest));
-	if (!find_mounted(request->dir, &entry) || difference_from(&entry, hex, NULL, request))
+	if (!mount_find(request->dir, &entry) || strcmp(entry.type, FILES_TYPE) ||
+	    strcmp(entry.digest, digest_hex(folder->digest)))
 		return fail(EXIT_INVALID, "no files with that digest are mounted on %s", request->dir);
 	return mount_call("the files again", NULL, request, NULL);
 }
@@ -58,45 +41,41 @@ static struct error *open_context(struct file *context)
 	return fail(EXIT_INVALID, "can't mount verified files: %s", problem);
 }
 
-struct error *files_mount(struct files *files, const char *name, bool is_single,
-			  const struct mount_request *request, bool may_be_there)
+struct error *folder_mount(struct folder *folder, const char *name, bool is_single,
+			   const struct mount_request *request)
 {
 	__autoclose struct file point_lock = NO_FILE, point = NO_FILE, lock = NO_FILE, context = NO_FILE;
-	char hex[DIGEST_HEX_SIZE], label[MOUNT_SOURCE_SIZE];
-	struct error *error = mount_lock_point(request->dir, &point_lock);
-	const char *difference;
+	const char *hex = digest_hex(folder->digest);
+	char label[MOUNT_SOURCE_SIZE];
 	struct mount_entry entry;
-	bool hashed;
+	bool is_there, hashed;
 
-	if (error)
-		return error;
-	format_hex(hex, files->digest, sizeof(files->digest));
+	try(mount_lock_point(request->dir, &point_lock));
 	make_label(label, name);
-	if (image_is_mounted_on(request->dir))
-		return mount_refuse_cover(request->dir, "an image");
-	if (find_mounted(request->dir, &entry)) {
-		difference = difference_from(&entry, hex, label, request);
-		if (difference)
-			return mount_refuse_cover(request->dir, difference);
-		return may_be_there ? NULL :
-		       fail(EXIT_BUSY, "%s is already mounted on %s", name, request->dir);
-	}
+	try(mount_find_own(request->dir, FILES_MOUNT, &entry, &is_there));
+	if (is_there && strcmp(entry.digest, hex))
+		return mount_refuse_cover(request->dir, "another digest");
+	if (is_there)
+		return mount_accept_own(name, &entry, request,
+					strcmp(entry.source, label) ? "another source" : NULL);
 
 	/* By the end of the hashing, the owner of its folder could have put a link in its place. */
 	point.fd = open(request->dir, O_PATH | O_DIRECTORY | O_CLOEXEC);
 	if (point.fd < 0)
 		return fail_errno(EXIT_INVALID, "can't mount on %s", request->dir);
 	/* What is quick to refuse comes first: the list may take a read of every file. */
-	error = open_source(&files->source, name) ?: open_context(&context) ?:
-		mount_give_options(&context, request);
-	if (!error && is_single && !files->source.single)
+	try(folder_open(folder, name));
+	try(open_context(&context));
+	try(mount_give_options(&context, request));
+	if (is_single && !folder->source.single)
 		return fail(EXIT_INVALID, "%s is a folder, not a single file", name);
-	if (error)
-		return error;
 	/* Mounts that start together hash the folder once. */
 	take_lock(&lock, hex);
-	return files_find_list(files, true, &hashed) ?: mount_give_text(&context, "source", label) ?:
-	       mount_give_text(&context, "digest", hex) ?:
-	       (files->source.single ? mount_give_text(&context, "single", NULL) : NULL) ?:
-	       files_send_entries(files, &context) ?: mount_attach(&context, &point, request);
+	try(folder_find_list(folder, true, &hashed));
+	try(mount_give_text(&context, "source", label));
+	try(mount_give_text(&context, "digest", hex));
+	if (folder->source.single)
+		try(mount_give_text(&context, "single", NULL));
+	try(folder_send_entries(folder, &context));
+	return mount_attach(&context, &point, request);
 }

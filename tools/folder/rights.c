@@ -13,8 +13,6 @@
 
 enum { PASS = 01, READ = 04 };
 
-#define ACL_NAME	"system.posix_acl_access"
-
 /* After a header of four bytes, an ACL is a row of these, in little-endian. */
 struct acl_entry {
 	uint16_t tag, permissions;
@@ -31,9 +29,9 @@ enum { ACL_NAMED_USER = 0x02, ACL_OWNING_GROUP = 0x04, ACL_NAMED_GROUP = 0x08 };
 /* rclone answers EIO for the ACL of a file, and admits only for a folder that it has no ACLs. */
 static bool lacks_acls(const char *path)
 {
-	__autofree char *folder = strndup(path, strrchr(path, '/') - path + 1);
+	__autofree char *folder = xstrndup(path, strrchr(path, '/') - path + 1);
 
-	return folder && lgetxattr(folder, ACL_NAME, NULL, 0) < 0 && errno == EOPNOTSUPP;
+	return lgetxattr(folder, ACL_NAME, NULL, 0) < 0 && errno == EOPNOTSUPP;
 }
 
 /*
@@ -73,12 +71,12 @@ mode_t limit_by_acl(const struct file *file, const char *path, mode_t mode)
 		return mode;
 	if (len < 0 && errno == EIO && lacks_acls(path))
 		return mode;
-	if (len > 0)
-		acl = malloc(len);
-	if (acl)
+	if (len > 0) {
+		acl = xzalloc(len);
 		len = get_acl(file, path, acl, len);
+	}
 	/* An ACL that can't be read may say anything. */
-	if (!acl || len <= 0)
+	if (len <= 0)
 		return mode & ~0077;
 	return apply_acl(acl, len, mode);
 }
@@ -97,17 +95,17 @@ static bool surely_allows(const struct rights *rights, u32 uid, u32 gid, mode_t 
 	return allows(rights, uid, gid, bit);
 }
 
-static bool can_pass(const struct way *way, unsigned int from, u32 uid, u32 gid, mode_t bits)
+static bool can_pass(const struct ancestors *above, unsigned int from, u32 uid, u32 gid, mode_t bits)
 {
-	for (unsigned int i = from; i < way->depth; i++) {
-		if (!surely_allows(&way->steps[i], uid, gid, PASS) ||
-		    (bits & READ && !surely_allows(&way->steps[i], uid, gid, READ)))
+	for (unsigned int i = from; i < above->depth; i++) {
+		if (!surely_allows(&above->steps[i], uid, gid, PASS) ||
+		    (bits & READ && !surely_allows(&above->steps[i], uid, gid, READ)))
 			return false;
 	}
 	return true;
 }
 
-/* The first step of each way is the source's folder or one above it, which guards a list too. */
+/* The first of the ancestors is the source's folder or one above it, which guards a list too. */
 static bool can_see(const struct finder *finder, u32 uid, u32 gid)
 {
 	const struct rights *top = &finder->source->rights;
@@ -116,7 +114,7 @@ static bool can_see(const struct finder *finder, u32 uid, u32 gid)
 	if (uid && !finder->source->single && allows(top, uid, gid, PASS) &&
 	    !allows(top, uid, gid, READ))
 		return false;
-	return !uid || (can_pass(&finder->way, 1, uid, gid, READ) &&
+	return !uid || (can_pass(&finder->above, 1, uid, gid, READ) &&
 			can_pass(finder->actual, 1, uid, gid, 0) &&
 			surely_allows(&finder->rights, uid, gid, READ));
 }
@@ -148,16 +146,16 @@ struct stat access_for(const struct audience *audience, const struct source *sou
 struct rights shown_rights(const struct finder *finder)
 {
 	struct rights shown = finder->rights;
-	const struct way *way = finder->actual;
+	const struct ancestors *above = finder->actual;
 
 	/* The mount shows the folders on the way to a link, but not those beyond it. */
-	if (way == &finder->way)
+	if (above == &finder->above)
 		return shown;
-	if (!can_pass(way, 1, OTHER, OTHER, 0))
+	if (!can_pass(above, 1, OTHER, OTHER, 0))
 		shown.mode &= ~0007;
-	if (!can_pass(way, 1, OTHER, shown.gid, 0))
+	if (!can_pass(above, 1, OTHER, shown.gid, 0))
 		shown.mode &= ~0070;
-	if (!can_pass(way, 1, shown.uid, OTHER, 0)) {
+	if (!can_pass(above, 1, shown.uid, OTHER, 0)) {
 		/* The right to write was the owner's, and does not pass to root. */
 		shown.uid = 0;
 		shown.mode &= ~0200;
@@ -179,12 +177,12 @@ static bool is_only_for_root(const struct rights *rights, mode_t bit)
 struct rights opener_of(const struct finder *finder)
 {
 	const struct rights *file = &finder->rights;
-	const struct way *way = finder->actual;
+	const struct ancestors *above = finder->actual;
 	bool can_change = false, is_closed = is_only_for_root(file, READ);
-	u32 steward = 0, group = file->gid;
+	u32 first_owner = 0, group = file->gid;
 
-	for (const struct rights *step = way->steps; step < way->steps + way->depth; step++) {
-		steward = steward ?: step->uid;
+	for (const struct rights *step = above->steps; step < above->steps + above->depth; step++) {
+		first_owner = first_owner ?: step->uid;
 		can_change |= step->uid || step->most & 0022;
 		is_closed |= !step->uid && is_only_for_root(step, PASS);
 		if (!(step->mode & PASS) && step->mode & PASS << 3)
@@ -196,8 +194,8 @@ struct rights opener_of(const struct finder *finder)
 
 	/* Otherwise take the least who can read it. */
 	const struct rights openers[] = {
-		{ NOBODY, NOBODY }, { NOBODY, file->gid }, { steward, NOBODY }, { file->uid, NOBODY },
-		{ NOBODY, group }, { file->uid, group }, { steward, file->gid },
+		{ NOBODY, NOBODY }, { NOBODY, file->gid }, { first_owner, NOBODY }, { file->uid, NOBODY },
+		{ NOBODY, group }, { file->uid, group }, { first_owner, file->gid },
 	};
 
 	for (const struct rights *by = openers; by < openers + ARRAY_SIZE(openers); by++) {
@@ -205,5 +203,5 @@ struct rights opener_of(const struct finder *finder)
 			return *by;
 	}
 	/* An ACL may let this user in.  If not, the reads fail, which is safe. */
-	return (struct rights){ file->uid ?: steward ?: NOBODY, file->gid };
+	return (struct rights){ file->uid ?: first_owner ?: NOBODY, file->gid };
 }

@@ -30,87 +30,78 @@ static int open_backing(const struct scrub *scrub, u32 what)
 }
 
 /* Open the first tree that would pass a mount, or else the first that there is. */
-static void open_tree(const struct scrub *scrub, struct image *image)
+static void open_tree(const struct scrub *scrub, struct tree *tree)
 {
 	__autoclose struct file first = NO_FILE;
 
 	for (u32 place = 0; place <= BLAKE3FS_MAX_TREES; place++) {
 		struct blake3_cv last;
-		struct error *stale;
 
-		image->tree.fd = open_backing(scrub, BLAKE3FS_OPEN_TREE + place);
-		if (image->tree.fd < 0)
+		tree->file.fd = open_backing(scrub, BLAKE3FS_OPEN_TREE + place);
+		if (tree->file.fd < 0)
 			continue;
-		stale = image_check_tree(image, &last);
-		if (!stale)
+		if (succeeds(tree_check(tree, &last)))
 			return;
-		free_error(stale);
 		if (first.fd < 0)
-			first.fd = image->tree.fd;
+			first.fd = tree->file.fd;
 		else
-			close_file(&image->tree);
+			close_file(&tree->file);
 	}
-	image->tree.fd = first.fd;
+	tree->file.fd = first.fd;
 	first = NO_FILE;
 }
 
-static struct error *scrub_small(struct scrub *scrub, const struct image *image)
+static struct error *scrub_small(struct scrub *scrub, const struct tree *tree)
 {
 	u8 real[BLAKE3_DIGEST_SIZE];
 	struct error *error;
 
-	drop_cache(&image->data);
-	error = files_hash_small(&image->data, scrub->buffer, real);
-	drop_cache(&image->data);
-	if (!error && memcmp(real, image->digest, sizeof(real)))
-		return image_blame_data(image, false);
+	drop_cache(&tree->data);
+	error = hash_small_file(&tree->data, scrub->buffer, real);
+	drop_cache(&tree->data);
+	if (!error && memcmp(real, tree->digest, sizeof(real)))
+		return tree_blame_data(tree, false);
 	return error;
 }
 
 static struct error *scrub_file(struct scrub *scrub)
 {
-	__cleanup(image_release) struct image image = NO_IMAGE;
-	__autofree char *tree_name = format_text("the tree of %s", scrub->file.path);
+	__cleanup(close_tree) struct tree tree = new_tree(scrub->observer, &file_words);
 	u8 empty[BLAKE3_DIGEST_SIZE];
 	struct error *error;
 	u64 size;
 
-	if (!tree_name)
-		return error_of(ENOMEM);
-	image.observer = scrub->observer;
-	image.is_file = true;
-	memcpy(image.digest, scrub->file.digest, sizeof(image.digest));
+	memcpy(tree.digest, scrub->file.digest, sizeof(tree.digest));
 	/* The kernel never opens a file whose digest is that of no bytes. */
 	blake3("", 0, empty);
-	if (!memcmp(empty, image.digest, sizeof(empty)))
+	if (!memcmp(empty, tree.digest, sizeof(empty)))
 		return NULL;
-	image.data = (struct file){ scrub->file.path, open_backing(scrub, BLAKE3FS_OPEN_DATA) };
-	if (image.data.fd < 0)
+	tree.data = (struct file){ scrub->file.path, open_backing(scrub, BLAKE3FS_OPEN_DATA) };
+	if (tree.data.fd < 0)
 		return fail_errno(errno == ENOENT ? EXIT_CORRUPT : EXIT_INVALID,
-				  "%s: can't open the backing file", image.data.name);
-	error = file_size(&image.data, &size, EXIT_INVALID);
-	if (error || size <= BLAKE3FS_SMALL_SIZE)
-		return error ?: scrub_small(scrub, &image);
+				  "%s: can't open the backing file", tree.data.name);
+	try(file_size(&tree.data, &size, EXIT_INVALID));
+	if (size <= BLAKE3FS_SMALL_SIZE)
+		return scrub_small(scrub, &tree);
 
-	blake3_stored_init(&image.shape, size);
-	image.tree.name = tree_name;
-	open_tree(scrub, &image);
-	error = image_scrub(&image);
+	blake3_stored_init(&tree.shape, size);
+	tree.name = xasprintf("the tree of %s", scrub->file.path);
+	tree.file.name = tree.name;
+	open_tree(scrub, &tree);
+	error = tree_scrub(&tree);
 	/* A large file has had a bar of its own. */
 	scrub->observer->start("Scrubbing", scrub->entries);
 	scrub->observer->advance(scrub->file.number);
 	return error;
 }
 
-struct error *files_scrub(const struct file *point, const struct observer *observer)
+struct error *folder_scrub(const struct file *point, const struct observer *observer)
 {
-	__autofree struct scrub *scrub = calloc(1, sizeof(*scrub));
+	__autofree struct scrub *scrub = xzalloc(sizeof(*scrub));
 	int status = EXIT_INVALID, number;
 	size_t count = 0, failed = 0;
 	struct statfs fs;
 
-	if (!scrub)
-		return no_memory(sizeof(*scrub));
 	scrub->point = point;
 	scrub->observer = observer;
 	scrub->entries = fstatfs(point->fd, &fs) ? 0 : fs.f_files;

@@ -3,58 +3,62 @@
 
 #include "folder/folder.h"
 
-struct error *files_seal(struct files *files)
+struct error *folder_seal(struct folder *folder)
 {
-	__autofree char *text = NULL;
-	struct error *error = files_hash_all(files, true);
-	char hex[DIGEST_HEX_SIZE];
+	__autolist struct list list = {};
 
-	if (error)
-		return error;
-	if (files->source.single) {
-		memcpy(files->digest, files->list->digest, sizeof(files->digest));
+	try(folder_hash_all(folder, true));
+	if (folder->source.single) {
+		memcpy(folder->digest, folder->files->digest, sizeof(folder->digest));
 		return NULL;
 	}
-	error = files_format_list(files, &text, files->digest);
+	try(folder_format_list(folder, &list));
+	memcpy(folder->digest, list.digest, sizeof(folder->digest));
 	/* The old list may be the only record of what the mounted files should be. */
-	if (!error && *files->covering_digest &&
-	    strcmp(files->covering_digest, format_hex(hex, files->digest, sizeof(files->digest))))
+	if (*folder->covering_digest && strcmp(folder->covering_digest, digest_hex(list.digest)))
 		return with_advice(fail(EXIT_INVALID, "%s has changed beneath its mount, so its list is kept",
-					files->source.name),
+					folder->source.name),
 				   "blake3ctl scrub names damaged files.  To seal a new version, unmount it first.");
-	return error ?: files_write_list(files, text);
+	return store_add_list(folder_store(folder), &list);
+}
+
+static struct error *read_named_list(const struct folder *folder, struct list *list)
+{
+	__autoclose struct file file = NO_FILE;
+
+	try(open_storage(&file, NULL, folder->named_list, true));
+	try(read_list(list, &file));
+	if (memcmp(list->digest, folder->digest, sizeof(list->digest)))
+		return fail(EXIT_INVALID, "wrong digest, or another list: %s has the digest %s",
+			    list->name, digest_hex(list->digest));
+	return NULL;
 }
 
 /* With @keep, the list and the trees that hashing makes are written for the next time. */
-struct error *files_find_list(struct files *files, bool keep, bool *hashed)
+struct error *folder_find_list(struct folder *folder, bool keep, bool *hashed)
 {
-	char hex[DIGEST_HEX_SIZE];
-	u8 real[BLAKE3_DIGEST_SIZE];
-	__autofree char *text = NULL;
-	struct error *error;
+	__autolist struct list list = {};
 
 	*hashed = false;
-	if (files->source.single && files->named_list)
-		return fail(EXIT_INVALID, "%s is no folder, so it takes no list", files->source.name);
-	if (files->source.single) {
-		error = files_add(files, strdup(files->source.single), 1);
-		if (!error)
-			memcpy(files->list->digest, files->digest, sizeof(files->digest));
-		return error;
-	}
-	error = files_read_list(files);
-	if (error || files->count)
-		return error;
+	if (folder->source.single && folder->named_list)
+		return fail(EXIT_INVALID, "%s is no folder, so it takes no list", folder->source.name);
+	if (folder->source.single)
+		return folder_add(folder, folder->source.single, 1, folder->digest);
+	if (folder->named_list)
+		try(read_named_list(folder, &list));
+	if (folder->named_list || store_find_list(&folder->store, folder->digest, &list))
+		return folder_parse_list(folder, &list);
 
 	*hashed = true;
-	error = files_hash_all(files, keep) ?: files_format_list(files, &text, real);
-	if (error)
-		return error;
-	if (memcmp(real, files->digest, sizeof(real)))
+	try(folder_hash_all(folder, keep));
+	try(folder_format_list(folder, &list));
+	if (memcmp(list.digest, folder->digest, sizeof(list.digest)))
 		return with_advice(fail(EXIT_INVALID,
 					"wrong digest, or a folder that has changed: %s has the digest %s",
-					files->source.name, format_hex(hex, real, sizeof(real))),
+					folder->source.name, digest_hex(list.digest)),
 				   "A file may have been changed, added or removed.  With the publisher's " LIST_NAME
 				   " in the folder, \"blake3ctl files verify\" names the damaged files.");
-	return (keep ? files_write_list(files, text) : NULL) ?: files_sort(files, LIST_NAME);
+	if (keep)
+		try(store_add_list(folder_store(folder), &list));
+	return folder_sort(folder, LIST_NAME);
 }

@@ -48,18 +48,15 @@ struct error *open_source(struct source *source, const char *name)
 	source->name = name;
 	if (stat(name, &st))
 		return fail_errno(EXIT_INVALID, "%s", name);
-	if (S_ISDIR(st.st_mode)) {
-		folder = strdup(name);
-	} else {
-		source->single = strdup(last_part(name));
-		folder = format_text("%.*s.", (int)(last_part(name) - name), name);
+	if (!S_ISDIR(st.st_mode)) {
+		source->single = xstrdup(last_part(name));
+		folder = xasprintf("%.*s.", (int)(last_part(name) - name), name);
 	}
-	real = folder && (source->single || S_ISDIR(st.st_mode)) ? realpath(folder, NULL) : NULL;
-	source->real = real ? format_text("%s%s", real, real[1] ? "/" : "") : NULL;
-	source->top = (struct file){ name, source->real ?
-					   open(real, O_PATH | O_DIRECTORY | O_CLOEXEC) : -1 };
+	real = realpath(folder ?: name, NULL);
+	source->top = (struct file){ name, real ? open(real, O_PATH | O_DIRECTORY | O_CLOEXEC) : -1 };
 	if (source->top.fd < 0 || !examine(source->top.fd, "", real, &brief, &source->rights))
 		return fail_errno(EXIT_INVALID, "%s", name);
+	source->real = xasprintf("%s%s", real, real[1] ? "/" : "");
 	return NULL;
 }
 
@@ -73,15 +70,13 @@ void close_source(struct source *source)
 
 struct finder *new_finder(const struct source *source)
 {
-	struct finder *finder = calloc(1, sizeof(*finder));
+	struct finder *finder = xzalloc(sizeof(*finder));
 
-	if (finder) {
-		finder->source = source;
-		finder->way.folder = NO_FILE;
-		finder->way.base_folder = NO_FILE;
-		finder->beyond.folder = NO_FILE;
-		finder->beyond.base_folder = NO_FILE;
-	}
+	finder->source = source;
+	finder->above.folder = NO_FILE;
+	finder->above.base_folder = NO_FILE;
+	finder->beyond.folder = NO_FILE;
+	finder->beyond.base_folder = NO_FILE;
 	return finder;
 }
 
@@ -89,34 +84,34 @@ void free_finder(struct finder **finder)
 {
 	if (!*finder)
 		return;
-	close_file(&(*finder)->way.folder);
-	close_file(&(*finder)->way.base_folder);
+	close_file(&(*finder)->above.folder);
+	close_file(&(*finder)->above.base_folder);
 	close_file(&(*finder)->beyond.folder);
 	close_file(&(*finder)->beyond.base_folder);
 	free(*finder);
 }
 
-/* Make @fd, which this takes over, the last folder of @way, whose path already ends with it. */
-static bool add_step(struct way *way, int fd)
+/* Make @fd, which this takes over, the last folder of @above, whose path already ends with it. */
+static bool add_step(struct ancestors *above, int fd)
 {
 	__autoclose struct file folder = { NULL, fd };
 	struct brief_stat st;
 
-	close_file(&way->folder);
-	if (fd < 0 || !examine(fd, "", way->path, &st, &way->steps[way->depth]))
+	close_file(&above->folder);
+	if (fd < 0 || !examine(fd, "", above->path, &st, &above->steps[above->depth]))
 		return false;
 	if (!S_ISDIR(st.mode)) {
 		errno = S_ISLNK(st.mode) ? ELOOP : ENOTDIR;
 		return false;
 	}
-	if (!way->depth++ || st.attributes & IS_MOUNT_ROOT) {
-		way->base = strlen(way->path);
-		close_file(&way->base_folder);
-		way->base_folder.fd = fcntl(fd, F_DUPFD_CLOEXEC, 0);
-		if (way->base_folder.fd < 0)
+	if (!above->depth++ || st.attributes & IS_MOUNT_ROOT) {
+		above->base = strlen(above->path);
+		close_file(&above->base_folder);
+		above->base_folder.fd = fcntl(fd, F_DUPFD_CLOEXEC, 0);
+		if (above->base_folder.fd < 0)
 			return false;
 	}
-	way->folder = folder;
+	above->folder = folder;
 	folder = NO_FILE;
 	return true;
 }
@@ -125,42 +120,42 @@ static bool add_step(struct way *way, int fd)
  * Go to the folder of the real @path.  Its first @start bytes are the source's folder, or
  * one above it, which the user chose.  No link is followed below that.
  */
-static bool walk(const struct source *source, struct way *way, const char *path, size_t start)
+static bool walk(const struct source *source, struct ancestors *above, const char *path, size_t start)
 {
 	size_t len = strrchr(path, '/') + 1 - path;
 
-	if (way->folder.fd >= 0 && !strncmp(way->path, path, len) && !way->path[len])
+	if (above->folder.fd >= 0 && !strncmp(above->path, path, len) && !above->path[len])
 		return true;
-	way->depth = 0;
-	snprintf(way->path, sizeof(way->path), "%.*s", (int)start, path);
-	if (!add_step(way, source->real[start] ? open(way->path, O_PATH | O_CLOEXEC) :
+	above->depth = 0;
+	snprintf(above->path, sizeof(above->path), "%.*s", (int)start, path);
+	if (!add_step(above, source->real[start] ? open(above->path, O_PATH | O_CLOEXEC) :
 						 fcntl(source->top.fd, F_DUPFD_CLOEXEC, 0)))
 		return false;
 	while (start < len) {
 		size_t step = strcspn(path + start, "/");
 		int fd;
 
-		sprintf(way->path + start, "%.*s", (int)step, path + start);
-		fd = openat(way->folder.fd, way->path + start, O_PATH | O_NOFOLLOW | O_CLOEXEC);
+		sprintf(above->path + start, "%.*s", (int)step, path + start);
+		fd = openat(above->folder.fd, above->path + start, O_PATH | O_NOFOLLOW | O_CLOEXEC);
 		start += step + 1;
-		way->path[start - 1] = '/';
-		way->path[start] = 0;
-		if (!add_step(way, fd))
+		above->path[start - 1] = '/';
+		above->path[start] = 0;
+		if (!add_step(above, fd))
 			return false;
 	}
 	return true;
 }
 
-static bool look_at(struct finder *finder, struct way *way, const char *path, size_t start)
+static bool look_at(struct finder *finder, struct ancestors *above, const char *path, size_t start)
 {
 	const char *name = strrchr(path, '/') + 1;
 	struct brief_stat st;
 
-	if (!walk(finder->source, way, path, start) ||
-	    !examine(way->folder.fd, name, path, &st, &finder->rights))
+	if (!walk(finder->source, above, path, start) ||
+	    !examine(above->folder.fd, name, path, &st, &finder->rights))
 		return false;
 	snprintf(finder->name, sizeof(finder->name), "%s", name);
-	finder->actual = way;
+	finder->actual = above;
 	finder->size = st.size;
 	finder->is_mounted = st.attributes & IS_MOUNT_ROOT;
 	return true;
@@ -181,12 +176,9 @@ static size_t common_folder(const char *a, const char *b)
 static struct error *follow(struct finder *finder)
 {
 	char target[PATH_MAX];
-	struct error *error;
 	u32 owner;
 
-	error = resolve_link(finder, target, &owner);
-	if (error)
-		return error;
+	try(resolve_link(finder, target, &owner));
 	if (!look_at(finder, &finder->beyond, target, common_folder(finder->source->real, target)))
 		return fail_errno(EXIT_INVALID, "%s is a link to %s", finder->shown_name, target);
 	if (!S_ISREG(finder->rights.mode))
@@ -209,7 +201,7 @@ struct error *find_file(struct finder *finder, const char *path)
 	errno = ENAMETOOLONG;
 	if (strlen(path) < PATH_MAX - sizeof(".b3tree")) {
 		snprintf(real, sizeof(real), "%s%s", source->real, path);
-		if (look_at(finder, &finder->way, real, strlen(source->real)))
+		if (look_at(finder, &finder->above, real, strlen(source->real)))
 			errno = 0;
 	}
 	if (errno == ELOOP)

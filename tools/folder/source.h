@@ -44,7 +44,7 @@ struct source {
 };
 
 /**
- * struct way - the folders on a path, from a base folder down
+ * struct ancestors - the folders on a path, from a base folder down
  * @path: the real path of the last, with a slash at the end
  * @folder: the last
  * @base: the length of @path up to the last mount point on the way, or else the base folder
@@ -52,7 +52,7 @@ struct source {
  * @depth: how many folders there are, with the base folder
  * @steps: the rights of each
  */
-struct way {
+struct ancestors {
 	char path[2 * PATH_MAX];
 	struct file folder, base_folder;
 	size_t base;
@@ -63,8 +63,8 @@ struct way {
 /**
  * struct finder - looks up files for one thread, and is quickest in sorted order
  * @source: where
- * @way: to the folder of the latest file
- * @beyond: if that file is a link, to the folder of its target
+ * @above: down to the folder of the latest file
+ * @beyond: if that file is a link, down to the folder of its target
  * @actual: whichever of those two has the regular file
  * @name: the regular file's name in that folder
  * @shown_name: the latest file, for messages
@@ -74,8 +74,8 @@ struct way {
  */
 struct finder {
 	const struct source *source;
-	struct way way, beyond;
-	const struct way *actual;
+	struct ancestors above, beyond;
+	const struct ancestors *actual;
 	char name[NAME_MAX + 1], shown_name[2 * PATH_MAX];
 	struct rights rights;
 	u64 size;
@@ -86,7 +86,6 @@ struct finder {
 struct error *open_source(struct source *source, const char *name);
 void close_source(struct source *source);
 
-/* Return NULL if there is no memory. */
 struct finder *new_finder(const struct source *source);
 void free_finder(struct finder **finder);
 /* On a finder's pointer: free it at the end of its scope. */

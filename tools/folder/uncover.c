@@ -6,12 +6,13 @@
  * verify such a folder means the backing files.
  */
 
-#include <mntent.h>
 #include <sched.h>
 #include <sys/mount.h>
+#include <sys/vfs.h>
 #include <unistd.h>
 
 #include "folder/folder.h"
+#include "mount/verified.h"
 
 static bool lies_in(const char *path, const char *dir)
 {
@@ -20,37 +21,50 @@ static bool lies_in(const char *path, const char *dir)
 	return !strncmp(path, dir, len) && (!path[len] || path[len] == '/');
 }
 
-/* Return the mount point, which the caller frees, and get the mount's @digest.  Or return NULL. */
-static char *find_cover(const char *path, char digest[DIGEST_HEX_SIZE])
-{
-	FILE *mounts = setmntent("/proc/self/mounts", "re");
-	const struct mntent *entry;
-	char *dir = NULL;
+/**
+ * struct cover - the search for a mount that covers its own source
+ * @folder: gets the mount's digest, if @path is that source
+ * @path: a real path that the mount must cover
+ * @dir: receives the mount point, which the caller frees
+ */
+struct cover {
+	struct folder *folder;
+	const char *path;
+	char *dir;
+};
 
-	while (mounts && (entry = getmntent(mounts))) {
-		if (!lies_in(path, entry->mnt_dir))
-			continue;
-		/* A later mount hides an earlier one. */
-		free(dir);
-		dir = NULL;
-		if (!strcmp(entry->mnt_type, FILES_TYPE) &&
-		    !strncmp(entry->mnt_fsname, FILES_LABEL, strlen(FILES_LABEL)) &&
-		    lies_in(entry->mnt_fsname + strlen(FILES_LABEL), entry->mnt_dir)) {
-			dir = strdup(entry->mnt_dir);
-			if (!strcmp(entry->mnt_fsname + strlen(FILES_LABEL), path))
-				sscanf(hasmntopt(entry, "digest") ?: "", "digest=%64[0-9a-f]", digest);
-		}
-	}
-	if (mounts)
-		endmntent(mounts);
-	return dir;
+static struct error *note_cover(void *arg, const char *dir, const struct mount_entry *entry)
+{
+	const char *source = entry->source + strlen(FILES_LABEL);
+	struct cover *cover = arg;
+
+	if (!lies_in(cover->path, dir))
+		return NULL;
+	/* A later mount hides an earlier one. */
+	free(cover->dir);
+	cover->dir = NULL;
+	if (strcmp(entry->type, FILES_TYPE) ||
+	    strncmp(entry->source, FILES_LABEL, strlen(FILES_LABEL)) || !lies_in(source, dir))
+		return NULL;
+	cover->dir = xstrdup(dir);
+	if (!strcmp(source, cover->path))
+		memcpy(cover->folder->covering_digest, entry->digest, DIGEST_HEX_SIZE);
+	return NULL;
 }
 
-struct error *files_uncover(struct files *files, const char *name)
+struct error *folder_uncover(struct folder *folder, const char *name)
 {
-	__autofree char *path = realpath(name, NULL), *here = getcwd(NULL, 0);
-	__autofree char *dir = path ? find_cover(path, files->covering_digest) : NULL;
+	__autofree char *path = realpath(name, NULL), *here = getcwd(NULL, 0), *dir = NULL;
+	struct cover cover = { folder, path };
+	struct statfs fs;
 
+	if (!path || statfs(path, &fs) || fs.f_type != BLAKE3FS_MAGIC)
+		return NULL;
+	if (OFFLINE)
+		return fail(EXIT_INVALID, "%s is a verified mount, and a build with OFFLINE=1 %s", name,
+			    "can't look beneath one");
+	try(mount_for_each(note_cover, &cover));
+	dir = cover.dir;
 	if (!dir)
 		return NULL;
 	if (unshare(CLONE_NEWNS))
@@ -61,5 +75,5 @@ struct error *files_uncover(struct files *files, const char *name)
 	    (here && lies_in(here, dir) && chdir(here)))
 		return fail_errno(EXIT_INVALID, "can't look beneath the mount on %s", dir);
 	/* There may be another beneath it. */
-	return files_uncover(files, name);
+	return folder_uncover(folder, name);
 }

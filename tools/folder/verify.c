@@ -3,48 +3,41 @@
 
 #include "folder/folder.h"
 
-static struct error *verify_file(const struct files *files, struct finder *finder, u8 *buffer,
-				 const struct listed *listed)
+static struct error *verify_file(const struct folder *folder, struct finder *finder, u8 *buffer,
+				 const struct listed *file)
 {
-	__autoclose struct file file = NO_FILE;
-	struct error *error = find_file(finder, listed->path) ?: open_found(finder, &file);
+	__cleanup(close_tree) struct tree tree = new_tree(folder->observer, &file_words);
 	u8 real[BLAKE3_DIGEST_SIZE];
-	struct image image;
 
-	if (error)
-		return error;
-	files_as_image(files, &file, finder->size, &image);
-	memcpy(image.digest, listed->digest, sizeof(image.digest));
+	try(folder_open_file(finder, file, &tree));
+	/* A mount builds a tree that is missing or stale, and a file is no worse for that. */
 	if (finder->size > BLAKE3FS_SMALL_SIZE)
-		error = image_verify(&image);
-	else
-		error = files_hash_small(&image.data, buffer, real) ?:
-			image_require_digest(&image, real);
-	image_release(&image);
-	return error;
+		return tree_verify(&tree, store_find_tree(&folder->store, &tree));
+	try(hash_small_file(&tree.data, buffer, real));
+	return tree_require_digest(&tree, real);
 }
 
-struct error *files_verify(struct files *files)
+struct error *folder_verify(struct folder *folder)
 {
-	__autofree void *buffer = allocate(BLAKE3FS_SMALL_SIZE + 1);
+	__autofree void *buffer = xmalloc_aligned(BLAKE3FS_SMALL_SIZE + 1);
 
-	__autofinder struct finder *finder = new_finder(&files->source);
+	__autofinder struct finder *finder = new_finder(&folder->source);
 	size_t failed = 0;
 	bool hashed;
-	struct error *error = finder && buffer ? files_find_list(files, false, &hashed) :
-						 error_of(ENOMEM);
 
-	if (error || hashed)
-		return error;
-	if (files->source.single)
-		return verify_file(files, finder, buffer, files->list);
-	for (size_t i = 0; i < files->count; i++) {
-		error = verify_file(files, finder, buffer, &files->list[i]);
+	try(folder_find_list(folder, false, &hashed));
+	if (hashed)
+		return NULL;
+	if (folder->source.single)
+		return verify_file(folder, finder, buffer, folder->files);
+	for (size_t i = 0; i < folder->count; i++) {
+		struct error *error = verify_file(folder, finder, buffer, &folder->files[i]);
+
 		if (error) {
-			files->observer->notice(error);
+			folder->observer->notice(error);
 			failed++;
 		}
 	}
-	return failed ? fail(EXIT_CORRUPT, "%s: %zu of %zu files did not pass", files->source.name,
-			     failed, files->count) : NULL;
+	return failed ? fail(EXIT_CORRUPT, "%s: %zu of %zu files did not pass", folder->source.name,
+			     failed, folder->count) : NULL;
 }

@@ -11,72 +11,42 @@
 #include "image/mount.h"
 #include "image/share.h"
 #include "mount/lock.h"
+#include "mount/verified.h"
 
 /* This has umount(8) run umount.blake3. */
 #define HELPER_OPTION	"helper=blake3"
 
-/* Fill in all of @wish but the files. */
-static struct error *make_wish(struct wish *wish, const struct image *image,
+/* Fill in all of @spec but the files. */
+static struct error *make_spec(struct device_spec *spec, const struct image *image,
 			       struct image_policy *policy, const struct image_mount *mount)
 {
-	struct error *error = image_load_policy(policy);
-
-	*wish = (struct wish){
+	try(image_load_policy(policy));
+	*spec = (struct device_spec){
 		.label.partition = mount->partition,
 		.label.is_shared = true,
 		.label.signature = policy->signature,
 		.policy = policy,
 	};
-	format_hex(wish->label.digest, image->digest, sizeof(image->digest));
-	return error ?: mount_superblock_options(&mount->point, &wish->label.options);
+	format_hex(spec->label.digest, image->tree.digest, sizeof(image->tree.digest));
+	return mount_superblock_options(&mount->point, &spec->label.options);
 }
 
-/* Return false unless @dir shows an image. */
-static bool find_mounted(const char *dir, struct mount_entry *entry, struct mapped_identity *top,
-			 struct image_label *label)
+/* Fail unless the image's mount that is there, as @entry, meets the request. */
+static struct error *check_mounted(const struct image *image, struct device_spec spec,
+				   const struct image_mount *mount, const struct mount_entry *entry)
 {
-	return mount_find(dir, entry) && mapper_identify(entry->device, top) &&
-	       image_read_label(top->uuid, label);
-}
-
-bool image_is_mounted_on(const char *dir)
-{
-	struct mapped_identity top;
-	struct mount_entry entry;
-	struct image_label label;
-
-	return find_mounted(dir, &entry, &top, &label);
-}
-
-/* Set @is_there if the folder shows an image, and then fail unless that meets the request. */
-static struct error *check_mounted(const struct image *image, struct wish wish,
-				   const struct image_mount *mount, bool *is_there)
-{
-	const char *dir = mount->point.dir, *difference;
-	struct mapped_identity top;
-	struct mount_entry entry;
-	struct image_label label;
+	struct mapped_identity top = {};
 	struct stat data, tree;
 
-	*is_there = find_mounted(dir, &entry, &top, &label);
-	if (!*is_there && mount_find(dir, &entry) && !strcmp(entry.type, FILES_TYPE))
-		return mount_refuse_cover(dir, "verified files");
-	if (!*is_there)
-		return NULL;
 	/* A mount outlives the name of its image.  A tree that nobody named may be any. */
 	if (!stat(mount->name, &data))
-		wish.data = &data;
+		spec.data = &data;
 	if (image->named_tree && stat(image->named_tree, &tree))
 		return fail_errno(EXIT_INVALID, "%s", image->named_tree);
 	if (image->named_tree)
-		wish.tree = &tree;
-
-	difference = device_difference(&top, &wish) ?: mount_difference(&entry, &mount->point);
-	if (difference)
-		return mount_refuse_cover(dir, difference);
-	if (!mount->may_be_there)
-		return fail(EXIT_BUSY, "%s is already mounted on %s", mount->name, dir);
-	return NULL;
+		spec.tree = &tree;
+	mapper_identify(entry->device, &top);
+	return mount_accept_own(mount->name, entry, &mount->point, device_difference(&top, &spec));
 }
 
 struct error *image_remount(const struct image *image, struct image_policy *policy,
@@ -86,16 +56,15 @@ struct error *image_remount(const struct image *image, struct image_policy *poli
 	struct mapped_identity top;
 	struct mount_entry entry;
 	struct image_label label;
-	struct wish wish;
-	struct error *error = make_wish(&wish, image, policy, mount);
+	struct device_spec spec;
 
-	if (error)
-		return error;
-	if (!find_mounted(dir, &entry, &top, &label) || strcmp(label.digest, wish.label.digest))
+	try(make_spec(&spec, image, policy, mount));
+	if (!mount_find(dir, &entry) || !mapper_identify(entry.device, &top) ||
+	    !image_read_label(top.uuid, &label) || strcmp(label.digest, spec.label.digest))
 		return fail(EXIT_INVALID, "no image with that digest is mounted on %s", dir);
 	/* The options are what a remount can change.  The table stays. */
-	wish.label.options = label.options;
-	difference = device_difference(&top, &wish);
+	spec.label.options = label.options;
+	difference = device_difference(&top, &spec);
 	if (difference)
 		return mount_refuse_cover(dir, difference);
 	return mount_call("the image again", NULL, &mount->point, HELPER_OPTION);
@@ -122,7 +91,7 @@ static struct error *explain_failure(const struct file *device, const struct fil
 	if (error->number == EEXIST && !strcmp(type, "btrfs"))
 		return with_advice(error, "This kernel mounts a btrfs from one device at a time: give the same file and options as the mount that is there.");
 	free_error(file_size(device, &size, EXIT_DEVICE));
-	if (size % IMAGE_BLOCK_SIZE && !strcmp(type, "squashfs"))
+	if (size % TREE_BLOCK_SIZE && !strcmp(type, "squashfs"))
 		return with_advice(error, IMAGE_PADDING_ADVICE);
 	if (error->number == EINVAL)
 		return with_advice(error, "The kernel's log, which dmesg prints, names an option that it refused.");
@@ -134,10 +103,9 @@ static struct error *mount_layer(const struct layer *top, const struct image_mou
 	struct mount_request request = mount->point;
 	char node[MAPPER_NODE_SIZE];
 	struct file_system found;
-	struct error *error = find_file_system(&top->file, request.type, &found);
+	struct error *error;
 
-	if (error)
-		return error;
+	try(find_file_system(&top->file, request.type, &found));
 	request.type = found.type;
 	/* XFS refuses a UUID that is mounted from another device, as a copy of the image has it. */
 	error = mount_call(mount->name, mapper_node(node, top->id.number), &request,
@@ -155,11 +123,11 @@ static bool has_met_corruption(const struct layer *disk)
 }
 
 /* Mount the device that get_disk() or get_partition() gives for @skip.  Say if that @is_new. */
-static struct error *try_device(const struct image *image, const struct wish *wish,
+static struct error *try_device(const struct image *image, const struct device_spec *spec,
 				const struct image_mount *mount, unsigned int skip, bool *is_new)
 {
 	struct layer disk = NO_LAYER, part = NO_LAYER, *top = mount->partition ? &part : &disk;
-	struct wish whole = *wish;
+	struct device_spec whole = *spec;
 	struct error *error;
 	bool was_corrupted;
 
@@ -170,8 +138,9 @@ static struct error *try_device(const struct image *image, const struct wish *wi
 	error = get_disk(image, &whole, mount->partition ? 0 : skip, &disk);
 	was_corrupted = !disk.is_new && has_met_corruption(&disk);
 	if (!error && mount->partition)
-		error = get_partition(&disk, wish, skip, &part);
-	error = error ?: mount_layer(top, mount);
+		error = get_partition(&disk, spec, skip, &part);
+	if (!error)
+		error = mount_layer(top, mount);
 	*is_new = top->is_new || top->file.fd < 0;
 	if (!error) {
 		close_file(&part.file);
@@ -190,28 +159,26 @@ static struct error *try_device(const struct image *image, const struct wish *wi
 	return error;
 }
 
-static struct error *mount_anew(struct image *image, struct wish wish,
+static struct error *mount_anew(struct image *image, struct device_spec spec,
 				const struct image_mount *mount)
 {
 	__autoclose struct file lock = NO_FILE;
 	struct stat data, tree;
 	struct error *error;
 
-	take_lock(&lock, wish.label.digest);
-	remove_leftovers(wish.label.digest);
-	error = image_prepare(image);
-	if (error)
-		return error;
-	if (fstat(image->data.fd, &data) || fstat(image->tree.fd, &tree))
+	take_lock(&lock, spec.label.digest);
+	remove_leftovers(spec.label.digest);
+	try(image_prepare(image));
+	if (fstat(image->tree.data.fd, &data) || fstat(image->tree.file.fd, &tree))
 		return fail_errno(EXIT_INVALID, "%s", mount->name);
-	wish.data = &data;
-	wish.tree = &tree;
+	spec.data = &data;
+	spec.tree = &tree;
 
 	/* The kernel calls a device busy if it is mounted as another type, in any namespace. */
 	for (unsigned int skip = 0; ; skip++) {
 		bool is_new;
 
-		error = try_device(image, &wish, mount, skip, &is_new);
+		error = try_device(image, &spec, mount, skip, &is_new);
 		if (!error || is_new || error->number != EBUSY)
 			return error;
 		free_error(error);
@@ -222,13 +189,15 @@ struct error *image_mount(struct image *image, struct image_policy *policy,
 			  const struct image_mount *mount)
 {
 	__autoclose struct file lock = NO_FILE;
-	bool is_there = false;
-	struct error *error;
-	struct wish wish;
+	struct mount_entry entry;
+	struct device_spec spec;
+	bool is_there;
 
-	error = mount_lock_point(mount->point.dir, &lock) ?: make_wish(&wish, image, policy, mount) ?:
-		check_mounted(image, wish, mount, &is_there);
-	if (error || is_there)
-		return error;
-	return image_open_data(image, mount->name) ?: mount_anew(image, wish, mount);
+	try(mount_lock_point(mount->point.dir, &lock));
+	try(make_spec(&spec, image, policy, mount));
+	try(mount_find_own(mount->point.dir, IMAGE_MOUNT, &entry, &is_there));
+	if (is_there)
+		return check_mounted(image, spec, mount, &entry);
+	try(image_open_data(image, mount->name));
+	return mount_anew(image, spec, mount);
 }

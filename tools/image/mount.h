@@ -11,13 +11,11 @@
  * @name: the image's path
  * @partition: its number, or 0 for the whole image
  * @point: where and how
- * @may_be_there: succeed if such a mount is there already
  */
 struct image_mount {
 	const char *name;
 	unsigned int partition;
 	struct mount_request point;
-	bool may_be_there;
 };
 
 /*
@@ -26,7 +24,6 @@ struct image_mount {
  */
 struct error *image_mount(struct image *image, struct image_policy *policy,
 			  const struct image_mount *mount);
-bool image_is_mounted_on(const char *dir);
 /* Change the options of a mount that is there. */
 struct error *image_remount(const struct image *image, struct image_policy *policy,
 			    const struct image_mount *mount);

@@ -7,8 +7,6 @@
  * loop devices the files, and its UUID the rest.
  */
 
-#include <sys/sysmacros.h>
-
 #include "device/block.h"
 #include "device/loop.h"
 #include "image/share.h"
@@ -16,24 +14,20 @@
 
 #define NAME_PREFIX	"blake3-"
 
-const char *device_difference(const struct mapped_identity *top, const struct wish *wish)
+const char *device_difference(const struct mapped_identity *top, const struct device_spec *spec)
 {
-	const struct image_policy *policy = wish->policy;
+	const struct image_policy *policy = spec->policy;
 	struct mapped_identity disk;
 	struct image_status status;
 	struct image_label label;
-	struct error *error;
 
-	if (!image_read_label(top->uuid, &label) || strcmp(label.digest, wish->label.digest))
+	if (!image_read_label(top->uuid, &label) || strcmp(label.digest, spec->label.digest))
 		return "another digest";
-	if (label.partition != wish->label.partition)
+	if (label.partition != spec->label.partition)
 		return "another partition";
-	error = find_disk(top, &disk) ? image_get_status(disk.name, &status) : error_of(ENXIO);
-	if (error) {
-		free_error(error);
+	if (!find_disk(top, &disk) || !succeeds(image_get_status(disk.name, &status)))
 		return "a table that can't be read";
-	}
-	if (strcmp(status.digest, wish->label.digest))
+	if (strcmp(status.digest, spec->label.digest))
 		return "another digest";
 	for (int id = 0; id < IMAGE_OPTIONS; id++) {
 		if (!image_options[id].word || status.has[id] == !!policy->given[id])
@@ -42,16 +36,16 @@ const char *device_difference(const struct mapped_identity *top, const struct wi
 			return status.has[id] ? "a signature" : "no signature";
 		return "another policy on corruption";
 	}
-	if (wish->data && !device_shows(status.data, wish->data))
+	if (spec->data && !device_shows(status.data, spec->data))
 		return "another file as its image";
-	if (wish->tree && !device_shows(status.tree, wish->tree))
+	if (spec->tree && !device_shows(status.tree, spec->tree))
 		return "another tree";
 	/* "image open" records no more than that. */
 	if (!label.is_shared)
 		return NULL;
-	if (label.signature != wish->label.signature)
+	if (label.signature != spec->label.signature)
 		return "another signature";
-	return label.options != wish->label.options ? "other file system options" : NULL;
+	return label.options != spec->label.options ? "other file system options" : NULL;
 }
 
 static bool lies_on(const struct mapped_identity *part, const struct layer *disk)
@@ -62,43 +56,43 @@ static bool lies_on(const struct mapped_identity *part, const struct layer *disk
 }
 
 /* If there is no device to share, @layer stays closed.  A partition must lie on @disk. */
-static struct error *hold_shared(const struct wish *wish, const struct layer *disk,
+static struct error *hold_shared(const struct device_spec *spec, const struct layer *disk,
 				 unsigned int skip, struct layer *layer)
 {
 	__autofree struct mapped_identity *list = NULL;
 	size_t count;
-	struct error *error = mapper_list(NAME_PREFIX, &list, &count);
 
 	*layer = NO_LAYER;
-	for (size_t i = 0; !error && i < count; i++) {
+	try(mapper_list(NAME_PREFIX, &list, &count));
+	for (size_t i = 0; i < count; i++) {
 		struct image_label label;
 
 		if (!list[i].is_ready || !image_read_label(list[i].uuid, &label) ||
-		    !label.is_shared || strcmp(label.digest, wish->label.digest))
+		    !label.is_shared || strcmp(label.digest, spec->label.digest))
 			continue;
 		layer->id = list[i];
 		/* Until it is held, it may go.  So the check comes second. */
 		free_error(mapper_hold(&layer->id, &layer->file));
-		if (layer->file.fd >= 0 && !device_difference(&layer->id, wish) &&
+		if (layer->file.fd >= 0 && !device_difference(&layer->id, spec) &&
 		    (!disk || lies_on(&layer->id, disk)) && !skip--)
 			break;
 		close_file(&layer->file);
 	}
-	return error;
+	return NULL;
 }
 
-struct error *get_disk(const struct image *image, const struct wish *wish, unsigned int skip,
+struct error *get_disk(const struct image *image, const struct device_spec *spec, unsigned int skip,
 		       struct layer *disk)
 {
 	char name[MAPPER_NAME_SIZE], hex[RANDOM_HEX_SIZE];
-	struct error *error = hold_shared(wish, NULL, skip, disk);
+	struct error *error = hold_shared(spec, NULL, skip, disk);
 
 	if (!error && disk->file.fd < 0) {
 		snprintf(name, sizeof(name), NAME_PREFIX "%s", random_hex(hex));
 		disk->is_new = true;
-		error = image_map(image, name, wish->policy, &wish->label, &disk->id, &disk->file);
+		error = image_map(image, name, spec->policy, &spec->label, &disk->id, &disk->file);
 	}
-	disk->file.name = image->data.name;
+	disk->file.name = image->tree.data.name;
 	return error;
 }
 
@@ -118,28 +112,27 @@ static struct error *map_partition(const struct layer *disk, const struct image_
 		.table = table,
 		.explain = explain_refusal,
 	};
+	char number[DEVICE_TEXT_SIZE];
 	struct range range;
-	struct error *error = find_partition(&disk->file, label->partition, &range);
 
-	if (error)
-		return error;
+	try(find_partition(&disk->file, label->partition, &range));
 	/* One partition of one disk has a device for each set of options. */
 	snprintf(name, sizeof(name), NAME_PREFIX "%sp%u", random_hex(hex), label->partition);
-	snprintf(table, sizeof(table), "%u:%u %" PRIu64, major(disk->id.number),
-		 minor(disk->id.number), range.start / 512);
+	snprintf(table, sizeof(table), "%s %" PRIu64, format_device(number, disk->id.number),
+		 range.start / 512);
 	image_make_uuid(uuid, label);
 	device.size = range.end - range.start;
 	part->is_new = true;
 	return mapper_create_held(&device, &part->id, &part->file);
 }
 
-struct error *get_partition(const struct layer *disk, const struct wish *wish, unsigned int skip,
+struct error *get_partition(const struct layer *disk, const struct device_spec *spec, unsigned int skip,
 			    struct layer *part)
 {
-	struct error *error = hold_shared(wish, disk, skip, part);
+	struct error *error = hold_shared(spec, disk, skip, part);
 
 	if (!error && part->file.fd < 0)
-		error = map_partition(disk, &wish->label, part);
+		error = map_partition(disk, &spec->label, part);
 	part->file.name = disk->file.name;
 	return error;
 }

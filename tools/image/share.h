@@ -27,28 +27,28 @@ struct layer {
 #define NO_LAYER	((struct layer){ .file = NO_FILE })
 
 /**
- * struct wish - what a device must be like to serve a mount
+ * struct device_spec - what a device must be like to serve a mount
  * @label: what its UUID must say
  * @policy: that of dm-blake3
  * @data: the image, or NULL if any will do
  * @tree: the tree, or NULL if any will do
  */
-struct wish {
+struct device_spec {
 	struct image_label label;
 	const struct image_policy *policy;
 	const struct stat *data, *tree;
 };
 
-/* Say how @top and the devices under it fall short of @wish, or return NULL. */
-const char *device_difference(const struct mapped_identity *top, const struct wish *wish);
+/* Say how @top and the devices under it fall short of @spec, or return NULL. */
+const char *device_difference(const struct mapped_identity *top, const struct device_spec *spec);
 
 /*
  * Each of these needs the digest's lock.  The first two hold a device that meets
- * @wish.  They pass over the first @skip of those that exist, and make one if none is left.
+ * @spec.  They pass over the first @skip of those that exist, and make one if none is left.
  */
-struct error *get_disk(const struct image *image, const struct wish *wish, unsigned int skip,
+struct error *get_disk(const struct image *image, const struct device_spec *spec, unsigned int skip,
 		       struct layer *disk);
-struct error *get_partition(const struct layer *disk, const struct wish *wish, unsigned int skip,
+struct error *get_partition(const struct layer *disk, const struct device_spec *spec, unsigned int skip,
 			    struct layer *part);
 /* Remove what mounts of any image left when they were killed.  @locked is our lock's digest. */
 void remove_leftovers(const char *locked);

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* Having the kernel serve an image */
 
-#include <sys/sysmacros.h>
 #include <unistd.h>
 
 #include "device/block.h"
@@ -11,12 +10,13 @@
 #include "image/target.h"
 #include "kernel/kernel.h"
 #include "mount/lock.h"
+#include "mount/verified.h"
 
 /* BLAKE3-<digest>-<partition>-[s<signature>o<options>-]<random> */
 void image_make_uuid(char uuid[MAPPER_UUID_SIZE], const struct image_label *label)
 {
 	char hex[RANDOM_HEX_SIZE];
-	int len = sprintf(uuid, "BLAKE3-%s-%u-", label->digest, label->partition);
+	int len = sprintf(uuid, IMAGE_UUID_PREFIX "%s-%u-", label->digest, label->partition);
 
 	if (label->is_shared)
 		len += sprintf(uuid + len, "s%016" PRIx64 "o%016" PRIx64 "-", label->signature,
@@ -26,8 +26,8 @@ void image_make_uuid(char uuid[MAPPER_UUID_SIZE], const struct image_label *labe
 
 bool image_read_label(const char *uuid, struct image_label *label)
 {
-	int fields = sscanf(uuid, "BLAKE3-%64[0-9a-f]-%u-s%16" SCNx64 "o%16" SCNx64, label->digest,
-			    &label->partition, &label->signature, &label->options);
+	int fields = sscanf(uuid, IMAGE_UUID_PREFIX "%64[0-9a-f]-%u-s%16" SCNx64 "o%16" SCNx64,
+			    label->digest, &label->partition, &label->signature, &label->options);
 
 	label->is_shared = fields == 4;
 	return fields >= 2;
@@ -37,21 +37,14 @@ bool find_disk(const struct mapped_identity *top, struct mapped_identity *disk)
 {
 	struct mapped_state state;
 	struct image_label label;
-	unsigned int high, low;
-	struct error *error;
 
 	if (!image_read_label(top->uuid, &label))
 		return false;
 	*disk = *top;
 	if (!label.partition)
 		return true;
-	error = mapper_describe(top->name, "linear", &state);
-	if (error) {
-		free_error(error);
-		return false;
-	}
-	return sscanf(state.table, "%u:%u", &high, &low) == 2 &&
-	       mapper_identify(makedev(high, low), disk);
+	return succeeds(mapper_describe(top->name, "linear", &state)) &&
+	       mapper_identify(parse_device(state.table), disk);
 }
 
 /* The name of the dm-blake3 device that a user means, who may have named a partition's mount */
@@ -91,9 +84,9 @@ static struct error *require_sectors(const struct file *file, u64 size)
 {
 	unsigned int sector = sector_size(file);
 
-	if (sector > IMAGE_BLOCK_SIZE)
+	if (sector > TREE_BLOCK_SIZE)
 		return fail(EXIT_INVALID, "the sectors of %s are too large: %u bytes, not up to %u",
-			    file->name, sector, IMAGE_BLOCK_SIZE);
+			    file->name, sector, TREE_BLOCK_SIZE);
 	if (size % sector)
 		return fail(EXIT_INVALID, "the sectors of %s are too large: %" PRIu64
 			    " bytes are no multiple of %u", file->name, size, sector);
@@ -103,15 +96,15 @@ static struct error *require_sectors(const struct file *file, u64 size)
 /* Which of the two the target must read into pages of its own, and copy before the check */
 static const char *what_to_copy(const struct image *image)
 {
-	if (may_keep_pages(&image->data))
-		return may_keep_pages(&image->tree) ? "both" : "data";
-	return may_keep_pages(&image->tree) ? "tree" : "none";
+	if (may_keep_pages(&image->tree.data))
+		return may_keep_pages(&image->tree.file) ? "both" : "data";
+	return may_keep_pages(&image->tree.file) ? "tree" : "none";
 }
 
 static void make_table(char table[MAPPER_TEXT_SIZE], const struct image *image, dev_t data,
 		       dev_t tree, const struct image_policy *policy)
 {
-	char hex[DIGEST_HEX_SIZE], words[256] = "";
+	char data_text[DEVICE_TEXT_SIZE], tree_text[DEVICE_TEXT_SIZE], words[256] = "";
 	int count = 0, len = 0;
 
 	for (int id = 0; id < IMAGE_OPTIONS; id++) {
@@ -124,33 +117,33 @@ static void make_table(char table[MAPPER_TEXT_SIZE], const struct image *image, 
 				option->value ? " " MAPPER_SIGNATURE_KEY : "");
 		count += option->value ? 2 : 1;
 	}
-	snprintf(table, MAPPER_TEXT_SIZE, "1 %u:%u %u:%u %u %s %d%s copy_before_check %s",
-		 major(data), minor(data), major(tree), minor(tree), TREE_START,
-		 format_hex(hex, image->digest, sizeof(image->digest)), count + 2, words,
-		 what_to_copy(image));
+	snprintf(table, MAPPER_TEXT_SIZE, "1 %s %s %u %s %d%s copy_before_check %s",
+		 format_device(data_text, data), format_device(tree_text, tree), TREE_START,
+		 digest_hex(image->tree.digest), count + 2, words, what_to_copy(image));
 }
 
 struct error *image_load_policy(struct image_policy *policy)
 {
 	u8 digest[BLAKE3_DIGEST_SIZE] = {};
-	struct error *error = NULL;
 
 	if (policy->given[OPTION_RESTART] && policy->given[OPTION_PANIC])
 		return fail(EXIT_INVALID, "choose one of restart-on- and panic-on-corruption");
 	if (policy->given[OPTION_SIGNATURE])
-		error = mapper_add_signature(policy->given[OPTION_SIGNATURE], digest);
+		try(mapper_add_signature(policy->given[OPTION_SIGNATURE], digest));
 	policy->signature = load_le64(digest);
-	return error;
+	return NULL;
 }
 
 struct error *image_prepare(struct image *image)
 {
 	const char *problem = interface_problem(IMAGE_MODULE);
+	const struct tree *tree = &image->tree;
 
 	if (problem)
-		return fail(EXIT_INVALID, "can't open %s: %s", image->data.name, problem);
-	return require_sectors(&image->data, image->shape.size) ?: image_prepare_tree(image) ?:
-	       require_sectors(&image->tree, tree_file_size(&image->shape));
+		return fail(EXIT_INVALID, "can't open %s: %s", tree->data.name, problem);
+	try(require_sectors(&tree->data, tree->shape.size));
+	try(image_prepare_tree(image));
+	return require_sectors(&tree->file, tree_file_size(&tree->shape));
 }
 
 struct error *image_map(const struct image *image, const char *name,
@@ -164,19 +157,15 @@ struct error *image_map(const struct image *image, const char *name,
 		.uuid = uuid,
 		.type = IMAGE_TARGET,
 		.table = table,
-		.size = image->shape.size,
+		.size = image->tree.shape.size,
 		.is_signed = policy->given[OPTION_SIGNATURE],
 		.explain = explain_refusal,
 	};
-	struct error *error;
 	dev_t data, tree;
 
 	/* The tree is small, and is read a block at a time, so it gains from the page cache. */
-	error = as_block_device(&image->data, LOOP_DIRECT, &data_loop, &data) ?:
-		as_block_device(&image->tree, LOOP_CACHED, &tree_loop, &tree);
-	if (error)
-		return error;
-
+	try(as_block_device(&image->tree.data, LOOP_DIRECT, &data_loop, &data));
+	try(as_block_device(&image->tree.file, LOOP_CACHED, &tree_loop, &tree));
 	image_make_uuid(uuid, label);
 	make_table(table, image, data, tree, policy);
 	return holder ? mapper_create_held(&device, made, holder) : mapper_create(&device);
@@ -186,15 +175,14 @@ struct error *image_open(struct image *image, const char *name, struct image_pol
 {
 	__autoclose struct file lock = NO_FILE;
 	struct image_label label = {};
-	struct error *error;
 
 	name = mapper_short_name(name);
 	/* What is quick to refuse comes first: the tree may take a read of the whole image. */
-	error = image_load_policy(policy) ?: mapper_require_unused(name);
-	if (error)
-		return error;
-	take_lock(&lock, format_hex(label.digest, image->digest, sizeof(image->digest)));
-	return image_prepare(image) ?: image_map(image, name, policy, &label, NULL, NULL);
+	try(image_load_policy(policy));
+	try(mapper_require_unused(name));
+	take_lock(&lock, format_hex(label.digest, image->tree.digest, BLAKE3_DIGEST_SIZE));
+	try(image_prepare(image));
+	return image_map(image, name, policy, &label, NULL, NULL);
 }
 
 struct error *image_close(const char *name, bool deferred)
@@ -208,19 +196,16 @@ struct error *image_get_status(const char *name, struct image_status *status)
 {
 	struct mapped_identity disk;
 	struct mapped_state state;
-	unsigned int numbers[4];
-	struct error *error = mapper_describe(disk_name(name, &disk), IMAGE_TARGET, &state);
+	char data[DEVICE_TEXT_SIZE], tree[DEVICE_TEXT_SIZE];
 
-	if (error)
-		return error;
+	try(mapper_describe(disk_name(name, &disk), IMAGE_TARGET, &state));
 	*status = (struct image_status){ .size = state.size, .corrupted = *state.status == 'C' };
 	memcpy(status->name, state.name, sizeof(status->name));
-	if (sscanf(state.table, "1 %u:%u %u:%u %" SCNu64 " %64s %*u %255[^\n]", &numbers[0],
-		   &numbers[1], &numbers[2], &numbers[3], &status->tree_start, status->digest,
-		   status->options) < 6)
+	if (sscanf(state.table, "1 %21s %21s %" SCNu64 " %64s %*u %255[^\n]", data, tree,
+		   &status->tree_start, status->digest, status->options) < 4)
 		return fail(EXIT_DEVICE, "the table of %s is of another version", name);
-	status->data = makedev(numbers[0], numbers[1]);
-	status->tree = makedev(numbers[2], numbers[3]);
+	status->data = parse_device(data);
+	status->tree = parse_device(tree);
 	for (int id = 0; id < IMAGE_OPTIONS; id++)
 		status->has[id] = image_options[id].word &&
 				  strstr(status->options, image_options[id].word);

@@ -66,6 +66,8 @@ bool find_disk(const struct mapped_identity *top, struct mapped_identity *disk);
 struct error *image_open(struct image *image, const char *name, struct image_policy *policy);
 struct error *image_close(const char *name, bool deferred);
 struct error *image_get_status(const char *name, struct image_status *status);
+/* scrub.c */
+struct error *image_scrub(const char *name, const struct observer *observer);
 
 /* The steps of image_open().  The first checks @policy, and hands its signature to the kernel. */
 struct error *image_load_policy(struct image_policy *policy);

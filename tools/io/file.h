@@ -32,6 +32,8 @@ static inline bool is_same_inode(const struct stat *a, const struct stat *b)
 	return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
 }
 
+#define ACL_NAME	"system.posix_acl_access"
+
 /* How much to copy from one file to another at once.  It is too much for a stack. */
 #define COPY_SIZE	(64 * 1024)
 

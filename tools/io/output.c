@@ -61,12 +61,11 @@ struct error *create_output_in(struct output *output, const struct file *folder,
 	return output->file.fd < 0 ? cannot_write(name) : NULL;
 }
 
-struct error *rename_output(struct output *output, const char *name)
+void rename_output(struct output *output, const char *name)
 {
 	output->file.name = name;
 	free(output->draft.name);
 	output->draft.name = xstrdup(last_part(name));
-	return NULL;
 }
 
 /* The kernel's rule for a folder such as /tmp, which reading a link would get around */
@@ -139,15 +138,14 @@ static struct error *share_descriptor(struct output *output, const char *name, i
 static void copy_access_and_acl(const struct file *file, const char *path, const struct stat *old)
 {
 	__autofree char *acl = xmalloc_aligned(MAX_ACL_SIZE);
-	static const char key[] = "system.posix_acl_access";
-	ssize_t len = getxattr(path, key, acl, MAX_ACL_SIZE);
+	ssize_t len = getxattr(path, ACL_NAME, acl, MAX_ACL_SIZE);
 	struct stat st;
 
 	/* It may have got one from its folder. */
-	fremovexattr(file->fd, key);
+	fremovexattr(file->fd, ACL_NAME);
 	copy_access(file, old, len > 0 ? 0707 : 0777);
 	if (len > 0 && !fstat(file->fd, &st) && st.st_gid == old->st_gid)
-		fsetxattr(file->fd, key, acl, len, 0);
+		fsetxattr(file->fd, ACL_NAME, acl, len, 0);
 }
 
 static struct error *create_file(struct output *output, const char *name, mode_t mode,

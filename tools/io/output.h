@@ -39,7 +39,7 @@ struct error *create_ordered_output(struct output *output, const char *name, mod
 struct error *create_output_in(struct output *output, const struct file *folder, const char *name,
 			       mode_t mode, const struct file *const *inputs);
 /* Give such an output another name in the same folder. */
-struct error *rename_output(struct output *output, const char *name);
+void rename_output(struct output *output, const char *name);
 /* Refuse two outputs that are bound for one name, which need not exist yet. */
 struct error *require_other_output(const struct output *output, const struct output *other);
 /* Refuse to write to @file if that would change one of @inputs. */

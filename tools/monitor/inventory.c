@@ -1,32 +1,21 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* Finding the verified mounts and the open images, and asking the kernel how they fare */
 
-#include <sys/sysmacros.h>
+#include <limits.h>
 #include <unistd.h>
 
 #include "device/block.h"
 #include "device/held.h"
-#include "folder/folder.h"
-#include "monitor/monitor.h"
 #include "kernel/kernel.h"
+#include "monitor/monitor.h"
+#include "mount/verified.h"
 
-static struct error *add_item(struct inventory *inventory, struct verified item, const char *dir,
-			    const char *source)
+static void add_item(struct inventory *inventory, struct verified item, const char *dir,
+		     const char *source)
 {
-	struct verified *items = reallocarray(inventory->items, inventory->count + 1, sizeof(item));
-
-	if (!items)
-		return error_of(ENOMEM);
-	inventory->items = items;
-	item.dir = dir ? strdup(dir) : NULL;
-	item.source = strdup(source);
-	if (item.source && (item.dir || !dir)) {
-		items[inventory->count++] = item;
-		return NULL;
-	}
-	free(item.dir);
-	free(item.source);
-	return error_of(ENOMEM);
+	item.dir = dir ? xstrdup(dir) : NULL;
+	item.source = xstrdup(source);
+	*append(inventory->items, inventory->count) = item;
 }
 
 static long long read_count(const char *device, const char *name)
@@ -37,29 +26,24 @@ static long long read_count(const char *device, const char *name)
 	return read_number(path, NO_COUNT);
 }
 
-static void format_number(char device[MAPPER_NAME_SIZE], dev_t number)
-{
-	snprintf(device, MAPPER_NAME_SIZE, "%u:%u", major(number), minor(number));
-}
-
-static struct error *add_files(struct inventory *inventory, const char *dir,
-			       const struct mount_entry *entry)
+static void add_files(struct inventory *inventory, const char *dir,
+		      const struct mount_entry *entry)
 {
 	size_t prefix = strncmp(entry->source, FILES_LABEL, strlen(FILES_LABEL)) ? 0 :
 			strlen(FILES_LABEL);
 	struct verified item = { .number = entry->number };
 
-	format_number(item.device, entry->number);
+	format_device(item.device, entry->number);
 	memcpy(item.digest, entry->digest, sizeof(item.digest));
 	item.corrupt = read_count(item.device, "corrupt");
 	item.retried = read_count(item.device, "retried");
 	item.unreadable = read_count(item.device, "unreadable");
 	item.corrupted = item.corrupt > 0;
-	return add_item(inventory, item, dir, entry->source + prefix);
+	add_item(inventory, item, dir, entry->source + prefix);
 }
 
-static struct error *add_image(struct inventory *inventory, const char *dir,
-			       const struct image_status *status)
+static void add_image(struct inventory *inventory, const char *dir,
+		      const struct image_status *status)
 {
 	struct verified item = {
 		.is_image = true, .corrupt = NO_COUNT, .retried = NO_COUNT, .unreadable = NO_COUNT
@@ -74,7 +58,7 @@ static struct error *add_image(struct inventory *inventory, const char *dir,
 		       &item.retried, &item.unreadable);
 	item.corrupted = status->corrupted || item.corrupt > 0;
 	name_device(status->data, source, sizeof(source));
-	return add_item(inventory, item, dir, source);
+	add_item(inventory, item, dir, source);
 }
 
 /**
@@ -99,15 +83,12 @@ static bool has_image(const struct inventory *inventory, const char *device)
 }
 
 /* A device of another type, or one that has just gone, is no error. */
-static struct error *add_if_image(struct inventory *inventory, const char *dir, const char *name)
+static void add_if_image(struct inventory *inventory, const char *dir, const char *name)
 {
 	struct image_status status;
-	struct error *error = image_get_status(name, &status);
 
-	if (!error)
-		return add_image(inventory, dir, &status);
-	free_error(error);
-	return NULL;
+	if (succeeds(image_get_status(name, &status)))
+		add_image(inventory, dir, &status);
 }
 
 static struct error *visit(void *arg, const char *dir, const struct mount_entry *entry)
@@ -115,10 +96,10 @@ static struct error *visit(void *arg, const char *dir, const struct mount_entry 
 	const struct survey *survey = arg;
 
 	if (!strcmp(entry->type, FILES_TYPE))
-		return add_files(survey->inventory, dir, entry);
+		add_files(survey->inventory, dir, entry);
 	for (size_t i = 0; i < survey->count; i++) {
 		if (survey->mapped[i].number == entry->device)
-			return add_if_image(survey->inventory, dir, survey->mapped[i].name);
+			add_if_image(survey->inventory, dir, survey->mapped[i].name);
 	}
 	return NULL;
 }
@@ -133,7 +114,7 @@ struct error *inventory_add_all(struct inventory *inventory)
 
 	for (size_t i = 0; !error && i < survey.count; i++) {
 		if (!has_image(inventory, survey.mapped[i].name))
-			error = add_if_image(inventory, NULL, survey.mapped[i].name);
+			add_if_image(inventory, NULL, survey.mapped[i].name);
 	}
 	free(survey.mapped);
 	if (error)
@@ -151,13 +132,12 @@ struct search {
 static struct error *add_if_numbered(void *arg, const char *dir, const struct mount_entry *entry)
 {
 	const struct search *search = arg;
-	char number[MAPPER_NAME_SIZE];
+	char number[DEVICE_TEXT_SIZE];
 
-	format_number(number, entry->number);
-	if (search->inventory->count > search->count_before || strcmp(entry->type, FILES_TYPE) ||
-	    strcmp(number, search->device))
-		return NULL;
-	return add_files(search->inventory, dir, entry);
+	if (search->inventory->count == search->count_before && !strcmp(entry->type, FILES_TYPE) &&
+	    !strcmp(format_device(number, entry->number), search->device))
+		add_files(search->inventory, dir, entry);
+	return NULL;
 }
 
 struct error *inventory_add(struct inventory *inventory, const char *name)
@@ -170,14 +150,15 @@ struct error *inventory_add(struct inventory *inventory, const char *name)
 	struct error *error;
 
 	if (is_mount && !strcmp(entry.type, FILES_TYPE))
-		return add_files(inventory, dir, &entry);
-	error = dir ? NULL : mount_for_each(add_if_numbered, &search);
-	if (error || inventory->count > search.count_before)
-		return error;
+		add_files(inventory, dir, &entry);
+	if (!dir)
+		try(mount_for_each(add_if_numbered, &search));
+	if (inventory->count > search.count_before)
+		return NULL;
 	error = image_get_status(is_mount ? dir : name, &status);
 	if (!error)
-		return add_image(inventory, is_mount ? dir : NULL, &status);
-	if (geteuid())
+		add_image(inventory, is_mount ? dir : NULL, &status);
+	if (!error || geteuid())
 		return error;
 	free_error(error);
 	return fail(EXIT_INVALID, "%s is neither a verified mount nor an open image", name);

@@ -12,10 +12,11 @@
  * @options: those of mount(8), or NULL.  It is read-only whatever they say.
  * @sloppy: let the file system ignore options that it does not know
  * @no_mtab: don't record the mount in /run/mount
+ * @may_be_there: succeed if such a mount is there already
  */
 struct mount_request {
 	const char *dir, *type, *options;
-	bool sloppy, no_mtab;
+	bool sloppy, no_mtab, may_be_there;
 };
 
 /* The file system of verified files */
@@ -69,8 +70,6 @@ typedef struct error *(*mount_visitor_t)(void *arg, const char *dir, const struc
 struct error *mount_for_each(mount_visitor_t visit, void *arg);
 /* Say how @entry's type or flags fall short of @request, or return NULL. */
 const char *mount_difference(const struct mount_entry *entry, const struct mount_request *request);
-/* The error for a mount that would cover one of ours, which has that @difference */
-struct error *mount_refuse_cover(const char *dir, const char *difference);
 
 /* call.c.  Get a fingerprint of those options that all mounts of a superblock have in common. */
 struct error *mount_superblock_options(const struct mount_request *request, u64 *tag);

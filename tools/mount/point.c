@@ -184,8 +184,3 @@ const char *mount_difference(const struct mount_entry *entry, const struct mount
 		return "only one of the folders";
 	return (wanted ^ entry->flags) & POINT_FLAGS ? "other mount options" : NULL;
 }
-
-struct error *mount_refuse_cover(const char *dir, const char *difference)
-{
-	return fail(EXIT_BUSY, "the mount that is on %s has %s: unmount it first", dir, difference);
-}

@@ -121,7 +121,7 @@ struct error *hash_folder(struct hasher *hasher, const char *folder, unsigned in
 	unsigned int most = threads ? min(threads, MAX_WORKERS) : pool_threads(MAX_WORKERS);
 	unsigned int workers = 1;
 
-	try(start_walk(&job->walk, folder));
+	start_walk(&job->walk, folder);
 	job->sink = sink;
 	job->arg = arg;
 	job->digest_size = hasher->size;

@@ -60,7 +60,7 @@ static struct error *enter(struct walk *walk, const char *folder)
 	return error;
 }
 
-struct error *start_walk(struct walk *walk, const char *folder)
+void start_walk(struct walk *walk, const char *folder)
 {
 	bool needs_slash = strchr(folder, 0)[-1] != '/';
 	struct stat st;
@@ -68,7 +68,6 @@ struct error *start_walk(struct walk *walk, const char *folder)
 	*walk = (struct walk){ .output = fstat(STDOUT_FILENO, &st) ? 0 : st.st_ino };
 	walk->top = strlen(folder) + needs_slash;
 	*append(walk->paths, walk->count) = join(folder, "", needs_slash);
-	return NULL;
 }
 
 char *next_path(struct walk *walk, struct error **error)

@@ -23,7 +23,7 @@ struct walk {
 	bool (*leave_out)(const char *path);
 };
 
-struct error *start_walk(struct walk *walk, const char *folder);
+void start_walk(struct walk *walk, const char *folder);
 /*
  * Return the next path, which the caller frees, or NULL at the end.  If it is that of a
  * folder that can't be read, set @error, whose message does not name it.

@@ -7,7 +7,7 @@
 
 #include "base/base.h"
 
-#define IMAGE_BLOCK_SIZE	BLAKE3_STORED_BLOCK_SIZE
+#define TREE_BLOCK_SIZE		BLAKE3_STORED_BLOCK_SIZE
 #define TREE_FANOUT		BLAKE3_STORED_FANOUT
 /* The block of a tree file that follows the header */
 #define TREE_START		1
@@ -24,12 +24,12 @@ static inline u64 tree_file_block(const struct blake3_stored *shape, unsigned in
 
 static inline u64 tree_file_size(const struct blake3_stored *shape)
 {
-	return (TREE_START + shape->tree_blocks) * IMAGE_BLOCK_SIZE;
+	return (TREE_START + shape->tree_blocks) * TREE_BLOCK_SIZE;
 }
 
 /* Get the @size of the data, and the digest that it claims.  Return NULL, or what is wrong. */
-const char *tree_parse_header(const u8 header[IMAGE_BLOCK_SIZE], u64 *size,
+const char *tree_parse_header(const u8 header[TREE_BLOCK_SIZE], u64 *size,
 			      u8 label[BLAKE3_DIGEST_SIZE]);
-void tree_make_header(u8 header[IMAGE_BLOCK_SIZE], u64 size, const u8 label[BLAKE3_DIGEST_SIZE]);
+void tree_make_header(u8 header[TREE_BLOCK_SIZE], u64 size, const u8 label[BLAKE3_DIGEST_SIZE]);
 
 #endif /* BLAKE3CTL_HEADER_H */

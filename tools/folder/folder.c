@@ -1,0 +1,53 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+/* Opening a folder, its store and its files */
+
+#include <unistd.h>
+
+#include "folder/folder.h"
+
+const struct tree_words file_words = {
+	.noun = "file",
+	.new_tree = "Once every file is intact, blake3ctl files seal makes it anew.",
+	.mend_data = "Put a good copy in the backing file's place.  If the mount covers that file, first unmount it in a shell from \"unshare --mount\".",
+	.mend_tree = "Once every file's data is intact, make the tree anew with: blake3ctl files seal SOURCE",
+};
+
+void folder_init(struct folder *folder, const struct observer *observer)
+{
+	*folder = (struct folder){
+		.observer = observer,
+		.source.top = NO_FILE,
+		.store = { observer, &folder->source.top },
+	};
+}
+
+struct error *folder_open(struct folder *folder, const char *name)
+{
+	try(open_source(&folder->source, name));
+	folder->store.top = folder->source.single ? NULL : folder->source.real;
+	/* The owner of a folder of files can replace the files themselves. */
+	folder->store.trusted_uid = folder->source.rights.uid;
+	return NULL;
+}
+
+void folder_release(struct folder *folder)
+{
+	folder_clear(folder);
+	close_source(&folder->source);
+}
+
+struct store *folder_store(struct folder *folder)
+{
+	folder->store.access = access_for(&folder->audience, &folder->source);
+	/* Whoever owns the folder can always list it, and a tree's name may be a digest. */
+	folder->store.is_secret = folder->audience.lacks_owner && !geteuid();
+	return &folder->store;
+}
+
+struct error *folder_open_file(struct finder *finder, const struct listed *file, struct tree *tree)
+{
+	try(find_file(finder, file->path));
+	blake3_stored_init(&tree->shape, finder->size);
+	memcpy(tree->digest, file->digest, sizeof(tree->digest));
+	return open_found(finder, &tree->data);
+}

@@ -1,0 +1,35 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
+/* What the files of store/ share */
+#ifndef BLAKE3CTL_PLACES_H
+#define BLAKE3CTL_PLACES_H
+
+#include "store/store.h"
+
+/**
+ * struct attempt - an attempt to write a file in one place
+ * @place: where
+ * @name: receives the file's name, which is freed afterwards
+ * @is_unfit: is set if the error is the place's fault, though its number does not say so
+ */
+struct attempt {
+	enum place place;
+	char *name;
+	bool is_unfit;
+};
+
+/* Write a file, or leave nothing there. */
+typedef struct error *attempt_t(struct store *store, struct attempt *attempt, void *arg);
+
+/* Try each place, until one takes the file.  A notice calls the file @what. */
+struct error *store_somewhere(struct store *store, const char *what, attempt_t *write, void *arg);
+/* The name of a file that its digest names: in TREES_NAME, if @place is BESIDE_DATA */
+char *name_by_digest(const struct store *store, enum place place,
+		     const u8 digest[BLAKE3_DIGEST_SIZE], const char *suffix);
+/* Open the file @name of @place.  Beside the data, it may be @in_trees, that is, in TREES_NAME. */
+struct error *open_stored(const struct store *store, enum place place, bool in_trees,
+			  const char *name, struct file *file);
+/* Start such a file, which only its owner can read, and make its folder if need be. */
+struct error *create_stored(struct store *store, enum place place, bool in_trees, const char *name,
+			    const struct file *input, struct output *output);
+
+#endif /* BLAKE3CTL_PLACES_H */

@@ -1,0 +1,37 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
+/* A whole checksum list in memory, so that the bytes that are parsed are those that were hashed */
+#ifndef BLAKE3CTL_LIST_H
+#define BLAKE3CTL_LIST_H
+
+#include "io/file.h"
+#include "sum/checklist.h"
+
+/* Enough for the most files of a mount, with paths of about 450 bytes */
+#define MAX_LIST_SIZE	(512 << 20)
+
+/**
+ * struct list - a list
+ * @name: for messages
+ * @text: its bytes, and a NUL
+ * @size: how many
+ * @digest: their BLAKE3 digest
+ */
+struct list {
+	char *name, *text;
+	size_t size;
+	u8 digest[BLAKE3_DIGEST_SIZE];
+};
+
+struct error *read_list(struct list *list, const struct file *file);
+void free_list(struct list *list);
+/* On a struct list variable: free it at the end of its scope. */
+#define __autolist	__cleanup(free_list)
+
+/* Gets a line that names a file, and its @number.  An error's message does not name the line. */
+typedef struct error *checksum_visitor_t(void *arg, struct checksum *entry, size_t number);
+
+/* Visit each line that has no tag, or a tag that starts with @hash. */
+struct error *for_each_checksum(const struct list *list, const char *hash,
+				checksum_visitor_t *visit, void *arg);
+
+#endif /* BLAKE3CTL_LIST_H */
