@@ -81,17 +81,24 @@ static ssize_t unreadable_show(struct kobject *kobj, struct kobj_attribute *attr
 			  atomic64_read(&container_of(kobj, struct b3fs, kobj)->unreadable));
 }
 
+static ssize_t digest_show(struct kobject *kobj, struct kobj_attribute *attr, char *page)
+{
+	return sysfs_emit(page, "%32phN\n", container_of(kobj, struct b3fs, kobj)->digest);
+}
+
 static ssize_t interface_show(struct kobject *kobj, struct kobj_attribute *attr, char *page)
 {
 	return sysfs_emit(page, "%d\n", BLAKE3FS_INTERFACE);
 }
 
 static struct kobj_attribute b3fs_attr_interface = __ATTR_RO(interface);
+static struct kobj_attribute b3fs_attr_digest = __ATTR_RO(digest);
 static struct kobj_attribute b3fs_attr_corrupt = __ATTR_RO(corrupt);
 static struct kobj_attribute b3fs_attr_retried = __ATTR_RO(retried);
 static struct kobj_attribute b3fs_attr_unreadable = __ATTR_RO(unreadable);
 static struct attribute *b3fs_attrs[] = {
-	&b3fs_attr_corrupt.attr, &b3fs_attr_retried.attr, &b3fs_attr_unreadable.attr, NULL
+	&b3fs_attr_digest.attr, &b3fs_attr_corrupt.attr, &b3fs_attr_retried.attr,
+	&b3fs_attr_unreadable.attr, NULL
 };
 ATTRIBUTE_GROUPS(b3fs);
 

@@ -22,7 +22,7 @@ sources := $(filter-out tools/merkle/block_hash.c,$(addprefix tools/,$(wildcard 
 	   $(BLOCK_HASH)
 
 ifeq ($(OFFLINE),1)
-online := device/% kernel/% mount/% cmd/%mount_helper.c sum/af_alg.c fsverity/ioctl.c \
+online := device/% kernel/% mount/% cmd/%mount_helper.c fsverity/ioctl.c \
 	  folder/entries.c folder/mount.c folder/scrub.c monitor/% \
 	  image/%mount.c image/scrub.c image/share.c image/target.c \
 	  verity/state.c verity/target.c

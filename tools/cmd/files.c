@@ -4,7 +4,7 @@
 #include "cmd/image.h"
 #include "folder/folder.h"
 
-enum { LIST = 1 << 10, OPTIONS = 1 << 11 };
+enum { LIST = 1 << 10, OPTIONS = 1 << 11, DIGEST = 1 << 12, STRICT = 1 << 13 };
 
 static const char about[] =
 "Check a folder of ordinary files against DIGEST: all at once with verify, or at every\n"
@@ -13,7 +13,11 @@ static const char about[] =
 "the folder itself. A plain umount undoes mount.\n";
 
 static const struct option_row options[] = {
-	HEADING("\nFor verify and mount:\n", 24),
+	HEADING("\nFor seal:\n", 24),
+	{ "digest", DIGEST, "DIGEST", "write nothing unless SOURCE has this digest" },
+	HEADING("For verify:\n", 24),
+	{ "strict", STRICT, NULL, "also fail on files that are not listed" },
+	HEADING("For verify and mount:\n", 24),
 	{ "list", LIST, "FILE", "use this list of checksums, whose b3sum is DIGEST" },
 	HEADING("For mount:\n", 24),
 	{ "options", OPTIONS, "LIST", "as for mount -o; it is always read-only" },
@@ -23,26 +27,29 @@ static const struct option_row options[] = {
 struct request {
 	struct folder folder;
 	struct mount_request point;
+	int given;
 };
 
 static void seal(void *arg, char **args)
 {
-	struct folder *folder = &((struct request *)arg)->folder;
+	struct request *request = arg;
+	struct folder *folder = &request->folder;
 
 	must(folder_uncover(folder, args[0]));
 	must(folder_open(folder, args[0]));
-	must(folder_seal(folder));
+	must(folder_seal(folder, request->given & DIGEST));
 	print_result(STDOUT_FILENO, "%s\n", digest_hex(folder->digest));
 }
 
 static void verify(void *arg, char **args)
 {
-	struct folder *folder = &((struct request *)arg)->folder;
+	struct request *request = arg;
+	struct folder *folder = &request->folder;
 
 	parse_digest(args[1], folder->digest);
 	must(folder_uncover(folder, args[0]));
 	must(folder_open(folder, args[0]));
-	must(folder_verify(folder));
+	must(folder_verify(folder, request->given & STRICT));
 	print_result(STDOUT_FILENO, "%s: OK\n", shown(args[0]));
 }
 
@@ -57,8 +64,8 @@ static void mount_files(void *arg, char **args)
 }
 
 static const struct action actions[] = {
-	{ "seal", "SOURCE", seal, 1, 1 },
-	{ "verify", "SOURCE DIGEST", verify, 2, 2, LIST },
+	{ "seal", "SOURCE", seal, 1, 1, DIGEST },
+	{ "verify", "SOURCE DIGEST", verify, 2, 2, LIST | STRICT },
 	{ "mount", "SOURCE DIGEST DIR", mount_files, 3, 3, LIST | OPTIONS },
 	{}
 };
@@ -66,17 +73,19 @@ static const struct action actions[] = {
 static int run(const struct command *command, int argc, char **argv)
 {
 	struct request request = {};
-	int option, given = 0;
+	int option;
 
 	folder_init(&request.folder, &terminal);
 	while ((option = next_option(command, argc, argv)) != -1) {
-		given |= option;
+		request.given |= option;
 		if (option == LIST)
 			request.folder.named_list = optarg;
-		else
+		else if (option == DIGEST)
+			parse_digest(optarg, request.folder.digest);
+		else if (option == OPTIONS)
 			request.point.options = optarg;
 	}
-	run_action(command, &request, given, argc, argv);
+	run_action(command, &request, request.given, argc, argv);
 	folder_release(&request.folder);
 	return 0;
 }

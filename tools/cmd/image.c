@@ -11,7 +11,7 @@
 #define KEY(id)		(1 << (16 + (id)))
 
 enum {
-	OPTIONS = 1 << 10, DEFERRED = 1 << 11, SHARED = 1 << 12, TYPE = 1 << 13,
+	OPTIONS = 1 << 10, DEFERRED = 1 << 11, SHARED = 1 << 12, TYPE = 1 << 13, DIGEST = 1 << 14,
 	TREE = KEY(OPTION_TREE), PARTITION = KEY(OPTION_PARTITION),
 	TARGET = TREE | KEY(OPTION_SIGNATURE) | KEY(OPTION_RESTART) | KEY(OPTION_PANIC),
 };
@@ -23,7 +23,9 @@ static const char about[] =
 
 /* fill_in_options() completes the rows that have only a key. */
 static struct option_row options[] = {
-	HEADING("\nFor verify, open and mount:\n", 34),
+	HEADING("\nFor tree:\n", 34),
+	{ "digest", DIGEST, "DIGEST", "write nothing unless the image has this digest" },
+	HEADING("For verify, open and mount:\n", 34),
 	{ .key = TREE },
 	HEADING("For open and mount:\n", 34),
 	{ .key = KEY(OPTION_SIGNATURE) },
@@ -84,14 +86,15 @@ static void load(struct image *image, const char *name, const char *digest)
 static void tree(void *arg, char **args)
 {
 	__autofree char *name = escape_name(args[0]);
-	struct image *image = &((struct image_request *)arg)->image;
+	struct image_request *request = arg;
+	struct image *image = &request->image;
 	const char *out = args[1] && !strcmp(args[1], "-") ? "/dev/stdout" : args[1];
 	/* The line must not end up in the tree. */
 	int fd = out && is_standard_output(out) ? STDERR_FILENO : STDOUT_FILENO;
 
 	image->named_tree = out;
 	must(image_open_data(image, args[0]));
-	must(image_write_tree(image));
+	must(image_write_tree(image, request->given & DIGEST));
 	print_result(fd, "%s%s  %s\n", name_needs_escapes(args[0]) ? "\\" : "",
 		     digest_hex(image->tree.digest), name);
 }
@@ -151,7 +154,7 @@ static void mount_image(void *arg, char **args)
 }
 
 static const struct action actions[] = {
-	{ "tree", "IMAGE [TREE]", tree, 1, 2 },
+	{ "tree", "IMAGE [TREE]", tree, 1, 2, DIGEST },
 	{ "verify", "IMAGE DIGEST", verify, 2, 2, TREE },
 	{ "open", "IMAGE NAME DIGEST", open_image, 3, 3, TARGET | SHARED },
 	{ "close", "NAME", close_image, 1, 1, DEFERRED },
@@ -175,6 +178,8 @@ static int run(const struct command *command, int argc, char **argv)
 		}
 		if (option == OPTIONS)
 			request.mount.point.options = optarg;
+		else if (option == DIGEST)
+			parse_digest(optarg, request.image.tree.digest);
 		else if (option == TYPE)
 			request.mount.point.type = parse_type(optarg);
 	}

@@ -131,8 +131,10 @@ static struct error *place_file(struct table *table, struct node *node)
 }
 
 /* Leave the latest file's folders that @path is not in, and add those that are new. */
-static const char *enter_folders(struct table *table, const char *path, const char *before)
+static const char *enter_folders(struct table *table, const char *path)
 {
+	const struct listed *latest = table->nodes[table->count - 1]->listed;
+	const char *before = latest ? latest->path : "";
 	const struct ancestors *above = &table->finder->above;
 	const char *name = path;
 	u32 depth = 0;
@@ -152,14 +154,14 @@ static const char *enter_folders(struct table *table, const char *path, const ch
 	return name;
 }
 
-static struct error *add_file(struct table *table, const struct listed *listed, const char *before)
+static struct error *add_file(struct table *table, const struct listed *listed)
 {
 	struct finder *finder = table->finder;
 	struct rights opener;
 	struct node *node;
 
 	try(find_file(finder, listed->path));
-	node = add_node(table, enter_folders(table, listed->path, before), shown_rights(finder));
+	node = add_node(table, enter_folders(table, listed->path), shown_rights(finder));
 	narrow_audience(&table->folder->audience, finder);
 	opener = opener_of(finder);
 	node->entry.opener_uid = opener.uid;
@@ -261,6 +263,7 @@ struct error *folder_send_entries(struct folder *folder, const struct file *cont
 {
 	__cleanup(free_table) struct table *table = xzalloc(sizeof(*table));
 	const struct source *source = &folder->source;
+	struct tally tally = {};
 	bool any_large = false;
 	uint16_t zero;
 
@@ -273,13 +276,17 @@ struct error *folder_send_entries(struct folder *folder, const struct file *cont
 	try(send_number(context, "interface", BLAKE3FS_INTERFACE));
 	try(find_backing(table, source->real, strlen(source->real), &source->top, &zero));
 	for (size_t i = 0; i < folder->count; i++)
-		try(add_file(table, &folder->files[i], i ? folder->files[i - 1].path : ""));
+		folder_tally(folder, &tally, add_file(table, &folder->files[i]));
+	try(folder_verdict(folder, &tally, false));
 	/* Only now is it known who may see the trees. */
 	for (size_t i = 0; i < table->count; i++) {
 		if (table->nodes[i]->is_large)
 			try(require_tree(table, table->nodes[i]->listed));
 		any_large |= table->nodes[i]->is_large;
 	}
+	/* A list that the user named is not in the folder, where a seal would look for it. */
+	if (folder->named_list && folder->store.has_trees[BESIDE_DATA])
+		store_keep_list(folder_store(folder), &folder->list);
 	if (any_large)
 		try(send_tree_places(table));
 	try(send_number(context, "size", table->size));

@@ -7,9 +7,9 @@
 
 const struct tree_words file_words = {
 	.noun = "file",
-	.new_tree = "Once every file is intact, blake3ctl files seal makes it anew.",
+	.new_tree = "Once every file is intact, make it anew with: blake3ctl files seal --digest=DIGEST SOURCE",
 	.mend_data = "Put a good copy in the backing file's place.  If the mount covers that file, first unmount it in a shell from \"unshare --mount\".",
-	.mend_tree = "Once every file's data is intact, make the tree anew with: blake3ctl files seal SOURCE",
+	.mend_tree = "Once every file's data is intact, make the tree anew with: blake3ctl files seal --digest=DIGEST SOURCE",
 };
 
 void folder_init(struct folder *folder, const struct observer *observer)
@@ -17,7 +17,7 @@ void folder_init(struct folder *folder, const struct observer *observer)
 	*folder = (struct folder){
 		.observer = observer,
 		.source.top = NO_FILE,
-		.store = { observer, &folder->source.top },
+		.store = new_store(observer, &folder->source.top),
 	};
 }
 
@@ -33,6 +33,8 @@ struct error *folder_open(struct folder *folder, const char *name)
 void folder_release(struct folder *folder)
 {
 	folder_clear(folder);
+	free_list(&folder->list);
+	close_store(&folder->store);
 	close_source(&folder->source);
 }
 
@@ -50,4 +52,22 @@ struct error *folder_open_file(struct finder *finder, const struct listed *file,
 	blake3_stored_init(&tree->shape, finder->size);
 	memcpy(tree->digest, file->digest, sizeof(tree->digest));
 	return open_found(finder, &tree->data);
+}
+
+void folder_tally(const struct folder *folder, struct tally *tally, struct error *error)
+{
+	if (!error)
+		return;
+	tally->count++;
+	tally->is_damaged |= error->number != EPERM && error->number != EACCES;
+	folder->observer->notice(error);
+}
+
+struct error *folder_verdict(const struct folder *folder, const struct tally *tally, bool checked)
+{
+	if (!tally->count)
+		return NULL;
+	return fail(checked && tally->is_damaged ? EXIT_CORRUPT : EXIT_INVALID,
+		    "%s: %zu of %zu files %s", folder->source.name, tally->count, folder->count,
+		    checked ? "did not pass" : "can't be used");
 }

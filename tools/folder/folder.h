@@ -29,6 +29,7 @@ struct listed {
  * @covering_digest: in hex, that of a mount of the source over itself, or ""
  * @source: where the files are
  * @store: where their list and trees are
+ * @list: the list's text, once it is known and for as long as it is needed
  * @files: the files, once they are known
  * @count: how many there are
  * @audience: who can read every one of them
@@ -41,6 +42,7 @@ struct folder {
 
 	struct source source;
 	struct store store;
+	struct list list;
 	struct listed *files;
 	size_t count;
 	struct audience audience;
@@ -58,6 +60,21 @@ struct store *folder_store(struct folder *folder);
 /* Open a file of the list as the data of @tree, which gets the digest that is listed. */
 struct error *folder_open_file(struct finder *finder, const struct listed *file, struct tree *tree);
 
+/**
+ * struct tally - the files that have failed, where one failure does not stop the others
+ * @count: how many there are
+ * @is_damaged: not all of them were only refused
+ */
+struct tally {
+	size_t count;
+	bool is_damaged;
+};
+
+/* Count one file's @error, and give it to the observer.  It may be NULL. */
+void folder_tally(const struct folder *folder, struct tally *tally, struct error *error);
+/* Fail if any file has.  The status is that of damage only if there is a list to be @checked. */
+struct error *folder_verdict(const struct folder *folder, const struct tally *tally, bool checked);
+
 /* list.c.  Add a file.  Its @digest may be NULL. */
 struct error *folder_add(struct folder *folder, const char *path, size_t line, const u8 *digest);
 void folder_clear(struct folder *folder);
@@ -65,20 +82,31 @@ void folder_clear(struct folder *folder);
 struct error *folder_parse_list(struct folder *folder, const struct list *list);
 /* Sort the files so that each folder's are together, and drop repeats. */
 struct error *folder_sort(struct folder *folder, const char *list_name);
-struct error *folder_format_list(const struct folder *folder, struct list *list);
+/* Make @folder->list. */
+struct error *folder_format_list(struct folder *folder);
+/* The file at @path among the sorted files, or NULL */
+const struct listed *folder_look_up(const struct folder *folder, const char *path);
+
+/* walk.c.  Add each file that is in the folder.  @is_seal refuses one that this process writes. */
+struct error *folder_add_all(struct folder *folder, bool is_seal);
+/* Name each file that is in the folder and not among the sorted files.  Return how many. */
+size_t folder_name_unlisted(const struct folder *folder);
 
 /* hash.c.  Hash a file that is open.  @buffer has room for one byte more than a small file. */
 struct error *hash_small_file(const struct file *file, u8 *buffer, u8 digest[BLAKE3_DIGEST_SIZE]);
-/* List and hash all that is in the folder.  With @make_trees, also write the large files' trees. */
-struct error *folder_hash_all(struct folder *folder, bool make_trees);
+/*
+ * Hash the files.  If their digests @are_known, they must have them.  With @make_trees, also
+ * write the large files' trees.
+ */
+struct error *folder_hash(struct folder *folder, bool are_known, bool make_trees);
 
-/* seal.c.  Write the trees and the list, and set @folder->digest. */
-struct error *folder_seal(struct folder *folder);
+/* seal.c.  Write the trees and the list.  Set @folder->digest, unless that @is_known. */
+struct error *folder_seal(struct folder *folder, bool is_known);
 /* Get the files of the list that has the digest, if need be by hashing.  Say if @hashed. */
 struct error *folder_find_list(struct folder *folder, bool keep, bool *hashed);
 
-/* verify.c */
-struct error *folder_verify(struct folder *folder);
+/* verify.c.  With @is_strict, a file that is not listed is damage. */
+struct error *folder_verify(struct folder *folder, bool is_strict);
 
 /* uncover.c.  If @name lies under a mount of itself, take that away for this process alone. */
 struct error *folder_uncover(struct folder *folder, const char *name);

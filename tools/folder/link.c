@@ -3,8 +3,8 @@
  * Following a link
  *
  * A link of root's, or of the user who runs this, may lead anywhere.  Any other must lead to a
- * file of its own owner's.  That holds for each link that the path meets, so the path is
- * resolved here and not by the kernel.
+ * file of its own owner's, or to one on its file system that everybody can read.  That holds
+ * for each link that the path meets, so the path is resolved here and not by the kernel.
  */
 
 #include <unistd.h>
@@ -53,7 +53,7 @@ struct error *resolve_link(const struct finder *finder, char target[PATH_MAX], u
 
 	*owner = 0;
 	errno = ENAMETOOLONG;
-	if (strlen(finder->above.path) >= PATH_MAX)
+	if (strlen(finder->above.path) + 1 >= PATH_MAX)
 		goto failed;
 	memcpy(target, finder->above.path, strlen(finder->above.path) + 1);
 
@@ -70,7 +70,7 @@ struct error *resolve_link(const struct finder *finder, char target[PATH_MAX], u
 			continue;
 		}
 		errno = ENAMETOOLONG;
-		if (len + step + 2 > PATH_MAX)
+		if (len + step + 3 > PATH_MAX)
 			goto failed;
 		sprintf(target + len, "%.*s", (int)step, next);
 		next += step;
@@ -84,10 +84,8 @@ struct error *resolve_link(const struct finder *finder, char target[PATH_MAX], u
 			continue;
 		}
 
-		if (user && *owner && user != *owner)
-			return fail(EXIT_INVALID, "%s is a link whose owner does not own its target",
-				    finder->shown_name);
-		*owner = user ?: *owner;
+		if (user)
+			*owner = *owner && user != *owner ? OTHER : user;
 		errno = ELOOP;
 		if (++links > MAX_LINKS)
 			goto failed;
@@ -97,8 +95,9 @@ struct error *resolve_link(const struct finder *finder, char target[PATH_MAX], u
 		next = rest;
 		target[*text == '/' ? 1 : len] = 0;
 	}
-	return fail(EXIT_INVALID, "%s is a link to something other than a regular file",
-		    finder->shown_name);
+	/* The path ends at a folder. */
+	strcat(target, ".");
+	return NULL;
 failed:
 	return fail_errno(EXIT_INVALID, "%s is a link that can't be followed", finder->shown_name);
 }

@@ -72,16 +72,27 @@ struct error *folder_parse_list(struct folder *folder, const struct list *list)
 }
 
 /* A slash comes before any other byte, so a file comes just before what claims to be in it. */
-static int by_folder(const void *a, const void *b)
+static int by_path(const void *a, const void *b)
 {
 	const struct listed *left = a, *right = b;
 	const u8 *l = (u8 *)left->path, *r = (u8 *)right->path;
 
 	for (; *l && *l == *r; l++, r++)
 		;
-	if (*l == *r)
-		return left->line < right->line ? -1 : 1;
 	return (*l == '/' ? 1 : 2 * *l) - (*r == '/' ? 1 : 2 * *r);
+}
+
+static int by_folder(const void *a, const void *b)
+{
+	const struct listed *left = a, *right = b;
+
+	return by_path(a, b) ?: left->line < right->line ? -1 : 1;
+}
+
+const struct listed *folder_look_up(const struct folder *folder, const char *path)
+{
+	return bsearch(&(struct listed){ (char *)path }, folder->files, folder->count,
+		       sizeof(*folder->files), by_path);
 }
 
 struct error *folder_sort(struct folder *folder, const char *list_name)
@@ -110,12 +121,23 @@ struct error *folder_sort(struct folder *folder, const char *list_name)
 	return error;
 }
 
-struct error *folder_format_list(const struct folder *folder, struct list *list)
+static int by_bytes(const void *a, const void *b)
 {
+	return strcmp((*(struct listed *const *)a)->path, (*(struct listed *const *)b)->path);
+}
+
+struct error *folder_format_list(struct folder *folder)
+{
+	__autofree struct listed **order = xzalloc(folder->count * sizeof(*order));
+	struct list *list = &folder->list;
 	FILE *stream = must_have(open_memstream(&list->text, &list->size));
 
-	for (const struct listed *file = folder->files; file < folder->files + folder->count; file++) {
-		__autofree char *name = escape_name(file->path);
+	for (size_t i = 0; i < folder->count; i++)
+		order[i] = &folder->files[i];
+	qsort(order, folder->count, sizeof(*order), by_bytes);
+	for (size_t i = 0; i < folder->count; i++) {
+		__autofree char *name = escape_name(order[i]->path);
+		const struct listed *file = order[i];
 
 		fprintf(stream, "%s%s  %s\n", name_needs_escapes(file->path) ? "\\" : "",
 			digest_hex(file->digest), name);

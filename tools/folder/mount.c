@@ -71,6 +71,7 @@ struct error *folder_mount(struct folder *folder, const char *name, bool is_sing
 		return fail(EXIT_INVALID, "%s is a folder, not a single file", name);
 	/* Mounts that start together hash the folder once. */
 	take_lock(&lock, hex);
+	store_hold(&folder->store);
 	try(folder_find_list(folder, true, &hashed));
 	try(mount_give_text(&context, "source", label));
 	try(mount_give_text(&context, "digest", hex));

@@ -8,8 +8,6 @@
 
 /* The user and the group that are meant to own nothing */
 #define NOBODY		65534
-/* Stands for any user or group that a file does not name.  No file can have this number. */
-#define OTHER		UINT32_MAX
 
 enum { PASS = 01, READ = 04 };
 
@@ -117,6 +115,12 @@ static bool can_see(const struct finder *finder, u32 uid, u32 gid)
 	return !uid || (can_pass(&finder->above, 1, uid, gid, READ) &&
 			can_pass(finder->actual, 1, uid, gid, 0) &&
 			surely_allows(&finder->rights, uid, gid, READ));
+}
+
+bool everybody_can_read(const struct finder *finder)
+{
+	return can_pass(finder->actual, 0, OTHER, OTHER, 0) &&
+	       surely_allows(&finder->rights, OTHER, OTHER, READ);
 }
 
 void narrow_audience(struct audience *audience, const struct finder *finder)

@@ -59,9 +59,12 @@ static struct error *scrub_small(struct scrub *scrub, const struct tree *tree)
 	drop_cache(&tree->data);
 	error = hash_small_file(&tree->data, scrub->buffer, real);
 	drop_cache(&tree->data);
-	if (!error && memcmp(real, tree->digest, sizeof(real)))
-		return tree_blame_data(tree, false);
-	return error;
+	if (error && error->number != EIO)
+		return error;
+	/* A bad sector is damage. */
+	if (error)
+		scrub->observer->notice(error);
+	return error || memcmp(real, tree->digest, sizeof(real)) ? tree_blame_data(tree, false) : NULL;
 }
 
 static struct error *scrub_file(struct scrub *scrub)
@@ -78,7 +81,7 @@ static struct error *scrub_file(struct scrub *scrub)
 		return NULL;
 	tree.data = (struct file){ scrub->file.path, open_backing(scrub, BLAKE3FS_OPEN_DATA) };
 	if (tree.data.fd < 0)
-		return fail_errno(errno == ENOENT ? EXIT_CORRUPT : EXIT_INVALID,
+		return fail_errno(errno == ENOENT || errno == EIO ? EXIT_CORRUPT : EXIT_INVALID,
 				  "%s: can't open the backing file", tree.data.name);
 	try(file_size(&tree.data, &size, EXIT_INVALID));
 	if (size <= BLAKE3FS_SMALL_SIZE)

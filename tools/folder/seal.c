@@ -3,23 +3,102 @@
 
 #include "folder/folder.h"
 
-struct error *folder_seal(struct folder *folder)
+/* Make the list by hashing all that is in the folder. */
+static struct error *make_list(struct folder *folder, bool is_seal, bool make_trees)
 {
-	__autolist struct list list = {};
+	try(folder_add_all(folder, is_seal));
+	try(folder_hash(folder, false, make_trees));
+	return folder_format_list(folder);
+}
 
-	try(folder_hash_all(folder, true));
-	if (folder->source.single) {
-		memcpy(folder->digest, folder->files->digest, sizeof(folder->digest));
+static struct error *require_digest(const struct folder *folder)
+{
+	if (!memcmp(folder->list.digest, folder->digest, sizeof(folder->digest)))
 		return NULL;
+	return with_advice(fail(EXIT_INVALID,
+				"wrong digest, or a folder that has changed: %s has the digest %s",
+				folder->source.name, digest_hex(folder->list.digest)),
+			   "A file may have been changed, added or removed.  With the publisher's " LIST_NAME
+			   " in the folder, \"blake3ctl files verify\" names the damaged files.");
+}
+
+/* A change may be damage, which the new digest would make look right. */
+static void name_changes(const struct folder *folder, const struct list *old_list)
+{
+	__cleanup(folder_clear) struct folder old = { .source.name = old_list->name };
+	void (*notice)(struct error *error) = folder->observer->notice;
+
+	notice(fail(0, "%s had the digest %s, whose list is kept", folder->source.name,
+		    digest_hex(old_list->digest)));
+	if (!succeeds(folder_parse_list(&old, old_list)))
+		return;
+	for (const struct listed *was = old.files; was < old.files + old.count; was++) {
+		const struct listed *is = folder_look_up(folder, was->path);
+
+		if (!is || memcmp(is->digest, was->digest, sizeof(is->digest)))
+			notice(fail(0, "%s: %s", is ? "changed" : "removed", was->path));
 	}
-	try(folder_format_list(folder, &list));
-	memcpy(folder->digest, list.digest, sizeof(folder->digest));
-	/* The old list may be the only record of what the mounted files should be. */
-	if (*folder->covering_digest && strcmp(folder->covering_digest, digest_hex(list.digest)))
+	for (const struct listed *is = folder->files; is < folder->files + folder->count; is++) {
+		if (!folder_look_up(&old, is->path))
+			notice(fail(0, "added: %s", is->path));
+	}
+}
+
+static struct error *seal_plainly(struct folder *folder)
+{
+	__autolist struct list old = {};
+	const struct list *list = &folder->list;
+	bool had_list;
+
+	try(make_list(folder, true, true));
+	memcpy(folder->digest, list->digest, sizeof(folder->digest));
+	/* Nobody means to publish a new version beneath the old one's mount. */
+	if (*folder->covering_digest && strcmp(folder->covering_digest, digest_hex(list->digest)))
 		return with_advice(fail(EXIT_INVALID, "%s has changed beneath its mount, so its list is kept",
 					folder->source.name),
 				   "blake3ctl scrub names damaged files.  To seal a new version, unmount it first.");
-	return store_add_list(folder_store(folder), &list);
+	had_list = store_read_current_list(&folder->store, &old);
+	try(store_add_list(folder_store(folder), list, true));
+	if (had_list && memcmp(old.digest, list->digest, sizeof(old.digest)))
+		name_changes(folder, &old);
+	store_prune(&folder->store, list);
+	return NULL;
+}
+
+static struct error *seal_as_known(struct folder *folder)
+{
+	if (store_find_list(&folder->store, folder->digest, &folder->list)) {
+		try(folder_parse_list(folder, &folder->list));
+		try(folder_hash(folder, true, true));
+	} else {
+		try(make_list(folder, true, true));
+		try(require_digest(folder));
+	}
+	return store_add_list(folder_store(folder), &folder->list, false);
+}
+
+static struct error *seal_single(struct folder *folder, bool is_known)
+{
+	try(folder_add(folder, folder->source.single, 1, folder->digest));
+	try(folder_hash(folder, is_known, true));
+	memcpy(folder->digest, folder->files->digest, sizeof(folder->digest));
+	return NULL;
+}
+
+/* Trees are written before the folder's digest is known, so a failure must take them back. */
+static struct error *undo_on(struct folder *folder, struct error *error)
+{
+	if (error)
+		store_undo(&folder->store);
+	return error;
+}
+
+struct error *folder_seal(struct folder *folder, bool is_known)
+{
+	store_hold(&folder->store);
+	if (folder->source.single)
+		return seal_single(folder, is_known);
+	return undo_on(folder, is_known ? seal_as_known(folder) : seal_plainly(folder));
 }
 
 static struct error *read_named_list(const struct folder *folder, struct list *list)
@@ -37,28 +116,26 @@ static struct error *read_named_list(const struct folder *folder, struct list *l
 /* With @keep, the list and the trees that hashing makes are written for the next time. */
 struct error *folder_find_list(struct folder *folder, bool keep, bool *hashed)
 {
-	__autolist struct list list = {};
+	struct list *list = &folder->list;
 
 	*hashed = false;
 	if (folder->source.single && folder->named_list)
 		return fail(EXIT_INVALID, "%s is no folder, so it takes no list", folder->source.name);
 	if (folder->source.single)
 		return folder_add(folder, folder->source.single, 1, folder->digest);
-	if (folder->named_list)
-		try(read_named_list(folder, &list));
-	if (folder->named_list || store_find_list(&folder->store, folder->digest, &list))
-		return folder_parse_list(folder, &list);
-
-	*hashed = true;
-	try(folder_hash_all(folder, keep));
-	try(folder_format_list(folder, &list));
-	if (memcmp(list.digest, folder->digest, sizeof(list.digest)))
-		return with_advice(fail(EXIT_INVALID,
-					"wrong digest, or a folder that has changed: %s has the digest %s",
-					folder->source.name, digest_hex(list.digest)),
-				   "A file may have been changed, added or removed.  With the publisher's " LIST_NAME
-				   " in the folder, \"blake3ctl files verify\" names the damaged files.");
-	if (keep)
-		try(store_add_list(folder_store(folder), &list));
-	return folder_sort(folder, LIST_NAME);
+	if (folder->named_list) {
+		try(read_named_list(folder, list));
+		return folder_parse_list(folder, list);
+	}
+	*hashed = !store_find_list(&folder->store, folder->digest, list);
+	if (*hashed) {
+		try(undo_on(folder, make_list(folder, false, keep)));
+		try(undo_on(folder, require_digest(folder)));
+		if (keep)
+			try(store_add_list(folder_store(folder), list, false));
+	} else {
+		try(folder_parse_list(folder, list));
+	}
+	free_list(list);
+	return NULL;
 }

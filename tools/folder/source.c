@@ -17,8 +17,11 @@ struct brief_stat {
 		int64_t seconds;
 		u32 nanoseconds, spare;
 	} atime, btime, ctime, mtime;
-	u64 rest[16];
+	u32 special_major, special_minor, major, minor;
+	u64 rest[14];
 };
+
+#define COPY_ADVICE	"Put a copy in the link's place, as cp -rL makes it."
 
 #define WANT_BASIC_STATS	0x7ff
 #define IS_MOUNT_ROOT		0x2000
@@ -33,6 +36,7 @@ static bool examine(int folder, const char *name, const char *path, struct brief
 	*rights = (struct rights){
 		.uid = st->uid, .gid = st->gid, .mode = st->mode, .most = st->mode,
 		.mtime = st->mtime.seconds, .mtime_nsec = st->mtime.nanoseconds,
+		.device = makedev(st->major, st->minor),
 	};
 	if (S_ISREG(st->mode) || S_ISDIR(st->mode))
 		rights->mode = limit_by_acl(NULL, path, st->mode);
@@ -173,8 +177,24 @@ static size_t common_folder(const char *a, const char *b)
 	return len;
 }
 
+/* Whether everybody may reach and read the link's @target, which was just looked at */
+static bool is_public(const struct finder *finder, const char *target)
+{
+	__autofinder struct finder *from_root = new_finder(finder->source);
+
+	return look_at(from_root, &from_root->above, target, 1) && everybody_can_read(from_root);
+}
+
+/* An error that says nothing about damage */
+static struct error *refuse(const struct finder *finder, const char *why, const char *remedy)
+{
+	return with_advice(with_number(fail(EXIT_INVALID, "%s %s", finder->shown_name, why), EPERM),
+			   remedy);
+}
+
 static struct error *follow(struct finder *finder)
 {
+	dev_t device = finder->rights.device;
 	char target[PATH_MAX];
 	u32 owner;
 
@@ -182,12 +202,29 @@ static struct error *follow(struct finder *finder)
 	if (!look_at(finder, &finder->beyond, target, common_folder(finder->source->real, target)))
 		return fail_errno(EXIT_INVALID, "%s is a link to %s", finder->shown_name, target);
 	if (!S_ISREG(finder->rights.mode))
-		return fail(EXIT_INVALID, "%s is a link to something other than a regular file",
-			    finder->shown_name);
-	if (owner && owner != finder->rights.uid)
-		return fail(EXIT_INVALID, "%s is a link whose owner does not own its target",
-			    finder->shown_name);
+		return refuse(finder, "is a link to something other than a regular file", COPY_ADVICE);
+	if (owner && owner != finder->rights.uid &&
+	    (finder->rights.device != device || !is_public(finder, target)))
+		return refuse(finder, "is a link whose owner does not own its target",
+			      "Give the link to the target's owner (chown -h), or let everybody read the target, on the link's file system.");
 	return NULL;
+}
+
+static struct error *explain_absence(struct finder *finder, const char *path)
+{
+	/* Each search reads a whole folder. */
+	__autofree char *near = finder->absent++ < 100 ? find_near_match(finder->source, path) : NULL;
+	struct error *error;
+
+	errno = ENOENT;
+	if (near)
+		return with_advice(fail_errno(EXIT_INVALID, "%s, whose name is nearly that of %s",
+					      finder->shown_name, near),
+				   "A name must have the list's very bytes, in the same Unicode form, and only / divides a path.");
+	error = fail_errno(EXIT_INVALID, "%s", finder->shown_name);
+	if (*path && strchr(" \t", strchr(path, 0)[-1]))
+		error->advice = "Its line in the list ends with white space, which is part of the name.";
+	return error;
 }
 
 struct error *find_file(struct finder *finder, const char *path)
@@ -205,10 +242,9 @@ struct error *find_file(struct finder *finder, const char *path)
 			errno = 0;
 	}
 	if (errno == ELOOP)
-		return fail(EXIT_INVALID, "%s lies beyond a link to a folder", finder->shown_name);
-	if (errno == ENOENT && *path && strchr(" \t", strchr(path, 0)[-1]))
-		return with_advice(fail_errno(EXIT_INVALID, "%s", finder->shown_name),
-				   "Its line in the list ends with white space, which is part of the name.");
+		return refuse(finder, "lies beyond a link to a folder", COPY_ADVICE);
+	if (errno == ENOENT)
+		return explain_absence(finder, path);
 	if (errno)
 		return fail_errno(EXIT_INVALID, "%s", finder->shown_name);
 	if (S_ISLNK(finder->rights.mode))

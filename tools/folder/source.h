@@ -20,12 +20,14 @@
  * @most: its plain mode, which withholds nothing that an ACL grants
  * @mtime: its modification time, in seconds since 1970
  * @mtime_nsec: the nanoseconds of that time
+ * @device: its file system's
  */
 struct rights {
 	u32 uid, gid;
 	mode_t mode, most;
 	int64_t mtime;
 	u32 mtime_nsec;
+	dev_t device;
 };
 
 /**
@@ -71,6 +73,7 @@ struct ancestors {
  * @rights: the regular file's
  * @size: its size
  * @is_mounted: it is itself a mount point
+ * @absent: how many files it has not found
  */
 struct finder {
 	const struct source *source;
@@ -80,6 +83,7 @@ struct finder {
 	struct rights rights;
 	u64 size;
 	bool is_mounted;
+	unsigned int absent;
 };
 
 /* source.c.  A @name that is no folder is a single file. */
@@ -96,7 +100,16 @@ struct error *find_file(struct finder *finder, const char *path);
 /* Open the file that was just found. */
 struct error *open_found(const struct finder *finder, struct file *file);
 
-/* link.c.  Get the real path of a link's target, and the user who must own that, or else 0. */
+/* near.c.  A path that exists, and that a person would take for @path, or NULL */
+char *find_near_match(const struct source *source, const char *path);
+
+/* Stands for any user or group that a file does not name.  No file can have this number. */
+#define OTHER		UINT32_MAX
+
+/*
+ * link.c.  Get the real path of a link's target, and the user whose links lead there.  That is 0
+ * if they are all root's or the caller's, and OTHER if they belong to several users.
+ */
 struct error *resolve_link(const struct finder *finder, char target[PATH_MAX], u32 *owner);
 
 /**
@@ -114,6 +127,8 @@ struct audience {
  * or of @file if that is not NULL.  @path is then the file's folder, with a slash at the end.
  */
 mode_t limit_by_acl(const struct file *file, const char *path, mode_t mode);
+/* Whether everybody can read the file that was just found, from the first of its ancestors */
+bool everybody_can_read(const struct finder *finder);
 /* Leave in @audience only those who can read the file that was just found. */
 void narrow_audience(struct audience *audience, const struct finder *finder);
 /* The owner and mode for a list, which tells of the files' names and contents */

@@ -17,27 +17,22 @@ static struct error *verify_file(const struct folder *folder, struct finder *fin
 	return tree_require_digest(&tree, real);
 }
 
-struct error *folder_verify(struct folder *folder)
+struct error *folder_verify(struct folder *folder, bool is_strict)
 {
 	__autofree void *buffer = xmalloc_aligned(BLAKE3FS_SMALL_SIZE + 1);
 
 	__autofinder struct finder *finder = new_finder(&folder->source);
-	size_t failed = 0;
+	struct tally tally = {};
+	size_t unlisted;
 	bool hashed;
 
 	try(folder_find_list(folder, false, &hashed));
-	if (hashed)
-		return NULL;
 	if (folder->source.single)
 		return verify_file(folder, finder, buffer, folder->files);
-	for (size_t i = 0; i < folder->count; i++) {
-		struct error *error = verify_file(folder, finder, buffer, &folder->files[i]);
-
-		if (error) {
-			folder->observer->notice(error);
-			failed++;
-		}
-	}
-	return failed ? fail(EXIT_CORRUPT, "%s: %zu of %zu files did not pass", folder->source.name,
-			     failed, folder->count) : NULL;
+	for (size_t i = 0; !hashed && i < folder->count; i++)
+		folder_tally(folder, &tally, verify_file(folder, finder, buffer, &folder->files[i]));
+	unlisted = folder_name_unlisted(folder);
+	if (unlisted && is_strict && !tally.is_damaged)
+		return fail(EXIT_CORRUPT, "%s has files that are not listed", folder->source.name);
+	return folder_verdict(folder, &tally, true);
 }

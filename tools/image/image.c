@@ -5,9 +5,9 @@
 
 const struct tree_words image_words = {
 	.noun = "image",
-	.new_tree = "blake3ctl image tree makes it anew.",
+	.new_tree = "Make it anew with: blake3ctl image tree --digest=DIGEST IMAGE",
 	.mend_data = "Mend the image with: rsync --inplace --checksum --no-whole-file GOOD IMAGE.  If the image file has been replaced since it was mounted, mount a good copy instead.",
-	.mend_tree = "Make a tree with: blake3ctl image tree IMAGE NEW.  Copy it over the old one with: rsync --inplace --checksum NEW TREE",
+	.mend_tree = "Make a tree with: blake3ctl image tree --digest=DIGEST IMAGE NEW.  Copy it over the old one with: rsync --inplace --checksum NEW TREE",
 };
 
 void image_init(struct image *image, const struct observer *observer)
@@ -15,7 +15,7 @@ void image_init(struct image *image, const struct observer *observer)
 	*image = (struct image){
 		.tree = new_tree(observer, &image_words),
 		.folder = NO_FILE,
-		.store = { observer, &image->folder, .access.st_mode = 0777 },
+		.store = new_store(observer, &image->folder),
 	};
 }
 
@@ -47,11 +47,12 @@ void image_release(struct image *image)
 {
 	close_file(&image->folder);
 	close_tree(&image->tree);
+	close_store(&image->store);
 }
 
-struct error *image_write_tree(struct image *image)
+struct error *image_write_tree(struct image *image, bool is_known)
 {
-	return store_write_tree(&image->store, &image->tree, image->named_tree);
+	return store_write_tree(&image->store, &image->tree, image->named_tree, is_known);
 }
 
 /* The kernel checks all this again, but only its log would say what is wrong. */

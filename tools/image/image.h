@@ -29,8 +29,8 @@ void image_init(struct image *image, const struct observer *observer);
 struct error *image_open_data(struct image *image, const char *name);
 void image_release(struct image *image);
 
-/* Write the tree to @image->named_tree, or beside the image, and set its digest. */
-struct error *image_write_tree(struct image *image);
+/* Write the tree to @image->named_tree, or beside the image.  See store_write_tree(). */
+struct error *image_write_tree(struct image *image, bool is_known);
 /* Open a tree with which the image will load, building it if it is unnamed and stale. */
 struct error *image_prepare_tree(struct image *image);
 struct error *image_verify(struct image *image);

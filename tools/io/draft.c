@@ -11,6 +11,8 @@
 #include "base/signals.h"
 #include "io/draft.h"
 
+#define ALIAS_PREFIX	".blake3ctl-"
+
 /* It changes only while signals are held. */
 static struct draft *aliased;
 
@@ -49,7 +51,7 @@ static int take_alias(struct draft *draft, const char *path, mode_t mode)
 	int result;
 
 	catch_fatal_signals();
-	snprintf(draft->alias, sizeof(draft->alias), ".blake3ctl-%s", random_hex(hex));
+	snprintf(draft->alias, sizeof(draft->alias), ALIAS_PREFIX "%s", random_hex(hex));
 	if (path)
 		result = linkat(AT_FDCWD, path, draft->folder.fd, draft->alias, AT_SYMLINK_FOLLOW);
 	else
@@ -110,4 +112,18 @@ void close_draft(struct draft *draft)
 	close_file(&draft->folder);
 	free(draft->name);
 	*draft = NO_DRAFT;
+}
+
+static bool is_numbered(const char *name, const char *prefix, size_t digits)
+{
+	size_t len = strlen(prefix);
+
+	return !strncmp(name, prefix, len) && strspn(name + len, "0123456789abcdef") == digits &&
+	       !name[len + digits];
+}
+
+bool is_draft_name(const char *name)
+{
+	return is_numbered(name, ALIAS_PREFIX, RANDOM_HEX_SIZE - 1) ||
+	       is_numbered(name, ".fuse_hidden", 16) || is_numbered(name, ".nfs", 24);
 }

@@ -25,5 +25,7 @@ struct draft {
 int open_draft(struct draft *draft, int folder, const char *name, mode_t mode);
 int publish_draft(struct draft *draft, int fd);
 void close_draft(struct draft *draft);
+/* Whether @name is an alias, or what NFS or FUSE calls a file that is deleted while it is open */
+bool is_draft_name(const char *name);
 
 #endif /* BLAKE3CTL_DRAFT_H */

@@ -77,6 +77,10 @@ struct error *open_storage(struct file *file, const struct file *folder, const c
 /* A path that leads to the very file that is open.  Return false if there is no /proc. */
 bool path_of_descriptor(char path[DESCRIPTOR_PATH_SIZE], int fd);
 
+/* watch.c.  Call the first before a file is read, and the second after. */
+struct error *watch_file(const struct file *file, struct stat *before);
+struct error *require_unchanged(const struct file *file, const struct stat *before);
+
 /* overlap.c.  Whether @name is the file or pipe that standard output goes to */
 bool is_standard_output(const char *name);
 /* The first line of a block device's file in sysfs */

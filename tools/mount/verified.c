@@ -1,17 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* The rules for a mount point that may have a verified mount already */
 
-#include "device/held.h"
 #include "mount/verified.h"
 
 static enum mount_kind mount_kind_of(const struct mount_entry *entry)
 {
-	struct mapped_identity top;
+	char start[sizeof(IMAGE_UUID_PREFIX)];
 
 	if (!strcmp(entry->type, FILES_TYPE))
 		return FILES_MOUNT;
-	if (mapper_identify(entry->device, &top) &&
-	    !strncmp(top.uuid, IMAGE_UUID_PREFIX, strlen(IMAGE_UUID_PREFIX)))
+	if (read_block_attribute(entry->device, "dm/uuid", start, sizeof(start)) &&
+	    !strcmp(start, IMAGE_UUID_PREFIX))
 		return IMAGE_MOUNT;
 	return OTHER_MOUNT;
 }

@@ -2,15 +2,30 @@
 /* The places' folders, and going on to the next place when one won't do */
 
 #include <dirent.h>
+#include <sys/xattr.h>
 #include <unistd.h>
 
 #include "store/places.h"
+
+struct added {
+	enum place place;
+	bool in_trees;
+	char *name;
+	ino_t inode;
+};
 
 const char *place_path(enum place place)
 {
 	static const char *const paths[PLACES] = { NULL, "/var/cache/blake3", "/run/blake3" };
 
 	return paths[place];
+}
+
+bool store_owns(const char *path)
+{
+	return !strcmp(path, LIST_NAME) || !strcmp(path, LIST_NAME "/") ||
+	       !strcmp(path, TREES_NAME) || !strcmp(path, TREES_NAME "/") ||
+	       is_draft_name(last_part(path));
 }
 
 char *name_by_digest(const struct store *store, enum place place,
@@ -45,36 +60,60 @@ struct error *open_stored(const struct store *store, enum place place, bool in_t
 	return open_storage(file, &folder, name, false);
 }
 
-/*
- * The top folder's owner could have given any folder that name.  So only one that is that
- * owner's already, or that is empty, may be given away.
- */
-static bool is_ours_to_change(const struct store *store, const struct file *folder)
+void narrow_access(struct stat *access, const struct stat *model)
 {
-	int fd = openat(folder->fd, ".", O_RDONLY | O_CLOEXEC);
-	DIR *dir = fd < 0 ? NULL : fdopendir(fd);
-	unsigned int names = 0;
-	struct stat st;
+	bool same_group = model->st_gid == access->st_gid;
 
-	while (dir && names < 3 && readdir(dir))
-		names++;
-	if (dir)
-		closedir(dir);
-	return (dir && names < 3) || (!fstat(folder->fd, &st) && st.st_uid == store->access.st_uid);
+	if (!(model->st_mode & 0004))
+		access->st_mode &= ~0007;
+	if (same_group ? !(model->st_mode & 0040) : (model->st_mode & 0044) != 0044)
+		access->st_mode &= ~0070;
 }
 
-/* Its names are digests, so it is no more readable than the list. */
-static struct error *make_trees_folder(const struct store *store)
+/* An ACL that it has got from its folder would add readers that its mode does not show. */
+static void drop_acls(const struct file *file)
+{
+	fremovexattr(file->fd, ACL_NAME);
+	fremovexattr(file->fd, "system.posix_acl_default");
+}
+
+static bool is_empty(const struct file *folder)
+{
+	DIR *dir = fdopendir(openat(folder->fd, ".", O_RDONLY | O_CLOEXEC));
+	unsigned int names = 0;
+
+	if (!dir)
+		return false;
+	while (names < 3 && readdir(dir))
+		names++;
+	closedir(dir);
+	return names < 3;
+}
+
+/* Its names are digests, so it is no more readable than the list, or than it has been. */
+static struct error *make_trees_folder(struct store *store)
 {
 	__autoclose struct file folder = NO_FILE;
+	bool is_new = !mkdirat(store->folder->fd, TREES_NAME, 0700);
+	struct stat access = store->access, st;
 
-	if (!mkdirat(store->folder->fd, TREES_NAME, 0700) || errno == EEXIST)
+	store->made_trees_folder |= is_new;
+	if (is_new || errno == EEXIST)
 		folder.fd = openat(store->folder->fd, TREES_NAME,
 				   O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
-	if (folder.fd < 0)
+	if (folder.fd < 0 || fstat(folder.fd, &st))
 		return fail_errno(EXIT_INVALID, "can't make %s" TREES_NAME, store->top);
-	if (is_ours_to_change(store, &folder))
-		copy_access(&folder, &store->access, 0755);
+	if (!is_empty(&folder)) {
+		/* The top folder's owner could have given any folder that name. */
+		errno = EACCES;
+		if (st.st_uid != access.st_uid && st.st_mode & ~access.st_mode & 0044)
+			return fail_errno(EXIT_INVALID, "can't hide %s" TREES_NAME, store->top);
+		if (st.st_uid != access.st_uid)
+			return NULL;
+		narrow_access(&access, &st);
+	}
+	drop_acls(&folder);
+	copy_access(&folder, &access, 0755);
 	return NULL;
 }
 
@@ -89,7 +128,48 @@ struct error *create_stored(struct store *store, enum place place, bool in_trees
 	if (place == BESIDE_DATA && in_trees)
 		try(make_trees_folder(store));
 	try(enter_place(store, place, in_trees, name, &folder));
-	return create_output_in(output, &folder, name, 0600, inputs);
+	try(create_output_in(output, &folder, name, 0600, inputs));
+	drop_acls(&output->file);
+	return NULL;
+}
+
+struct error *commit_stored(struct store *store, enum place place, bool in_trees,
+			    struct output *output)
+{
+	int folder = output->draft.folder.fd;
+	const char *name = output->draft.name;
+	struct stat st;
+	bool is_new = fstatat(folder, name, &st, AT_SYMLINK_NOFOLLOW) && errno == ENOENT;
+
+	try(commit_output(output));
+	if (is_new && !fstatat(folder, name, &st, AT_SYMLINK_NOFOLLOW))
+		*append(store->added, store->added_count) =
+			(struct added){ place, in_trees, xstrdup(output->file.name), st.st_ino };
+	return NULL;
+}
+
+void store_undo(struct store *store)
+{
+	for (struct added *file = store->added; file < store->added + store->added_count; file++) {
+		__autoclose struct file folder = NO_FILE;
+		const char *name = last_part(file->name);
+		struct stat st;
+
+		/* Another process may have written the same tree since, and be using it. */
+		if (succeeds(enter_place(store, file->place, file->in_trees, file->name, &folder)) &&
+		    !fstatat(folder.fd, name, &st, AT_SYMLINK_NOFOLLOW) && st.st_ino == file->inode)
+			unlinkat(folder.fd, name, 0);
+	}
+	if (store->made_trees_folder)
+		unlinkat(store->folder->fd, TREES_NAME, AT_REMOVEDIR);
+}
+
+void close_store(struct store *store)
+{
+	while (store->added_count)
+		free(store->added[--store->added_count].name);
+	free(store->added);
+	close_file(&store->lock);
 }
 
 /* The place takes no new file, as is usual for an image's folder.  That needs no notice. */
@@ -112,15 +192,13 @@ struct error *store_somewhere(struct store *store, const char *what, attempt_t *
 		if (!error && told)
 			store->observer->notice(fail(0, "the %s is %s instead", what, attempt.name));
 		free(attempt.name);
-		if (!error || place == last)
+		if (!error || attempt.blames_data || place == last)
 			return error;
-		if (attempt.is_unfit || error->number == ENOSPC || error->number == EDQUOT) {
-			store->observer->notice(error);
-			told = true;
-		} else if (is_closed(error->number)) {
+		if (is_closed(error->number)) {
 			free_error(error);
 		} else {
-			return error;
+			store->observer->notice(error);
+			told = true;
 		}
 	}
 }

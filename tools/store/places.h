@@ -5,16 +5,19 @@
 
 #include "store/store.h"
 
+#define LIST_SUFFIX	".b3sums"
+#define TREE_SUFFIX	".b3tree"
+
 /**
  * struct attempt - an attempt to write a file in one place
  * @place: where
  * @name: receives the file's name, which is freed afterwards
- * @is_unfit: is set if the error is the place's fault, though its number does not say so
+ * @blames_data: is set if the error is the data's fault, so that no other place would do better
  */
 struct attempt {
 	enum place place;
 	char *name;
-	bool is_unfit;
+	bool blames_data;
 };
 
 /* Write a file, or leave nothing there. */
@@ -31,5 +34,17 @@ struct error *open_stored(const struct store *store, enum place place, bool in_t
 /* Start such a file, which only its owner can read, and make its folder if need be. */
 struct error *create_stored(struct store *store, enum place place, bool in_trees, const char *name,
 			    const struct file *input, struct output *output);
+/* Give it its name, and note it for store_undo(). */
+struct error *commit_stored(struct store *store, enum place place, bool in_trees,
+			    struct output *output);
+/* Let @access grant reading to nobody that the owner and mode of @model don't. */
+void narrow_access(struct stat *access, const struct stat *model);
+
+/*
+ * prune.c.  Record that the list with @digest may be deleted one day, if it @is_plain.  One that
+ * @is_kept already, and was not recorded then, is kept for good.
+ */
+void record_seal(struct store *store, const u8 digest[BLAKE3_DIGEST_SIZE], bool is_plain,
+		 bool is_kept);
 
 #endif /* BLAKE3CTL_PLACES_H */

@@ -26,6 +26,10 @@ enum place { BESIDE_DATA, IN_CACHE, IN_RUN, PLACES };
  * @access: the owner of a list and of TREES_NAME, and the most that any mode beside the data allows
  * @is_secret: no digest may show in a name in @folder
  * @has_trees: for each place, whether store_require_tree() has found a tree there
+ * @lock: is open from store_hold() on
+ * @added: the files that this process has written, where there were none
+ * @added_count: how many there are
+ * @made_trees_folder: this process has made TREES_NAME
  */
 struct store {
 	const struct observer *observer;
@@ -34,15 +38,34 @@ struct store {
 	uid_t trusted_uid;
 	struct stat access;
 	bool is_secret, has_trees[PLACES];
+
+	struct file lock;
+	struct added *added;
+	size_t added_count;
+	bool made_trees_folder;
 };
+
+static inline struct store new_store(const struct observer *observer, const struct file *folder)
+{
+	return (struct store){ observer, folder, .access.st_mode = 0777, .lock = NO_FILE };
+}
 
 /* places.c.  The folder of a place, or NULL for BESIDE_DATA */
 const char *place_path(enum place place);
+/* Whether a path in a folder is that of a file that this tool keeps there, or has in the making */
+bool store_owns(const char *path);
+/* Remove what this process has added. */
+void store_undo(struct store *store);
+void close_store(struct store *store);
 
-/* tree.c.  Write the tree to @name, or with NULL beside the data, and set @tree->digest. */
-struct error *store_write_tree(struct store *store, struct tree *tree, const char *name);
+/*
+ * tree.c.  Write the tree to @name, or with NULL beside the data.  If the digest @is_known, the
+ * data must have it, or nothing is written.  Otherwise this sets @tree->digest.
+ */
+struct error *store_write_tree(struct store *store, struct tree *tree, const char *name,
+			       bool is_known);
 /* The same, in the first place that takes it */
-struct error *store_add_tree(struct store *store, struct tree *tree);
+struct error *store_add_tree(struct store *store, struct tree *tree, bool is_known);
 /* Open a tree that has the digest, building it if it is stale.  A fresh one takes no data read. */
 struct error *store_require_tree(struct store *store, struct tree *tree, struct blake3_cv *last);
 /* Open the tree that suits the digest best, if there is one.  Return whether it claims the digest. */
@@ -51,7 +74,19 @@ bool store_find_tree(const struct store *store, struct tree *tree);
 /* list.c.  Read the list that has @digest, and return whether there is one. */
 bool store_find_list(const struct store *store, const u8 digest[BLAKE3_DIGEST_SIZE],
 		     struct list *list);
-/* Make it the folder's list, in the first place that takes it. */
-struct error *store_add_list(struct store *store, const struct list *list);
+/* Read the list that is in the folder as LIST_NAME, and return whether there is one. */
+bool store_read_current_list(const struct store *store, struct list *list);
+/*
+ * Make @list the folder's list, in the first place that takes it.  The list that it replaces is
+ * kept under its digest.  Only one that @is_plain, that is, from a plain seal, may ever be deleted.
+ */
+struct error *store_add_list(struct store *store, const struct list *list, bool is_plain);
+/* Keep a list from elsewhere, so that the trees that it names are kept too. */
+void store_keep_list(struct store *store, const struct list *list);
+
+/* prune.c.  Until the store is closed, no other process prunes it. */
+void store_hold(struct store *store);
+/* After a plain seal has written @list, delete from TREES_NAME what nothing needs any more. */
+void store_prune(struct store *store, const struct list *list);
 
 #endif /* BLAKE3CTL_STORE_H */

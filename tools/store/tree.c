@@ -11,9 +11,9 @@ static void name_tree(const struct store *store, struct tree *tree, enum place p
 	close_file(&tree->file);
 	free(tree->name);
 	if (place == BESIDE_DATA && !store->top)
-		tree->name = xasprintf("%s.b3tree", tree->data.name);
+		tree->name = xasprintf("%s" TREE_SUFFIX, tree->data.name);
 	else
-		tree->name = name_by_digest(store, place, tree->digest, ".b3tree");
+		tree->name = name_by_digest(store, place, tree->digest, TREE_SUFFIX);
 }
 
 static struct error *open_tree(const struct store *store, struct tree *tree, enum place place)
@@ -98,13 +98,43 @@ static struct error *create_tree(struct store *store, struct tree *tree, enum pl
 	return NULL;
 }
 
-struct error *store_write_tree(struct store *store, struct tree *tree, const char *name)
+/* Get the digest that the tree beside an image or a single file claims, or else zeroes. */
+static void read_old_label(const struct store *store, struct tree *tree,
+			   u8 label[BLAKE3_DIGEST_SIZE])
+{
+	u8 header[TREE_BLOCK_SIZE];
+	u64 size;
+
+	memset(label, 0, BLAKE3_DIGEST_SIZE);
+	if (!store->top && succeeds(open_tree(store, tree, BESIDE_DATA)) &&
+	    succeeds(read_at(&tree->file, header, sizeof(header), 0)))
+		tree_parse_header(header, &size, label);
+}
+
+/* The change may be damage, which the new digest would make look right. */
+static void note_change(const struct tree *tree, const u8 label[BLAKE3_DIGEST_SIZE])
+{
+	if (!is_zero(label, BLAKE3_DIGEST_SIZE) && memcmp(label, tree->digest, BLAKE3_DIGEST_SIZE))
+		tree->observer->notice(fail(0, "changed: %s, which had the digest %s",
+					    tree->data.name, digest_hex(label)));
+}
+
+struct error *store_write_tree(struct store *store, struct tree *tree, const char *name,
+			       bool is_known)
 {
 	__autodiscard struct output output = NO_OUTPUT;
+	u8 label[BLAKE3_DIGEST_SIZE] = {};
+	bool blames_data;
 
+	if (!name && !is_known)
+		read_old_label(store, tree, label);
 	try(create_tree(store, tree, BESIDE_DATA, name, &output));
-	try(tree_write(tree, &output, false));
+	/* What is written to a device can't be taken back. */
+	if (is_known && !output.draft.name && output.stream.fd < 0)
+		try(tree_verify(tree, false));
+	try(tree_write(tree, &output, is_known, &blames_data));
 	try(commit_output(&output));
+	note_change(tree, label);
 	if (!name && !has_known_owner(store, tree, &output.file))
 		store->observer->notice(fail(0, "%s was given to another user, so %s", tree->name,
 					     "open and mount will use it only if it is named"));
@@ -126,20 +156,25 @@ static struct error *build_tree(struct store *store, struct attempt *attempt, vo
 	job->place = attempt->place;
 	try(create_tree(store, tree, job->place, NULL, &output));
 	/* A share may map root to nobody.  The empty file shows that, before any hashing. */
-	attempt->is_unfit = !has_known_owner(store, tree, &output.file);
-	if (attempt->is_unfit)
+	if (!has_known_owner(store, tree, &output.file))
 		return fail(EXIT_INVALID, "%s would belong to another user", tree->name);
-	try(tree_write(tree, &output, job->is_known));
+	try(tree_write(tree, &output, job->is_known, &attempt->blames_data));
 	/* The name may have a digest in it that is known only now. */
 	name_tree(store, tree, job->place);
 	attempt->name = xstrdup(tree->name);
 	rename_output(&output, tree->name);
-	return commit_output(&output);
+	return commit_stored(store, job->place, store->top, &output);
 }
 
-struct error *store_add_tree(struct store *store, struct tree *tree)
+struct error *store_add_tree(struct store *store, struct tree *tree, bool is_known)
 {
-	return store_somewhere(store, "tree", build_tree, &(struct tree_job){ tree });
+	u8 label[BLAKE3_DIGEST_SIZE] = {};
+
+	if (!is_known)
+		read_old_label(store, tree, label);
+	try(store_somewhere(store, "tree", build_tree, &(struct tree_job){ tree, is_known }));
+	note_change(tree, label);
+	return NULL;
 }
 
 struct error *store_require_tree(struct store *store, struct tree *tree, struct blake3_cv *last)

@@ -80,8 +80,12 @@ struct error *tree_hash_last_block(const struct tree *tree, struct blake3_cv *cv
 /* Fail unless @real, which is the digest of the data as it is, is @tree->digest. */
 struct error *tree_require_digest(const struct tree *tree, const u8 real[BLAKE3_DIGEST_SIZE]);
 
-/* write.c.  Fill @output.  If the digest @is_known, the data must have it; or else this sets it. */
-struct error *tree_write(struct tree *tree, const struct output *output, bool is_known);
+/*
+ * write.c.  Fill @output.  If the digest @is_known, the data must have it; or else this sets it.
+ * An error that is no fault of the output's sets @blames_data.
+ */
+struct error *tree_write(struct tree *tree, const struct output *output, bool is_known,
+			 bool *blames_data);
 
 /**
  * struct tree_reader - a path through the tree, checked from the digest down
