@@ -21,8 +21,9 @@ blake3_dm := dm/target.c dm/read.c dm/small.c dm/recheck.c dm/order.c dm/block.c
 	     dm/bounce.c dm/report.c dm/signature.c
 
 # blake3fs.ko
-blake3_fs := fs/super.c fs/entries.c fs/inode.c fs/size.c fs/read.c fs/queue.c fs/fill.c \
-	     fs/check.c fs/tree.c fs/open.c fs/backing.c fs/report.c fs/ioctl.c
+blake3_fs := fs/super.c fs/entries.c fs/inode.c fs/size.c fs/read.c fs/direct.c fs/window.c \
+	     fs/queue.c fs/fill.c fs/check.c fs/tree.c fs/open.c fs/backing.c fs/report.c \
+	     fs/ioctl.c
 
 # What those include
 blake3_public := include/crypto/blake3.h include/crypto/blake3_bao.h \
@@ -32,7 +33,7 @@ blake3_private := compat/blake3_compat.h compat/blake3_compat_block.h compat/bla
 		  lib/blake3_tree.h lib/lanes.h lib/node.h lib/parents.h lib/selftest_vectors.h \
 		  lib/bao/bao.h x86/round.S x86/rows.S x86/columns.S x86/expand.S x86/quads.S \
 		  x86/double.S crypto/drivers.h crypto/marks.h crypto/pool.h crypto/quota.h \
-		  crypto/shash.h dm/image.h fs/blake3fs.h include/uapi/blake3fs.h \
+		  crypto/shash.h dm/image.h fs/blake3fs.h fs/trace.h include/uapi/blake3fs.h \
 		  include/uapi/blake3fs_limits.h
 
 # BLAKE2b: its library, and the rest of blake2b-avx2.ko

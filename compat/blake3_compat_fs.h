@@ -8,6 +8,7 @@
 #include <linux/filelock.h>
 #endif
 #include <linux/fs.h>
+#include <linux/mm.h>
 #include <linux/pagemap.h>
 #include <linux/uio.h>
 
@@ -33,13 +34,58 @@ static inline void folio_end_read(struct folio *folio, bool success)
 #define mapping_set_folio_order_range(mapping, least, most) ((void)0)
 #endif
 
+/* Define @name, a ->mmap_prepare() for read-only mappings with the operations @ops. */
 #ifdef NO_generic_file_readonly_mmap_prepare
 #define mmap_prepare mmap
-#define generic_file_readonly_mmap_prepare generic_file_readonly_mmap
+#define DEFINE_READONLY_MMAP(name, ops)						\
+static int name(struct file *filp, struct vm_area_struct *vma)			\
+{										\
+	int err = generic_file_readonly_mmap(filp, vma);			\
+										\
+	if (!err)								\
+		vma->vm_ops = &(ops);						\
+	return err;								\
+}
+#else
+#define DEFINE_READONLY_MMAP(name, ops)						\
+static int name(struct vm_area_desc *desc)					\
+{										\
+	int err = generic_file_readonly_mmap_prepare(desc);			\
+										\
+	if (!err)								\
+		desc->vm_ops = &(ops);						\
+	return err;								\
+}
+#endif
+
+/* An older kernel takes references to a process's pages, where a newer one pins them. */
+#ifdef NO_iov_iter_extract_pages
+static inline ssize_t iov_iter_extract_pages(struct iov_iter *iter, struct page ***pages,
+					     size_t size, unsigned int count, unsigned int flags,
+					     size_t *offset)
+{
+	ssize_t got = iov_iter_get_pages2(iter, *pages, size, count, offset), at;
+
+	for (at = 0; !user_backed_iter(iter) && at < got; at += PAGE_SIZE)
+		put_page((*pages)[at / PAGE_SIZE]);
+	return got;
+}
+
+static inline void unpin_extracted_pages(struct page **pages, unsigned int count, bool dirty)
+{
+	while (count--) {
+		if (dirty)
+			set_page_dirty_lock(pages[count]);
+		put_page(pages[count]);
+	}
+}
+#else
+#define unpin_extracted_pages unpin_user_pages_dirty_lock
 #endif
 
 #ifdef NO_invalid_mnt_idmap
 #define mnt_idmap user_namespace
+#define file_mnt_idmap file_mnt_user_ns
 #endif
 
 #ifdef OLD_generic_fillattr

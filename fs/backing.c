@@ -212,6 +212,32 @@ void b3fs_drop_backing_cache(struct b3fs_piece *piece)
 	__fput_sync(backing);
 }
 
+/* Have a store start to read a range into its cache, where b3fs_read_backing() will find it. */
+void b3fs_will_need(struct file *backing, loff_t pos, size_t len)
+{
+	const struct cred *old = override_creds(backing->f_cred);
+
+	vfs_fadvise(backing, pos, len, POSIX_FADV_WILLNEED);
+	revert_creds(old);
+}
+
+/* Read into @pages, and note whether the store had to wait for data. */
+static ssize_t b3fs_read_for(struct b3fs_piece *piece, enum b3fs_kind kind, struct file *backing,
+			     loff_t pos, struct page **pages, size_t len)
+{
+	unsigned long sleeps = current->nvcsw;
+	ssize_t got;
+
+	/* A reader sees its buffer before the check, and the backing path may lead anywhere by now. */
+	if (kind == B3FS_DATA && piece->reader &&
+	    !(b3fs_lets_go(backing) && b3fs_may_read(backing, piece->reader)))
+		return -EACCES;
+	got = b3fs_read_pages(backing, pos, pages, len, piece->ioprio);
+	if (kind == B3FS_DATA)
+		WRITE_ONCE(piece->file->store_sleeps, current->nvcsw != sleeps);
+	return got;
+}
+
 /*
  * Read @len bytes of a backing file or of a tree, from the start of a block, into whole pages.
  * The rest of the last page may be overwritten too.  Return how many bytes arrived, or an error.
@@ -234,7 +260,7 @@ ssize_t b3fs_read_backing(struct b3fs_piece *piece, enum b3fs_kind kind, struct 
 			backing = b3fs_prepare(file, kind, backing, is_fresh, pos);
 		if (IS_ERR(backing))
 			return PTR_ERR(backing);
-		got = b3fs_read_pages(backing, pos, pages, len, piece->ioprio);
+		got = b3fs_read_for(piece, kind, backing, pos, pages, len);
 		/* A store may refuse direct I/O for one file, as NTFS does if it is compressed. */
 		if (was_refused || !(backing->f_flags & O_DIRECT) ||
 		    (got != -EINVAL && got != -EOPNOTSUPP))
@@ -243,7 +269,7 @@ ssize_t b3fs_read_backing(struct b3fs_piece *piece, enum b3fs_kind kind, struct 
 		WRITE_ONCE(file->refuses_direct[kind], true);
 	}
 	/* Even a direct read may have gone through the store's cache. */
-	if (b3fs_drop_range(backing, pos, len) && kind == B3FS_DATA)
+	if (got != -EACCES && b3fs_drop_range(backing, pos, len) && kind == B3FS_DATA)
 		swap(piece->still_cached, backing);
 	if (backing)
 		__fput_sync(backing);

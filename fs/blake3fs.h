@@ -14,6 +14,7 @@
  * True		A block, CV or size is true if it has passed a check against the digest.
  * Small file	A file of up to 256 KiB.  It has no stored tree, and is hashed whole.
  * Piece	Consecutive pages of a file, which one worker reads and checks.
+ * Window	The pages that one request for read-ahead covers.
  * Store	The file system of one backing folder.
  *
  * Backing files are read only by workers on the mount's workqueue, never by the task that wants
@@ -45,12 +46,17 @@
 #define FOLIO_MAX_PAGES		(FOLIO_MAX_SIZE / PAGE_SIZE)
 
 /* The size of the largest piece */
-#define PIECE_SIZE		FOLIO_MAX_SIZE
+#define PIECE_SIZE		SZ_2M
 #define PIECE_PAGES		(PIECE_SIZE / PAGE_SIZE)
 #define PIECE_BLOCKS		(PIECE_SIZE / B3FS_BLOCK_SIZE)
 
+/* The largest window, unless the operator sets the mount's read_ahead_kb */
+#define WINDOW_MAX_PAGES	(SZ_32M / PAGE_SIZE)
+
 /* The most workers in a mount, which is the most that a workqueue can have on every kernel */
 #define MOUNT_WORKERS		512
+/* The most that one cgroup has on one store; see queue.c */
+#define STORE_WORKERS		128
 
 /**
  * struct b3fs - one mounted file system
@@ -129,6 +135,7 @@ enum b3fs_kind { B3FS_DATA, B3FS_TREE, B3FS_KINDS };
  * @kept: the open backing file and the open file of the tree, by enum b3fs_kind; each may be
  *	NULL.  They are kept only while @opens is not 0.
  * @refuses_direct: for each kind of file, whether it has refused direct I/O
+ * @store_sleeps: the latest read of the backing file had to wait; see window.c
  * @vfs: the VFS inode
  */
 struct b3fs_inode {
@@ -143,7 +150,7 @@ struct b3fs_inode {
 	struct list_head pieces;
 	unsigned int opens;
 	struct file *kept[B3FS_KINDS];
-	bool refuses_direct[B3FS_KINDS];
+	bool refuses_direct[B3FS_KINDS], store_sleeps;
 	struct inode vfs;
 };
 
@@ -154,6 +161,9 @@ struct b3fs_inode {
  * @B3FS_AHEAD: it is further read-ahead
  */
 enum b3fs_need { B3FS_DEMANDED, B3FS_LIKELY, B3FS_AHEAD };
+
+/* What a piece spends its time on, in the order in which the tracepoint prints them */
+enum b3fs_phase { B3FS_QUEUED, B3FS_READING_DATA, B3FS_READING_TREE, B3FS_HASHING, B3FS_PHASES };
 
 /**
  * struct b3fs_path - the true tree blocks between the digest and the latest block that was checked
@@ -184,6 +194,9 @@ struct b3fs_path {
  * @io_cgroup: the reader's I/O cgroup, which is charged for reading the backing files
  * @memcg: the reader's memory cgroup, which is charged for the pages that the worker caches
  * @ioprio: the reader's I/O priority
+ * @reader: if @pages are a reader's buffer, that reader's credentials; or else NULL
+ * @stamp: when the latest phase ended, or 0 if the piece is not traced
+ * @times: the nanoseconds of each phase so far
  * @path: the tree blocks that the worker holds
  * @still_cached: the backing file, if its cache still has some of the piece's data; or NULL
  * @failed: receives a bit for each block that could not be read or verified
@@ -208,6 +221,8 @@ struct b3fs_piece {
 	struct cgroup_subsys_state *io_cgroup;
 	struct mem_cgroup *memcg;
 	u16 ioprio;
+	const struct cred *reader;
+	u64 stamp, times[B3FS_PHASES];
 	struct b3fs_path path;
 	struct file *still_cached;
 	DECLARE_BITMAP(failed, PIECE_BLOCKS);
@@ -249,6 +264,17 @@ static inline size_t b3fs_piece_len(const struct b3fs_piece *piece)
 	return min_t(u64, piece->count * PAGE_SIZE, piece->tree->size - b3fs_piece_pos(piece));
 }
 
+/* Count the time since the latest phase ended for @phase. */
+static inline void b3fs_end_phase(struct b3fs_piece *piece, enum b3fs_phase phase)
+{
+	u64 before = piece->stamp;
+
+	if (before) {
+		piece->stamp = ktime_get_ns();
+		piece->times[phase] += piece->stamp - before;
+	}
+}
+
 /* A file's digest as a CV, against which the top level of the file's tree is checked */
 static inline const struct blake3_cv *b3fs_digest(const struct b3fs_inode *file)
 {
@@ -284,9 +310,21 @@ void b3fs_end_piece(struct b3fs_piece *piece, int err);
 void b3fs_cache_page(struct b3fs_inode *file, struct page *page, pgoff_t index);
 void b3fs_abandon_pieces(struct b3fs_inode *file);
 
+/* direct.c */
+ssize_t b3fs_read_direct(struct kiocb *iocb, struct iov_iter *to);
+
+/* window.c */
+extern const struct vm_operations_struct b3fs_vm_ops;
+void b3fs_open_window(struct file *filp);
+void b3fs_allow_window(struct file *filp, unsigned long pages);
+unsigned int b3fs_window_piece_pages(const struct b3fs_inode *file, unsigned long count);
+unsigned int b3fs_direct_piece_pages(const struct b3fs_inode *file);
+
 /* queue.c */
+unsigned long b3fs_current_budget(void);
 struct b3fs_piece *b3fs_new_piece(struct b3fs_inode *file, unsigned int count, enum b3fs_need need,
 				  gfp_t gfp);
+void b3fs_free_piece(struct b3fs_piece *piece);
 void b3fs_start(struct b3fs_piece *piece, void (*step)(struct b3fs_piece *piece));
 
 /* fill.c */
@@ -298,6 +336,7 @@ void b3fs_check(struct b3fs_piece *piece, unsigned int start, unsigned int count
 
 /* tree.c */
 struct folio *b3fs_get_tree_block(struct b3fs_piece *piece, u64 block);
+void b3fs_prefetch_tree(struct b3fs_piece *piece);
 void b3fs_cache_path(struct b3fs_piece *piece);
 void b3fs_put_path(struct b3fs_piece *piece);
 
@@ -305,6 +344,7 @@ void b3fs_put_path(struct b3fs_piece *piece);
 struct file *b3fs_open_data(const struct b3fs *fs, const struct blake3fs_entry *entry);
 struct file *b3fs_open_tree(const struct b3fs *fs, const struct blake3fs_entry *entry,
 			    unsigned int place);
+bool b3fs_may_read(struct file *backing, const struct cred *reader);
 struct file *b3fs_open_again(struct file *backing);
 void b3fs_keep(struct b3fs_inode *file, enum b3fs_kind kind, struct file *backing);
 struct file *b3fs_get_kept(struct b3fs_inode *file, enum b3fs_kind kind);
@@ -314,6 +354,7 @@ void b3fs_count_open(struct b3fs_inode *file, int change);
 loff_t b3fs_backing_size(struct file *backing);
 ssize_t b3fs_read_backing(struct b3fs_piece *piece, enum b3fs_kind kind, struct file *fresh,
 			  loff_t pos, struct page **pages, size_t len);
+void b3fs_will_need(struct file *backing, loff_t pos, size_t len);
 void b3fs_drop_backing_cache(struct b3fs_piece *piece);
 
 /* report.c */

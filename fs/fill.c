@@ -11,6 +11,9 @@
 
 #include <linux/highmem.h>
 
+#define CREATE_TRACE_POINTS
+#include "trace.h"
+
 /**
  * struct b3fs_attempt - what came of one read of a piece
  * @err: the backing file's error, -ENODATA if the backing file is too short, or 0
@@ -31,6 +34,7 @@ static int b3fs_check_small(struct b3fs_piece *piece, unsigned int count)
 		return -ENOMEM;
 	b3fs_check(piece, 0, count, cvs);
 	kfree(cvs);
+	b3fs_end_phase(piece, B3FS_HASHING);
 	return 0;
 }
 
@@ -47,6 +51,7 @@ static void b3fs_check_large(struct b3fs_piece *piece, unsigned int count, unsig
 		run = blake3_stored_run(first + done, first + count);
 		if (!test_bit(done, unknown))
 			folio = b3fs_get_tree_block(piece, first + done);
+		b3fs_end_phase(piece, B3FS_READING_TREE);
 		if (!folio) {
 			bitmap_set(unknown, done, run);
 			continue;
@@ -54,6 +59,7 @@ static void b3fs_check_large(struct b3fs_piece *piece, unsigned int count, unsig
 		cvs = kmap_local_folio(folio, 0);
 		b3fs_check(piece, done, run, cvs + blake3_stored_slot(first + done, 0));
 		kunmap_local(cvs);
+		b3fs_end_phase(piece, B3FS_HASHING);
 		cond_resched();
 	}
 }
@@ -68,6 +74,7 @@ static void b3fs_attempt(struct b3fs_piece *piece, struct file *fresh, unsigned 
 					piece->pages, len);
 	int err = 0;
 
+	b3fs_end_phase(piece, B3FS_READING_DATA);
 	if (got != len) {
 		err = got < 0 ? got : -ENODATA;
 		arrived = got < 0 ? 0 : got >> B3FS_BLOCK_SHIFT;
@@ -131,6 +138,7 @@ static void b3fs_report_second(struct b3fs_piece *piece, struct b3fs_attempt *fi
 /*
  * Fill the piece's pages, and zero what follows the file's end.  Return 0 if all blocks are true.
  * Otherwise return -EIO, and mark in @piece->failed the blocks that could not be read or verified.
+ * In a reader's buffer nothing is tried twice: -EAGAIN asks for another try in other pages.
  */
 int b3fs_fill(struct b3fs_piece *piece)
 {
@@ -139,21 +147,29 @@ int b3fs_fill(struct b3fs_piece *piece)
 	size_t len = b3fs_piece_len(piece);
 	struct b3fs_attempt first, second;
 	unsigned int i;
+	int err = 0;
 
+	b3fs_prefetch_tree(piece);
+	b3fs_end_phase(piece, B3FS_READING_TREE);
 	b3fs_attempt(piece, NULL, unknown, &first);
-	/* A cache below may have had a bad copy, or the backing file may have been replaced. */
 	if (!bitmap_empty(first.doubted, PIECE_BLOCKS)) {
+		if (piece->reader)
+			return -EAGAIN;
+		/* A cache below may have had a bad copy, or the backing file may be a new one. */
 		b3fs_attempt(piece, b3fs_open_data(file->fs, file->entry), unknown, &second);
 		b3fs_report_second(piece, &first, &second);
 	}
+	if (!bitmap_empty(piece->failed, PIECE_BLOCKS))
+		err = -EIO;
+	trace_blake3fs_piece(piece, err);
 
 	for (i = 0; i < piece->count; i++) {
 		size_t used = len - min_t(size_t, len, i * PAGE_SIZE);
 
-		/* mmap shows what follows the file's end, which the digest does not cover. */
+		/* A mapping or a buffer shows what follows the end, which nothing checks. */
 		if (used < PAGE_SIZE)
 			memzero_page(piece->pages[i], used, PAGE_SIZE - used);
 		flush_dcache_page(piece->pages[i]);
 	}
-	return bitmap_empty(piece->failed, PIECE_BLOCKS) ? 0 : -EIO;
+	return err;
 }

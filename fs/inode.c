@@ -35,13 +35,15 @@ static int b3fs_open_file(struct inode *inode, struct file *filp)
 
 	if (err)
 		return err;
-	err = b3fs_prove_size(B3FS_I(inode), NULL);
-	if (err)
-		return err;
-	if (was_misled)
-		return -EIO;
-	filp->f_mode |= FMODE_CAN_ODIRECT | FMODE_NOWAIT;
+	/* First, so that the files that the proof opens are kept for the reads. */
 	b3fs_count_open(B3FS_I(inode), 1);
+	err = b3fs_prove_size(B3FS_I(inode), NULL);
+	if (err || was_misled) {
+		b3fs_count_open(B3FS_I(inode), -1);
+		return err ?: -EIO;
+	}
+	filp->f_mode |= FMODE_CAN_ODIRECT | FMODE_NOWAIT;
+	b3fs_open_window(filp);
 	return 0;
 }
 
@@ -51,23 +53,38 @@ static int b3fs_release_file(struct inode *inode, struct file *filp)
 	return 0;
 }
 
-/* Not generic_file_read_iter(): a direct read must come from the checked cache too. */
 static ssize_t b3fs_read_iter(struct kiocb *iocb, struct iov_iter *to)
 {
+	if (iocb->ki_flags & IOCB_DIRECT) {
+		ssize_t result = b3fs_read_direct(iocb, to);
+
+		if (result != -ENOTBLK)
+			return result;
+	}
+	b3fs_allow_window(iocb->ki_filp, ULONG_MAX);
 	return filemap_read(iocb, to, 0);
 }
+
+static ssize_t b3fs_splice_read(struct file *filp, loff_t *pos, struct pipe_inode_info *pipe,
+				size_t len, unsigned int flags)
+{
+	b3fs_allow_window(filp, ULONG_MAX);
+	return filemap_splice_read(filp, pos, pipe, len, flags);
+}
+
+DEFINE_READONLY_MMAP(b3fs_mmap, b3fs_vm_ops)
 
 static const struct file_operations b3fs_file_ops = {
 	.open		= b3fs_open_file,
 	.release	= b3fs_release_file,
 	.llseek		= generic_file_llseek,
 	.read_iter	= b3fs_read_iter,
-	.splice_read	= filemap_splice_read,
+	.splice_read	= b3fs_splice_read,
 	.fsync		= noop_fsync,
 	.setlease	= generic_setlease,
 	.unlocked_ioctl	= b3fs_ioctl,
 	.compat_ioctl	= compat_ptr_ioctl,
-	.mmap_prepare	= generic_file_readonly_mmap_prepare,
+	.mmap_prepare	= b3fs_mmap,
 };
 
 /*
@@ -93,6 +110,11 @@ static int b3fs_getattr(struct mnt_idmap *idmap, const struct path *path, struct
 	stat->blocks = DIV_ROUND_UP_ULL(stat->size, B3FS_BLOCK_SIZE) * (B3FS_BLOCK_SIZE / 512);
 	stat->btime = file->fs->time;
 	stat->result_mask |= STATX_ATIME | STATX_BTIME;
+	if (request_mask & STATX_DIOALIGN && S_ISREG(stat->mode)) {
+		stat->dio_mem_align = PAGE_SIZE;
+		stat->dio_offset_align = PAGE_SIZE;
+		stat->result_mask |= STATX_DIOALIGN;
+	}
 	return 0;
 }
 

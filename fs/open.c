@@ -80,6 +80,26 @@ static struct file *b3fs_open(struct vfsmount *mnt, char *path, const struct cre
 	return backing;
 }
 
+/* Whether @reader could open @backing now, by its path from the top of its file system */
+bool b3fs_may_read(struct file *backing, const struct cred *reader)
+{
+	const struct cred *old = override_creds(reader);
+	struct mnt_idmap *idmap = file_mnt_idmap(backing);
+	struct dentry *at = dget(backing->f_path.dentry);
+	int err = inode_permission(idmap, d_inode(at), MAY_READ);
+
+	while (!err && !IS_ROOT(at)) {
+		struct dentry *parent = dget_parent(at);
+
+		dput(at);
+		at = parent;
+		err = inode_permission(idmap, d_inode(at), MAY_EXEC);
+	}
+	dput(at);
+	revert_creds(old);
+	return !err;
+}
+
 /* Open the same file once more, for buffered reads. */
 struct file *b3fs_open_again(struct file *backing)
 {

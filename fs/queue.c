@@ -23,13 +23,14 @@
 #include <linux/memcontrol.h>
 #include <linux/sched/mm.h>
 
+#include "trace.h"
+
 /*
  * On one store, a cgroup may have half of the SHARED_WORKERS that others have left, and at most
  * STORE_WORKERS.  One file may have half of that.  However few are left, it may have one worker
  * for each of ASSURED_FILES files, from the rest of the mount's workers.
  */
 #define SHARED_WORKERS	(MOUNT_WORKERS * 3 / 4)
-#define STORE_WORKERS	128
 #define ASSURED_FILES	4
 
 /* Read-ahead may lock an eighth of a cgroup's memory, and at most this.  One file may lock half. */
@@ -46,6 +47,7 @@ struct b3fs_account_key {
  * @pieces: how many pieces point to it
  * @workers: how many of them have a worker
  * @files: for a store, how many files those workers read
+ * @started: for a file, how many workers it has had
  * @ahead: the pages of read-ahead in the pieces
  * @waiting: for a file, its pieces that wait for a worker; for a store, the accounts that have such
  * @turn: for a file, links it into its store's @waiting
@@ -53,7 +55,7 @@ struct b3fs_account_key {
 struct b3fs_account {
 	struct hlist_node node;
 	struct b3fs_account_key key;
-	unsigned int pieces, workers, files;
+	unsigned int pieces, workers, files, started;
 	unsigned long ahead;
 	struct list_head waiting, turn;
 };
@@ -116,6 +118,16 @@ static unsigned long b3fs_ahead_budget(struct mem_cgroup **memcg)
 	return min(limit / 8, AHEAD_MAX_PAGES);
 }
 
+/* How many pages of read-ahead the current task may lock */
+unsigned long b3fs_current_budget(void)
+{
+	struct mem_cgroup *own = get_mem_cgroup_from_mm(NULL), *limiter = own;
+	unsigned long budget = b3fs_ahead_budget(&limiter);
+
+	mem_cgroup_put(own);
+	return budget;
+}
+
 static bool b3fs_can_have_worker(const struct b3fs_piece *piece)
 {
 	const struct b3fs_account *by_file = piece->by_file, *by_store = piece->by_store;
@@ -138,6 +150,19 @@ static bool b3fs_can_lock_ahead(const struct b3fs_piece *piece, unsigned long bu
 		budget *= 2;
 	return piece->by_memory->ahead + piece->count <= budget &&
 	       piece->by_file->ahead + piece->count <= budget / 2;
+}
+
+/*
+ * A workqueue starts a worker within the cache domain of the CPU that it is given.  So a file's
+ * pieces take turns on the CPUs from the reader's on: on as many as the file has workers.
+ */
+static void b3fs_spread(struct b3fs_piece *piece)
+{
+	struct b3fs_account *by_file = piece->by_file;
+	unsigned int cpu = (piece->cpu + by_file->started++ % (by_file->workers + 1)) % nr_cpu_ids;
+
+	if (cpu_online(cpu))
+		piece->cpu = cpu;
 }
 
 /* A workqueue shares its workers out among the NUMA nodes, by their numbers of CPUs. */
@@ -166,8 +191,10 @@ static void b3fs_count_worker(struct b3fs_piece *piece, int change)
 {
 	struct b3fs *fs = piece->file->fs;
 
-	if (change > 0)
+	if (change > 0) {
+		b3fs_spread(piece);
 		b3fs_find_room(piece);
+	}
 	fs->node_workers[cpu_to_node(piece->cpu)] += change;
 	piece->by_store->files -= !!piece->by_file->workers;
 	piece->by_file->workers += change;
@@ -208,7 +235,7 @@ static bool b3fs_start_next(struct b3fs_account *by_store)
 	return false;
 }
 
-static void b3fs_free_piece(struct b3fs_piece *piece)
+void b3fs_free_piece(struct b3fs_piece *piece)
 {
 	spin_lock(&b3fs_accounts_lock);
 	if (piece->ahead)
@@ -253,7 +280,7 @@ static bool b3fs_admit(struct b3fs_piece *piece, gfp_t gfp)
 
 /*
  * Make a piece with room for @count pages, on the current task's behalf.  Return NULL if there is
- * no memory, or if it is read-ahead that does not fit.  Otherwise the caller must start it.
+ * no memory, or if it is read-ahead that does not fit.  Otherwise start it, or free it.
  */
 struct b3fs_piece *b3fs_new_piece(struct b3fs_inode *file, unsigned int count, enum b3fs_need need,
 				  gfp_t gfp)
@@ -274,6 +301,8 @@ struct b3fs_piece *b3fs_new_piece(struct b3fs_inode *file, unsigned int count, e
 #endif
 	piece->memcg = get_mem_cgroup_from_mm(NULL);
 	piece->ioprio = get_current_ioprio();
+	if (trace_blake3fs_piece_enabled())
+		piece->stamp = ktime_get_ns();
 	piece->by_file = b3fs_get_account(file, piece->io_cgroup, piece->memcg, gfp);
 	piece->by_store = b3fs_get_account(store, piece->io_cgroup, piece->memcg, gfp);
 	if (piece->by_file && piece->by_store && (need == B3FS_DEMANDED || b3fs_admit(piece, gfp)))
@@ -291,6 +320,7 @@ static void b3fs_work(struct work_struct *work)
 #ifdef CONFIG_BLK_CGROUP
 	kthread_associate_blkcg(piece->io_cgroup);
 #endif
+	b3fs_end_phase(piece, B3FS_QUEUED);
 	piece->step(piece);
 	b3fs_put_path(piece);
 	b3fs_drop_backing_cache(piece);

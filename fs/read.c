@@ -201,10 +201,11 @@ static void b3fs_readahead(struct readahead_control *window)
 {
 	struct b3fs_inode *file = B3FS_I(window->mapping->host);
 	pgoff_t index = readahead_index(window), end = index + readahead_count(window);
+	unsigned int most = b3fs_window_piece_pages(file, end - index);
 	enum b3fs_need need = B3FS_LIKELY;
 
 	while (index < end && (loff_t)index << PAGE_SHIFT < file->tree.size) {
-		pgoff_t stop = min_t(pgoff_t, round_up(index + 1, PIECE_PAGES), end);
+		pgoff_t stop = min_t(pgoff_t, round_up(index + 1, most), end);
 		struct b3fs_piece *piece = b3fs_piece_for(file, index, stop - index, need);
 
 		if (!piece)

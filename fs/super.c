@@ -12,8 +12,8 @@
 #include <linux/seq_file.h>
 #include <linux/statfs.h>
 
-/* Eight pieces, so that one reader can keep several CPUs busy */
-#define READ_AHEAD_PAGES	(8 * PIECE_PAGES)
+/* The most that one long read asks for at once, before its window has grown */
+#define REQUEST_MAX_PAGES	(SZ_8M / PAGE_SIZE)
 
 /* An unmount takes its stores for stalled when no worker has been done for this long. */
 #define STALL_TIME		(2 * HZ)
@@ -190,8 +190,8 @@ static int b3fs_fill_super(struct super_block *sb, struct fs_context *fc)
 	err = super_setup_bdi(sb);
 	if (err)
 		return err;
-	sb->s_bdi->ra_pages = READ_AHEAD_PAGES;
-	sb->s_bdi->io_pages = READ_AHEAD_PAGES;
+	sb->s_bdi->ra_pages = WINDOW_MAX_PAGES;
+	sb->s_bdi->io_pages = REQUEST_MAX_PAGES;
 
 	sb->s_flags |= SB_RDONLY | SB_NOATIME;
 	sb->s_magic = BLAKE3FS_MAGIC;

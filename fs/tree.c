@@ -12,6 +12,7 @@
 
 #include "blake3fs.h"
 
+#include <linux/file.h>
 #include <linux/highmem.h>
 
 /* A tree's file starts with a header, which only blake3ctl reads. */
@@ -171,6 +172,58 @@ static struct folio *tree_get(struct b3fs_piece *piece, u64 block, unsigned int 
 struct folio *b3fs_get_tree_block(struct b3fs_piece *piece, u64 block)
 {
 	return tree_get(piece, block, 0);
+}
+
+/* The tree's file that was kept open, or else the first that there is, or NULL */
+static struct file *tree_open_any(struct b3fs_inode *file)
+{
+	struct file *tree = b3fs_get_kept(file, B3FS_TREE);
+	unsigned int place;
+
+	for (place = 0; IS_ERR_OR_NULL(tree) && place <= file->fs->tree_count; place++)
+		tree = b3fs_open_tree(file->fs, file->entry, place);
+	return IS_ERR(tree) ? NULL : tree;
+}
+
+static bool tree_is_cached(struct b3fs_piece *piece, unsigned int level, u64 index)
+{
+	struct folio *folio = tree_find_cached(piece->file, tree_cache_index(piece->tree, level, index));
+
+	if (folio)
+		folio_put(folio);
+	return folio;
+}
+
+/*
+ * Start to fetch the tree blocks that a piece lacks, on all levels at once.  They then arrive
+ * beside its data, and cost no round trip of their own.  Nothing is known yet of the store of a
+ * size that is only claimed.
+ */
+void b3fs_prefetch_tree(struct b3fs_piece *piece)
+{
+	u64 start = b3fs_piece_block(piece), last = start + (b3fs_piece_len(piece) - 1) / B3FS_BLOCK_SIZE;
+	const struct blake3_stored *tree = piece->tree;
+	bool is_claimed = tree != &piece->file->tree;
+	struct file *file = NULL;
+	unsigned int level;
+
+	if (b3fs_is_small(tree) || !(is_claimed || READ_ONCE(piece->file->store_sleeps)))
+		return;
+	for (level = 0; level < tree->levels; level++) {
+		u64 index = blake3_stored_index(start, level), end = blake3_stored_index(last, level) + 1;
+
+		while (!is_claimed && index < end && tree_is_cached(piece, level, index))
+			index++;
+		if (index == end)
+			break;
+		file = file ?: tree_open_any(piece->file);
+		if (!file)
+			return;
+		b3fs_will_need(file, (TREE_START + tree->start[level] + index) << B3FS_BLOCK_SHIFT,
+			       (end - index) << B3FS_BLOCK_SHIFT);
+	}
+	if (file)
+		__fput_sync(file);
 }
 
 /* Cache the tree blocks that have just proved a size. */
