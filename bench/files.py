@@ -10,7 +10,8 @@ from section import TOOL, TOP, Results, Section, has_flag, output, table
 from speed import ratio
 from verity import prepare
 
-WAYS = {"files": "Verified files", "plain": "Unverified", "sha-ni": "SHA-NI", "two-way": "Two-way"}
+PEERS = {"files": "Verified files", "plain": "Unverified", "sha-ni": "SHA-NI"}
+PEERS |= {"two-way": "Two-way"}
 # What is timed, and the bytes that it reads. Then the least that our speed may be on one CPU,
 # with AVX-512 and without: over an unverified read, and over SHA-NI.
 WORKS = {
@@ -39,18 +40,18 @@ class FileReads(Section):
             us = medians(cpus, self.dir, "time_files.py", "reads")
             body = []
             for title, (work, size, over_plain, over_sha) in WORKS.items():
-                speed = {way: size / us[f"{work} {way}"] / 1000 for way in WAYS}
+                speed = {way: size / us[f"{work} {way}"] / 1000 for way in PEERS}
                 ratios = [
                     ratio(speed["files"] / speed["plain"], over_plain * (cpus == 1)),
                     ratio(speed["files"] / speed["sha-ni"], over_sha * (cpus == 1)),
                     ratio(speed["files"] / speed["two-way"], ()),
                 ]
                 body.append([title, *(f"{value:.2f}" for value in speed.values()), *ratios])
-            cache = (f"{us[f'cache {way}'] * KIB / FILE_SIZE:.2f}" for way in WAYS)
+            cache = (f"{us[f'cache {way}'] * KIB / FILE_SIZE:.2f}" for way in PEERS)
             body.append(["Page cache for each byte", *cache, "", "", ""])
             yield f"### On {cpus} CPU{'s' * (cpus > 1)}"
             peers = "Over unverified", "Over SHA-NI", "Over two-way"
-            yield table(["Work", *WAYS.values(), *peers], body)
+            yield table(["Work", *PEERS.values(), *peers], body)
 
 
 class FileMounts(Section):

@@ -15,6 +15,7 @@ from fsverity import Batches
 from ima import ImaMeasure
 from large import LargeFile
 from library import Bao, Crates, Parallel
+from loaders import FileLoaders, ImageLoaders
 from provider import OpensslSpeed
 from reads import DeviceReads, MountReads
 from scatter import Scattered
@@ -37,6 +38,8 @@ SECTIONS: dict[str, type[Section]] = {
     "device": DeviceReads,
     "mount": MountReads,
     "files": FileReads,
+    "loaders": FileLoaders,
+    "image-loaders": ImageLoaders,
     "sealed": FileMounts,
     "large": LargeFile,
     "folder": Folder,

@@ -72,6 +72,13 @@ def protect(image: Path) -> None:
     image.with_name("digest").write_text(output(TOOL, "image", "tree", image)[:64])
 
 
+def make_image(dir: Path) -> None:
+    """Of the folder "content"."""
+    (dir / "image").unlink(missing_ok=True)
+    output("mkfs.erofs", dir / "image", dir / "content")
+    protect(dir / "image")
+
+
 class DeviceReads(Section):
     NAMES = ["image-read", "verity-batch"]
 
@@ -120,11 +127,9 @@ class MountReads(Section):
         if self.machine != "uml" or not has_flag("sha_ni"):
             yield LEFT_OUT
             return
-        (self.dir / "content").mkdir()
+        (self.dir / "content").mkdir(exist_ok=True)
         prepare(self.dir / "content/file", FILE_SIZE)
-        (self.dir / "image").unlink(missing_ok=True)
-        output("mkfs.erofs", self.dir / "image", self.dir / "content")
-        protect(self.dir / "image")
+        make_image(self.dir)
         shutil.copy(TOOL, self.dir)
         runs = [medians(cpus, self.dir, "mounts") for cpus in CPUS]
         shutil.rmtree(self.dir / "content")

@@ -33,6 +33,10 @@ def drop_caches() -> None:
     Path("/proc/sys/vm/drop_caches").write_text("3")
 
 
+def use_two_way(is_on: bool) -> None:
+    Path("/sys/module/libsha256/parameters/two_way").write_text("NY"[is_on])
+
+
 def kib(*names: str) -> int:
     text = Path("/proc/meminfo").read_text()
     return sum(int(re.findall(rf"(?m)^{name}: *(\d+)", text)[0]) for name in names)
@@ -74,7 +78,7 @@ def reads() -> None:
     ways = {"plain": DISK / "plain", "files": MOUNT / "file"}
     ways |= dict.fromkeys(["sha-ni", "two-way"], DISK / "fsverity")
     for way, path in [*ways.items()] * 7:
-        Path("/sys/module/libsha256/parameters/two_way").write_text("NY"[way == "two-way"])
+        use_two_way(way == "two-way")
         for work in touch_pages, read_at_random, read:
             drop_caches()
             before = kib("Cached")
