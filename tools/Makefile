@@ -2,7 +2,8 @@
 #
 # Builds blake3ctl, a client of the static library. CC, CFLAGS, CPPFLAGS, LDFLAGS,
 # CROSS_COMPILE and PKG_CONFIG work as usual. With OFFLINE=1 it needs only libc, and
-# lacks the commands that need the kernel. Without OpenSSL 3, it lacks "ima sign".
+# lacks the commands that need the kernel. Without OpenSSL 3, it lacks "ima sign" and
+# the hashes of publishers, and without json-c, signed models.
 #
 # docs/internals.md draws the layers that the folders here form.
 
@@ -30,19 +31,22 @@ sources := $(filter-out $(addprefix tools/,$(online)),$(sources))
 else
 override OFFLINE := 0
 libcrypto := $(shell $(PKG_CONFIG) --atleast-version=3 libcrypto && echo libcrypto)
-LIBRARIES += $(libcrypto)
+json := $(if $(libcrypto),$(shell $(PKG_CONFIG) --exists json-c && echo json-c))
+LIBRARIES += $(libcrypto) $(json)
 includes := $(shell $(PKG_CONFIG) --silence-errors --cflags $(LIBRARIES))
 includes += $(shell $(PKG_CONFIG) --atleast-version=1.3 libkcapi || echo -DOLD_LIBKCAPI)
 libraries = $$($(PKG_CONFIG) $(if $(filter -static,$(LDFLAGS)),--static) --libs $(LIBRARIES))
 endif
 
-sources := $(filter-out $(if $(libcrypto),,tools/ima/%),$(sources))
+sources := $(filter-out $(if $(libcrypto),,tools/ima/% tools/sum/checker.c) \
+			$(if $(json),,tools/sum/bundle.c),$(sources))
 objects := $(sources:%=$(BUILD)/%.o) \
 	   $(patsubst %,$(BUILD)/library/%.o,$(blake2b_lib) $(blake2b_$(machine)))
 
 flags := -std=gnu11 -pthread -fno-strict-aliasing -Wall -Wno-pointer-sign -MMD -MP \
 	 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DVERSION='"$(file <../VERSION)"' \
-	 -DOFFLINE=$(OFFLINE) -DHAVE_LIBCRYPTO=$(if $(libcrypto),1,0) -I. -I$(top)/include $(includes)
+	 -DOFFLINE=$(OFFLINE) -DHAVE_LIBCRYPTO=$(if $(libcrypto),1,0) -DHAVE_JSON=$(if $(json),1,0) \
+	 -I. -I$(top)/include $(includes)
 # Every command must run under "ulimit -s 256", and its threads have no more stack than that.
 flags += -Wframe-larger-than=40960 -Wvla -Walloca
 

@@ -31,7 +31,7 @@ $(libblake3): $(libblake3_objects)
 # This file changes when they do, so that a build for another target starts afresh.
 settings := $(BUILD)/settings
 $(settings): export now = $(CC) $(CPPFLAGS) $(CFLAGS) $(ASFLAGS) $(LDFLAGS) $(filter 1,$(OFFLINE)) \
-			  $(libcrypto)
+			  $(libcrypto) $(json)
 $(settings): FORCE
 	@mkdir -p $(@D)
 	@printenv now | cmp -s - $@ || printenv now >$@

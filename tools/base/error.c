@@ -27,6 +27,16 @@ struct error *error_of(int number)
 	return number ? with_number(fail(EXIT_INVALID, "%s", strerror(number)), number) : NULL;
 }
 
+struct error *with_subject(const char *subject, struct error *error)
+{
+	struct error *longer = fail(error->status, "%s: %s", subject, error->message);
+
+	longer->number = error->number;
+	longer->advice = error->advice;
+	free_error(error);
+	return longer;
+}
+
 struct error *with_advice(struct error *error, const char *advice)
 {
 	error->advice = advice;

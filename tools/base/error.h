@@ -48,6 +48,8 @@ __printf(3, 4) struct error *new_error(int status, bool with_errno, const char *
 /* Only @number's text, for a caller that will name the subject.  NULL if it is 0. */
 struct error *error_of(int number);
 
+/* Put "@subject: " before the message.  This takes over @error. */
+struct error *with_subject(const char *subject, struct error *error);
 struct error *with_advice(struct error *error, const char *advice);
 struct error *with_number(struct error *error, int number);
 void free_error(struct error *error);

@@ -80,6 +80,14 @@ extern const struct command mount_helper, umount_helper;
 			     "a build with OFFLINE=1 leaves out"); \
 	} while (0)
 
+/* The same in a build with no libcrypto */
+#define require_libcrypto(what) \
+	do { \
+		if (!HAVE_LIBCRYPTO) \
+			errx(EXIT_INVALID, "%s needs OpenSSL 3's libcrypto, which this build %s", what, \
+			     OFFLINE ? "with OFFLINE=1 leaves out" : "did not find"); \
+	} while (0)
+
 #define for_each_option(row, command) \
 	for (const struct option_row *row = (command)->options; \
 	     row && (row->name || row->help); row++)

@@ -4,7 +4,12 @@
 #include "cmd/image.h"
 #include "folder/folder.h"
 
-enum { LIST = 1 << 10, OPTIONS = 1 << 11, DIGEST = 1 << 12, STRICT = 1 << 13 };
+enum {
+	LIST = 1 << 10, OPTIONS = 1 << 11, DIGEST = 1 << 12, STRICT = 1 << 13, FROM = 1 << 14,
+	KEY = 1 << 15, CA = 1 << 16, EXCLUDE = 1 << 17, NO_DEFAULTS = 1 << 18, STORE = 1 << 19,
+	/* The options that say what a seal takes from the folder, which --from does too */
+	CHOICE = EXCLUDE | NO_DEFAULTS,
+};
 
 static const char about[] =
 "Check a folder of ordinary files against DIGEST: all at once with verify, or at every\n"
@@ -13,20 +18,28 @@ static const char about[] =
 "the folder itself. A plain umount undoes mount.\n";
 
 static const struct option_row options[] = {
-	HEADING("\nFor seal:\n", 24),
-	{ "digest", DIGEST, "DIGEST", "write nothing unless SOURCE has this digest" },
-	HEADING("For verify:\n", 24),
+	HEADING("\nFor seal:\n", 30),
+	{ "from", FROM, "FILE", "check against a sha256sum list or model.sig, or -" },
+	{ "key", KEY, "PEM", "the public key that signed model.sig" },
+	{ "ca", CA, "PEM", "the root of the certificate that signed it" },
+	{ "digest", DIGEST, "DIGEST", "write nothing unless it has this; or sha256:HEX" },
+	{ "exclude", EXCLUDE, "PATTERN", "leave out these files or folders too" },
+	{ "no-default-excludes", NO_DEFAULTS, NULL, "keep .git, .cache/huggingface and lost+found" },
+	HEADING("For verify:\n", 30),
 	{ "strict", STRICT, NULL, "also fail on files that are not listed" },
-	HEADING("For verify and mount:\n", 24),
-	{ "list", LIST, "FILE", "use this list of checksums, whose b3sum is DIGEST" },
-	HEADING("For mount:\n", 24),
+	HEADING("For verify and mount:\n", 30),
+	{ "list", LIST, "FILE", "use this list of b3sum's, whose b3sum is DIGEST" },
+	HEADING("For mount:\n", 30),
 	{ "options", OPTIONS, "LIST", "as for mount -o; it is always read-only" },
+	HEADING("For all:\n", 30),
+	{ "store", STORE, "DIR", "keep the list and the trees here, not in SOURCE" },
 	{}
 };
 
 struct request {
 	struct folder folder;
 	struct mount_request point;
+	const char *digest;
 	int given;
 };
 
@@ -34,10 +47,22 @@ static void seal(void *arg, char **args)
 {
 	struct request *request = arg;
 	struct folder *folder = &request->folder;
+	int given = request->given;
+	bool is_known;
 
+	if (given & (FROM | KEY | CA))
+		require_libcrypto("--from, --key or --ca");
+	if (given & (KEY | CA) && (!(given & FROM) || (given & KEY && given & CA)))
+		errx(EXIT_INVALID, "give one of --key and --ca, along with --from");
+	if (given & FROM && given & CHOICE)
+		errx(EXIT_INVALID, "--from decides what is listed, so it takes no option that does too");
+	is_known = request->digest &&
+		   parse_any_digest(request->digest, folder->digest, &folder->from.single);
+	if (given & FROM && request->digest && !is_known)
+		errx(EXIT_INVALID, "with --from, --digest must be one of BLAKE3");
 	must(folder_uncover(folder, args[0]));
 	must(folder_open(folder, args[0]));
-	must(folder_seal(folder, request->given & DIGEST));
+	must(folder_seal(folder, is_known));
 	print_result(STDOUT_FILENO, "%s\n", digest_hex(folder->digest));
 }
 
@@ -64,11 +89,34 @@ static void mount_files(void *arg, char **args)
 }
 
 static const struct action actions[] = {
-	{ "seal", "SOURCE", seal, 1, 1, DIGEST },
-	{ "verify", "SOURCE DIGEST", verify, 2, 2, LIST | STRICT },
-	{ "mount", "SOURCE DIGEST DIR", mount_files, 3, 3, LIST | OPTIONS },
+	{ "seal", "SOURCE", seal, 1, 1, STORE | DIGEST | FROM | KEY | CA | CHOICE },
+	{ "verify", "SOURCE DIGEST", verify, 2, 2, STORE | LIST | STRICT },
+	{ "mount", "SOURCE DIGEST DIR", mount_files, 3, 3, STORE | LIST | OPTIONS },
 	{}
 };
+
+static void take_option(struct request *request, int option, const char *value)
+{
+	struct folder *folder = &request->folder;
+
+	if (option == LIST)
+		folder->named_list = value;
+	else if (option == STORE)
+		folder->named_store = value;
+	else if (option == FROM)
+		folder->from.name = value;
+	else if (option == KEY)
+		folder->from.key = value;
+	else if (option == CA)
+		folder->from.ca = value;
+	else if (option == EXCLUDE)
+		*append(folder->excludes, folder->exclude_count) = value;
+	else if (option == DIGEST)
+		request->digest = value;
+	else if (option == OPTIONS)
+		request->point.options = value;
+	folder->keeps_defaults |= option == NO_DEFAULTS;
+}
 
 static int run(const struct command *command, int argc, char **argv)
 {
@@ -78,12 +126,7 @@ static int run(const struct command *command, int argc, char **argv)
 	folder_init(&request.folder, &terminal);
 	while ((option = next_option(command, argc, argv)) != -1) {
 		request.given |= option;
-		if (option == LIST)
-			request.folder.named_list = optarg;
-		else if (option == DIGEST)
-			parse_digest(optarg, request.folder.digest);
-		else if (option == OPTIONS)
-			request.point.options = optarg;
+		take_option(&request, option, optarg);
 	}
 	run_action(command, &request, request.given, argc, argv);
 	folder_release(&request.folder);

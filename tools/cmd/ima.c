@@ -28,10 +28,7 @@ static void sign_files(void *arg, char **names)
 	struct ima_request *r = arg;
 	struct signer signer;
 
-	/* The compiler then drops the calls that follow, which such a build lacks. */
-	if (!HAVE_LIBCRYPTO)
-		errx(EXIT_INVALID, "this needs OpenSSL 3's libcrypto, which this build %s",
-		     OFFLINE ? "with OFFLINE=1 leaves out" : "did not find");
+	require_libcrypto("this");
 	if (!r->key_name || !*names)
 		errx(EXIT_INVALID, "ima sign needs --key, and a file");
 	must(load_signer(&signer, r->key_name, r->certificate_name));

@@ -24,7 +24,7 @@ static const char about[] =
 /* fill_in_options() completes the rows that have only a key. */
 static struct option_row options[] = {
 	HEADING("\nFor tree:\n", 34),
-	{ "digest", DIGEST, "DIGEST", "write nothing unless the image has this digest" },
+	{ "digest", DIGEST, "DIGEST", "write nothing unless it has this; or sha256:HEX" },
 	HEADING("For verify, open and mount:\n", 34),
 	{ .key = TREE },
 	HEADING("For open and mount:\n", 34),
@@ -66,10 +66,32 @@ void take_image_option(struct image_request *to, enum image_option_id id, const 
 	}
 }
 
+bool parse_any_digest(const char *text, u8 digest[BLAKE3_DIGEST_SIZE], struct claim *claim)
+{
+	const char *start = text + strspn(text, " \t"), *colon = strchr(start, ':');
+	const char *hex = colon ? colon + 1 : text;
+
+	__autofree char *hash = colon ? xstrndup(start, colon - start) : NULL;
+	u8 bytes[MAX_CLAIM_SIZE];
+
+	if (!hash || !strcasecmp(hash, "blake3")) {
+		if (parse_hex(hex, strlen(hex), digest, BLAKE3_DIGEST_SIZE) != BLAKE3_DIGEST_SIZE)
+			errx(EXIT_INVALID, "the digest must be 64 hex digits, not '%s'", shown(hex));
+		return true;
+	}
+	if (!claim)
+		errx(EXIT_INVALID, "this takes a digest of BLAKE3, not of %s.  To get one, first run\n"
+		     "blake3ctl files seal --digest=%s FILE, or for an image, blake3ctl image tree with that option.",
+		     shown(hash), shown(start));
+	require_libcrypto("--digest with another hash than BLAKE3");
+	*claim = (struct claim){ .end = WHOLE_FILE };
+	must(set_claim(claim, hash, bytes, parse_hex(hex, strlen(hex), bytes, sizeof(bytes))));
+	return false;
+}
+
 void parse_digest(const char *text, u8 digest[BLAKE3_DIGEST_SIZE])
 {
-	if (parse_hex(text, strlen(text), digest, BLAKE3_DIGEST_SIZE) != BLAKE3_DIGEST_SIZE)
-		errx(EXIT_INVALID, "the digest must be 64 hex digits, not '%s'", shown(text));
+	parse_any_digest(text, digest, NULL);
 }
 
 const char *parse_type(const char *text)
@@ -91,10 +113,13 @@ static void tree(void *arg, char **args)
 	const char *out = args[1] && !strcmp(args[1], "-") ? "/dev/stdout" : args[1];
 	/* The line must not end up in the tree. */
 	int fd = out && is_standard_output(out) ? STDERR_FILENO : STDOUT_FILENO;
+	struct claim claim;
 
+	if (request->digest && !parse_any_digest(request->digest, image->tree.digest, &claim))
+		image->tree.claims = &claim;
 	image->named_tree = out;
 	must(image_open_data(image, args[0]));
-	must(image_write_tree(image, request->given & DIGEST));
+	must(image_write_tree(image, request->digest && !image->tree.claims));
 	print_result(fd, "%s%s  %s\n", name_needs_escapes(args[0]) ? "\\" : "",
 		     digest_hex(image->tree.digest), name);
 }
@@ -179,7 +204,7 @@ static int run(const struct command *command, int argc, char **argv)
 		if (option == OPTIONS)
 			request.mount.point.options = optarg;
 		else if (option == DIGEST)
-			parse_digest(optarg, request.image.tree.digest);
+			request.digest = optarg;
 		else if (option == TYPE)
 			request.mount.point.type = parse_type(optarg);
 	}

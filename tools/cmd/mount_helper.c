@@ -58,6 +58,8 @@ static struct error *take_option(void *arg, const char *name, const char *value,
 		request->has_digest = true;
 	} else if (!strcmp(name, "list")) {
 		request->folder.named_list = xstrdup(value);
+	} else if (!strcmp(name, "store")) {
+		request->folder.named_store = xstrdup(value);
 	} else if (!strcmp(name, "file") && !*value) {
 		request->is_single = true;
 	} else if (mnt_optstr_append_option(&request->others, whole, NULL)) {
@@ -118,6 +120,8 @@ static struct error *mount_once(struct request *request, const char *name)
 		return NULL;
 	if (request->is_single || request->folder.named_list || (is_there && S_ISDIR(st.st_mode)))
 		return mount_files(request, name);
+	if (is_there && request->folder.named_store)
+		return fail(EXIT_INVALID, "the option store is only for files; an image takes tree");
 	return mount_image(&request->common, name, request->remount);
 }
 

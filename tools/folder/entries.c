@@ -186,11 +186,13 @@ static struct error *send_tree_places(const struct table *table)
 {
 	const struct store *store = &table->folder->store;
 
-	for (enum place place = BESIDE_DATA + 1; place < PLACES; place++) {
-		const char *path = place_path(place);
-		__autoclose struct file trees = { path, open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC) };
+	for (enum place place = IN_NAMED; place < PLACES; place++) {
+		const char *path = place_path(store, place);
+		__autoclose struct file trees = { path, -1 };
 		struct statfs fs;
 
+		if (path)
+			trees.fd = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 		/* But a place on overlayfs keeps the mount from being a layer, so it must be needed. */
 		if (trees.fd >= 0 && (store->has_trees[place] || fstatfs(trees.fd, &fs) ||
 				      fs.f_type != OVERLAYFS_SUPER_MAGIC))

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* Opening a folder, its store and its files */
 
+#include <libgen.h>
 #include <unistd.h>
 
 #include "folder/folder.h"
@@ -21,19 +22,38 @@ void folder_init(struct folder *folder, const struct observer *observer)
 	};
 }
 
+static struct error *use_named_store(struct folder *folder)
+{
+	const char *name = folder->named_store, *top = folder->source.real;
+
+	/* It need not be there yet. */
+	__autofree char *copy = xstrdup(name), *real = realpath(name, NULL);
+	__autofree char *above = real ? NULL : realpath(dirname(copy), NULL);
+	__autofree char *path = xasprintf("%s/", real ?: above ?: "");
+
+	if (!*name || (!real && !above))
+		return fail_errno(EXIT_INVALID, "the store '%s'", name);
+	if (!folder->source.single && !strncmp(path, top, strlen(top)))
+		return fail(EXIT_INVALID, "the store %s lies in %s", name, folder->source.name);
+	store_use_folder(&folder->store, name);
+	return NULL;
+}
+
 struct error *folder_open(struct folder *folder, const char *name)
 {
 	try(open_source(&folder->source, name));
 	folder->store.top = folder->source.single ? NULL : folder->source.real;
 	/* The owner of a folder of files can replace the files themselves. */
 	folder->store.trusted_uid = folder->source.rights.uid;
-	return NULL;
+	return folder->named_store ? use_named_store(folder) : NULL;
 }
 
 void folder_release(struct folder *folder)
 {
 	folder_clear(folder);
 	free_list(&folder->list);
+	free_claims(&folder->claims);
+	free(folder->excludes);
 	close_store(&folder->store);
 	close_source(&folder->source);
 }
@@ -43,6 +63,8 @@ struct store *folder_store(struct folder *folder)
 	folder->store.access = access_for(&folder->audience, &folder->source);
 	/* Whoever owns the folder can always list it, and a tree's name may be a digest. */
 	folder->store.is_secret = folder->audience.lacks_owner && !geteuid();
+	folder->store.is_public = folder->named_store && !folder->audience.lacks_others &&
+				  !folder->audience.lacks_group && is_public_source(&folder->source);
 	return &folder->store;
 }
 
@@ -50,6 +72,7 @@ struct error *folder_open_file(struct finder *finder, const struct listed *file,
 {
 	try(find_file(finder, file->path));
 	blake3_stored_init(&tree->shape, finder->size);
+	tree->claims = file->claims;
 	memcpy(tree->digest, file->digest, sizeof(tree->digest));
 	return open_found(finder, &tree->data);
 }

@@ -13,12 +13,28 @@
  * struct listed - one file of a list
  * @path: relative to the folder
  * @line: where the list has it, counting from 1
+ * @claims: the first of the publisher's digests for it, or NULL
  * @digest: the file's
  */
 struct listed {
 	char *path;
 	size_t line;
+	const struct claim *claims;
 	u8 digest[BLAKE3_DIGEST_SIZE];
+};
+
+/**
+ * struct publisher - where a seal finds the publisher's digests
+ * @name: a list or a bundle, "-" for standard input, or NULL
+ * @key: the public key that must have signed the bundle, or NULL
+ * @ca: the root that must have certified its signer, or NULL
+ * @single: a single file's digest, if its end is not 0
+ * @is_signed: @name has turned out to be a bundle
+ */
+struct publisher {
+	const char *name, *key, *ca;
+	struct claim single;
+	bool is_signed;
 };
 
 /**
@@ -26,10 +42,17 @@ struct listed {
  * @observer: hears of progress, and of each damaged file
  * @digest: the one that the user trusts
  * @named_list: the list that the user named, or NULL
+ * @named_store: the folder for lists and trees that the user named, or NULL
+ * @from: the publisher's digests
+ * @excludes: the patterns of what a seal leaves out
+ * @exclude_count: how many there are
+ * @keeps_defaults: a seal does not leave out .git and the like
  * @covering_digest: in hex, that of a mount of the source over itself, or ""
  * @source: where the files are
  * @store: where their list and trees are
  * @list: the list's text, once it is known and for as long as it is needed
+ * @claims: the publisher's digests, once they are read
+ * @is_partial: a walk has left out something that it leaves out by default
  * @files: the files, once they are known
  * @count: how many there are
  * @audience: who can read every one of them
@@ -37,12 +60,18 @@ struct listed {
 struct folder {
 	const struct observer *observer;
 	u8 digest[BLAKE3_DIGEST_SIZE];
-	const char *named_list;
+	const char *named_list, *named_store;
+	struct publisher from;
+	const char **excludes;
+	size_t exclude_count;
+	bool keeps_defaults;
 	char covering_digest[DIGEST_HEX_SIZE];
 
 	struct source source;
 	struct store store;
 	struct list list;
+	struct claims claims;
+	bool is_partial;
 	struct listed *files;
 	size_t count;
 	struct audience audience;
@@ -77,6 +106,8 @@ struct error *folder_verdict(const struct folder *folder, const struct tally *ta
 
 /* list.c.  Add a file.  Its @digest may be NULL. */
 struct error *folder_add(struct folder *folder, const char *path, size_t line, const u8 *digest);
+/* Drop each "./" and repeated slash.  Return NULL, or what is wrong. */
+const char *tidy_path(char *path);
 void folder_clear(struct folder *folder);
 /* Add the files that @list names, and sort them. */
 struct error *folder_parse_list(struct folder *folder, const struct list *list);
@@ -87,13 +118,24 @@ struct error *folder_format_list(struct folder *folder);
 /* The file at @path among the sorted files, or NULL */
 const struct listed *folder_look_up(const struct folder *folder, const char *path);
 
-/* walk.c.  Add each file that is in the folder.  @is_seal refuses one that this process writes. */
-struct error *folder_add_all(struct folder *folder, bool is_seal);
-/* Name each file that is in the folder and not among the sorted files.  Return how many. */
-size_t folder_name_unlisted(const struct folder *folder);
+/**
+ * enum purpose - why a folder is walked
+ * @TO_SEAL: to make a new list.  What is left out gets a notice, and our own output is refused.
+ * @TO_MOUNT: to make the list that a plain seal would make
+ * @AS_WHOLE: the same, with nothing left out by default, as version 0.2 sealed it
+ */
+enum purpose { TO_SEAL, TO_MOUNT, AS_WHOLE };
 
-/* hash.c.  Hash a file that is open.  @buffer has room for one byte more than a small file. */
-struct error *hash_small_file(const struct file *file, u8 *buffer, u8 digest[BLAKE3_DIGEST_SIZE]);
+/* walk.c.  Add each file that is in the folder. */
+struct error *folder_add_all(struct folder *folder, enum purpose purpose);
+/* Count the files that are in the folder and not among the sorted files. */
+size_t folder_count_unlisted(const struct folder *folder, bool names_each);
+
+/* from.c.  Add the files that @folder->from names, with their claims. */
+struct error *folder_add_published(struct folder *folder);
+
+/* hash.c.  Hash @tree's data.  @buffer has room for one byte more than a small file. */
+struct error *hash_small_file(const struct tree *tree, u8 *buffer, u8 digest[BLAKE3_DIGEST_SIZE]);
 /*
  * Hash the files.  If their digests @are_known, they must have them.  With @make_trees, also
  * write the large files' trees.

@@ -3,7 +3,7 @@
  * Hashing all of a folder
  *
  * Threads share the small files among them.  The large files follow, one at a time, each on
- * every CPU.
+ * every CPU.  But a publisher's hash is serial, so with that the large files are shared out too.
  */
 
 #include <crypto/blake3.h>
@@ -11,7 +11,6 @@
 #include "base/pool.h"
 #include "folder/folder.h"
 
-#define MAX_THREADS	16U
 /* A job is this many files in a row, which are then mostly in one folder. */
 #define RUN		32
 
@@ -28,31 +27,47 @@ struct hasher {
 };
 
 /**
- * struct outcome - what the first pass has made of a file
+ * struct outcome - what has come of a file
  * @error: why it failed, or NULL
- * @is_large: it is left for the second pass
+ * @large_size: its size if it is left for the second pass, or else 0
  */
 struct outcome {
 	struct error *error;
-	bool is_large;
+	u64 large_size;
 };
 
 /**
  * struct hashing - the passes over the files
  * @folder: whose
  * @are_known: the files must have the digests that are listed
+ * @makes_trees: the large files' trees are written
+ * @part: hears of one large file's progress, which is part of the whole pass's
  * @outcomes: one for each file
+ * @large: the number of each large file
+ * @large_count: how many there are
  * @hashers: one for each thread
  */
 struct hashing {
 	struct folder *folder;
-	bool are_known;
+	bool are_known, makes_trees;
+	struct observer part;
 	struct outcome *outcomes;
-	struct hasher hashers[MAX_THREADS];
+	size_t *large, large_count;
+	struct hasher hashers[POOL_MAX_THREADS];
 };
 
-struct error *hash_small_file(const struct file *file, u8 *buffer, u8 digest[BLAKE3_DIGEST_SIZE])
+static inline struct error *check_claims(const struct claim *claims, const u8 *bytes, size_t len,
+					 const char *name)
 {
+	__cleanup(free_checker) struct checker *checker = start_checker(claims);
+
+	feed_checker(checker, bytes, len);
+	return judge_checker(checker, name);
+}
+
+struct error *hash_small_file(const struct tree *tree, u8 *buffer, u8 digest[BLAKE3_DIGEST_SIZE])
+{
+	const struct file *file = &tree->data;
 	ssize_t len = read_fully(file->fd, buffer, BLAKE3FS_SMALL_SIZE + 1);
 
 	if (len < 0)
@@ -60,7 +75,7 @@ struct error *hash_small_file(const struct file *file, u8 *buffer, u8 digest[BLA
 	if (len > BLAKE3FS_SMALL_SIZE)
 		return fail(EXIT_INVALID, "%s changed its size while it was read", file->name);
 	blake3(buffer, len, digest);
-	return NULL;
+	return HAVE_LIBCRYPTO && tree->claims ? check_claims(tree->claims, buffer, len, file->name) : NULL;
 }
 
 /* List the @real digest of the file that was just found, or compare it with the listed one. */
@@ -74,102 +89,151 @@ static struct error *take_digest(const struct hashing *hashing, const struct fin
 	return NULL;
 }
 
+static struct hasher *hasher_of(struct hashing *hashing, unsigned int thread)
+{
+	struct hasher *hasher = &hashing->hashers[thread];
+
+	if (!hasher->finder)
+		*hasher = (struct hasher){ new_finder(&hashing->folder->source),
+					   xmalloc_aligned(BLAKE3FS_SMALL_SIZE + 1) };
+	return hasher;
+}
+
 static struct error *hash_if_small(const struct hashing *hashing, struct hasher *hasher, size_t i)
 {
+	__cleanup(close_tree) struct tree tree = new_tree(NULL, &file_words);
 	struct listed *listed = &hashing->folder->files[i];
-	__autoclose struct file file = NO_FILE;
 	u8 real[BLAKE3_DIGEST_SIZE];
 	struct stat before;
 
 	try(find_file(hasher->finder, listed->path));
 	narrow_audience(&hasher->audience, hasher->finder);
-	hashing->outcomes[i].is_large = hasher->finder->size > BLAKE3FS_SMALL_SIZE;
-	if (hashing->outcomes[i].is_large)
+	if (hasher->finder->size > BLAKE3FS_SMALL_SIZE) {
+		hashing->outcomes[i].large_size = hasher->finder->size;
 		return NULL;
-	try(open_found(hasher->finder, &file));
-	try(watch_file(&file, &before));
-	try(hash_small_file(&file, hasher->buffer, real));
+	}
+	tree.claims = listed->claims;
+	try(open_found(hasher->finder, &tree.data));
+	try(watch_file(&tree.data, &before));
+	try(hash_small_file(&tree, hasher->buffer, real));
 	if (!hashing->are_known)
-		try(require_unchanged(&file, &before));
+		try(require_unchanged(&tree.data, &before));
 	return take_digest(hashing, hasher->finder, listed, real);
 }
 
 static struct error *hash_run(void *arg, unsigned int thread, u64 job)
 {
 	struct hashing *hashing = arg;
-	struct hasher *hasher = &hashing->hashers[thread];
-	struct folder *folder = hashing->folder;
+	size_t first = job * RUN, end = min_t(size_t, first + RUN, hashing->folder->count);
 
-	if (!hasher->finder)
-		*hasher = (struct hasher){ new_finder(&folder->source),
-					   xmalloc_aligned(BLAKE3FS_SMALL_SIZE + 1) };
-	for (size_t i = job * RUN; i < min_t(size_t, (job + 1) * RUN, folder->count); i++)
-		hashing->outcomes[i].error = hash_if_small(hashing, hasher, i);
+	for (size_t i = first; i < end; i++)
+		hashing->outcomes[i].error = hash_if_small(hashing, hasher_of(hashing, thread), i);
+	hashing->folder->observer->advance(end - first);
 	return NULL;
 }
 
 static void hash_small_files(struct hashing *hashing)
 {
+	unsigned int threads = pool_threads(POOL_MAX_THREADS);
 	struct folder *folder = hashing->folder;
 
-	run_pool(&(struct pool){
-		hashing, DIV_ROUND_UP(folder->count, RUN), pool_threads(MAX_THREADS), .work = hash_run
-	});
-	for (struct hasher *each = hashing->hashers; each < hashing->hashers + MAX_THREADS; each++) {
+	folder->observer->start("Reading", folder->count);
+	run_pool(&(struct pool){ hashing, DIV_ROUND_UP(folder->count, RUN), threads, .work = hash_run });
+	folder->observer->stop();
+	for (const struct hasher *each = hashing->hashers; each < hashing->hashers + threads; each++) {
 		folder->audience.lacks_owner |= each->audience.lacks_owner;
 		folder->audience.lacks_group |= each->audience.lacks_group;
 		folder->audience.lacks_others |= each->audience.lacks_others;
-		free_finder(&each->finder);
-		free(each->buffer);
 	}
 }
 
-/* Return what stops all hashing.  A wrong digest is only the file's own @fault. */
-static struct error *hash_large(const struct hashing *hashing, struct finder *finder,
-				struct listed *listed, bool make_tree, struct error **fault)
+static struct error *hash_large(struct hashing *hashing, struct finder *finder, struct listed *listed)
+{
+	__cleanup(close_tree) struct tree tree = new_tree(&hashing->part, &file_words);
+	struct folder *folder = hashing->folder;
+	struct audience audience = folder->audience;
+
+	try(folder_open_file(finder, listed, &tree));
+	narrow_audience(&audience, finder);
+	if (memcmp(&audience, &folder->audience, sizeof(audience)))
+		return fail(EXIT_INVALID, "%s was replaced while it was read", tree.data.name);
+	/* A tree that its digest names replaces no other, and can be taken back. */
+	if (hashing->makes_trees)
+		try(store_add_tree(&folder->store, &tree, hashing->are_known && folder->source.single));
+	else
+		try(tree_hash(&tree, &(struct tree_pass){}, tree.digest));
+	return take_digest(hashing, finder, listed, tree.digest);
+}
+
+static struct error *hash_nth_large(void *arg, unsigned int thread, u64 job)
+{
+	struct hashing *hashing = arg;
+	size_t i = hashing->large[job];
+	struct error *error = hash_large(hashing, hasher_of(hashing, thread)->finder,
+					 &hashing->folder->files[i]);
+
+	/* A failed call, as on a full disk, would fail for the other files too. */
+	if (error && error->number && error->number != EIO && error->number != ENOENT)
+		return error;
+	hashing->outcomes[i].error = error;
+	return NULL;
+}
+
+static void start_nothing(const char *label, u64 total)
+{
+}
+
+static void stop_nothing(void)
+{
+}
+
+static struct error *hash_large_files(struct hashing *hashing, bool are_checked)
 {
 	struct folder *folder = hashing->folder;
-	__cleanup(close_tree) struct tree tree = new_tree(folder->observer, &file_words);
+	const struct observer *whole = folder->observer;
+	unsigned int threads = folder->files->claims ? pool_threads(POOL_MAX_THREADS) : 1;
+	struct error *error;
+	u64 total = 0;
 
-	*fault = folder_open_file(finder, listed, &tree);
-	if (*fault)
-		return NULL;
-	/* It may have been replaced since the threads saw it. */
-	narrow_audience(&folder->audience, finder);
-	/* A tree that its digest names replaces no other, and can be taken back. */
-	if (make_tree)
-		try(store_add_tree(folder_store(folder), &tree,
-				   hashing->are_known && folder->source.single));
-	else
-		try(tree_hash(&tree, &(struct tree_pass){ "Hashing" }, tree.digest));
-	*fault = take_digest(hashing, finder, listed, tree.digest);
-	return NULL;
+	for (size_t i = 0; i < folder->count; i++) {
+		/* After a failure, they are read only to name those that are damaged too. */
+		if (hashing->outcomes[i].error && !are_checked)
+			return NULL;
+		hashing->makes_trees &= !hashing->outcomes[i].error;
+		total += hashing->outcomes[i].large_size;
+		if (hashing->outcomes[i].large_size)
+			*append(hashing->large, hashing->large_count) = i;
+	}
+	folder_store(folder);
+	hashing->part = (struct observer){ start_nothing, whole->advance, stop_nothing, whole->notice };
+	whole->start("Hashing", total);
+	error = run_pool(&(struct pool){ hashing, hashing->large_count, threads, .work = hash_nth_large });
+	whole->stop();
+	return error;
+}
+
+static void free_hashing(struct hashing *hashing)
+{
+	for (struct hasher *each = hashing->hashers; each < hashing->hashers + POOL_MAX_THREADS; each++) {
+		free_finder(&each->finder);
+		free(each->buffer);
+	}
+	free(hashing->outcomes);
+	free(hashing->large);
 }
 
 struct error *folder_hash(struct folder *folder, bool are_known, bool make_trees)
 {
-	__autofree struct outcome *outcomes = xzalloc(folder->count * sizeof(*outcomes));
-
-	__autofinder struct finder *finder = new_finder(&folder->source);
-	struct hashing hashing = { folder, are_known, outcomes };
+	__cleanup(free_hashing) struct hashing hashing = { folder, are_known, make_trees };
+	bool are_checked = are_known || folder->files->claims;
 	struct tally tally = {};
 
+	hashing.outcomes = xzalloc(folder->count * sizeof(*hashing.outcomes));
 	hash_small_files(&hashing);
-	for (size_t i = 0; i < folder->count; i++) {
-		if (folder->source.single)
-			try(outcomes[i].error);
-		folder_tally(folder, &tally, outcomes[i].error);
-	}
-	/* After a failure, the large files are read only to name those that are damaged too. */
-	for (size_t i = 0; i < folder->count && (are_known || !tally.count); i++) {
-		struct error *fault = NULL;
-
-		if (outcomes[i].is_large)
-			try(hash_large(&hashing, finder, &folder->files[i], make_trees && !tally.count,
-				       &fault));
-		if (folder->source.single)
-			return fault;
-		folder_tally(folder, &tally, fault);
-	}
-	return folder_verdict(folder, &tally, are_known);
+	try(hash_large_files(&hashing, are_checked));
+	if (folder->source.single)
+		return hashing.outcomes->error;
+	for (size_t i = 0; i < folder->count; i++)
+		folder_tally(folder, &tally, hashing.outcomes[i].error);
+	return folder_verdict(folder, &tally, are_checked);
 }

@@ -27,8 +27,7 @@ void folder_clear(struct folder *folder)
 	folder->files = NULL;
 }
 
-/* Drop each "./" and repeated slash.  Return NULL, or what is wrong. */
-static const char *tidy_path(char *path)
+const char *tidy_path(char *path)
 {
 	const char *from = path, *last = last_part(path);
 	char *to = path;

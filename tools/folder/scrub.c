@@ -57,7 +57,7 @@ static struct error *scrub_small(struct scrub *scrub, const struct tree *tree)
 	struct error *error;
 
 	drop_cache(&tree->data);
-	error = hash_small_file(&tree->data, scrub->buffer, real);
+	error = hash_small_file(tree, scrub->buffer, real);
 	drop_cache(&tree->data);
 	if (error && error->number != EIO)
 		return error;

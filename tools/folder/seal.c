@@ -3,23 +3,46 @@
 
 #include "folder/folder.h"
 
-/* Make the list by hashing all that is in the folder. */
-static struct error *make_list(struct folder *folder, bool is_seal, bool make_trees)
+/* Make the list by hashing what the publisher names, or else what is in the folder. */
+static struct error *make_list(struct folder *folder, enum purpose purpose, bool make_trees)
 {
-	try(folder_add_all(folder, is_seal));
+	folder_clear(folder);
+	free_list(&folder->list);
+	try(folder->from.name ? folder_add_published(folder) : folder_add_all(folder, purpose));
 	try(folder_hash(folder, false, make_trees));
 	return folder_format_list(folder);
 }
 
-static struct error *require_digest(const struct folder *folder)
+/* The same, where the list must have the digest */
+static struct error *remake_list(struct folder *folder, enum purpose purpose, bool make_trees)
 {
-	if (!memcmp(folder->list.digest, folder->digest, sizeof(folder->digest)))
+	struct error *error = make_list(folder, purpose, make_trees);
+	bool differs = !error && memcmp(folder->list.digest, folder->digest, sizeof(folder->digest));
+
+	__autofree char *real = xstrdup(digest_hex(folder->list.digest));
+
+	if (!error && !differs)
 		return NULL;
-	return with_advice(fail(EXIT_INVALID,
-				"wrong digest, or a folder that has changed: %s has the digest %s",
-				folder->source.name, digest_hex(folder->list.digest)),
-			   "A file may have been changed, added or removed.  With the publisher's " LIST_NAME
-			   " in the folder, \"blake3ctl files verify\" names the damaged files.");
+	if (folder->is_partial && succeeds(make_list(folder, AS_WHOLE, make_trees)) &&
+	    !memcmp(folder->list.digest, folder->digest, sizeof(folder->digest))) {
+		free_error(error);
+		return NULL;
+	}
+	return error ?: with_advice(fail(EXIT_INVALID,
+					 "wrong digest, or a folder that has changed: %s has the digest %s",
+					 folder->source.name, real),
+				    "A file may have been changed, added or removed.  A digest from --from, --exclude or --exact needs its list.  With the publisher's "
+				    LIST_NAME " in the folder, \"blake3ctl files verify\" names the damaged files.");
+}
+
+/* Count what the publisher does not vouch for.  A signature's rules want each such file named. */
+static void note_left_out(const struct folder *folder)
+{
+	size_t count = folder->from.name ? folder_count_unlisted(folder, folder->from.is_signed) : 0;
+
+	if (count)
+		folder->observer->notice(fail(0, "left out %zu file%s that the publisher does not name",
+					      count, count == 1 ? "" : "s"));
 }
 
 /* A change may be damage, which the new digest would make look right. */
@@ -44,42 +67,51 @@ static void name_changes(const struct folder *folder, const struct list *old_lis
 	}
 }
 
-static struct error *seal_plainly(struct folder *folder)
+static struct error *seal_anew(struct folder *folder)
 {
 	__autolist struct list old = {};
 	const struct list *list = &folder->list;
+	bool is_plain = !folder->from.name && !folder->exclude_count && !folder->keeps_defaults;
 	bool had_list;
 
-	try(make_list(folder, true, true));
+	try(make_list(folder, TO_SEAL, true));
 	memcpy(folder->digest, list->digest, sizeof(folder->digest));
 	/* Nobody means to publish a new version beneath the old one's mount. */
 	if (*folder->covering_digest && strcmp(folder->covering_digest, digest_hex(list->digest)))
 		return with_advice(fail(EXIT_INVALID, "%s has changed beneath its mount, so its list is kept",
 					folder->source.name),
 				   "blake3ctl scrub names damaged files.  To seal a new version, unmount it first.");
-	had_list = store_read_current_list(&folder->store, &old);
-	try(store_add_list(folder_store(folder), list, true));
+	had_list = !folder->named_store && store_read_current_list(&folder->store, &old);
+	try(store_add_list(folder_store(folder), list, is_plain));
 	if (had_list && memcmp(old.digest, list->digest, sizeof(old.digest)))
 		name_changes(folder, &old);
-	store_prune(&folder->store, list);
+	note_left_out(folder);
+	if (is_plain)
+		store_prune(&folder->store, list);
 	return NULL;
 }
 
 static struct error *seal_as_known(struct folder *folder)
 {
-	if (store_find_list(&folder->store, folder->digest, &folder->list)) {
+	if (!folder->from.name && store_find_list(&folder->store, folder->digest, &folder->list)) {
 		try(folder_parse_list(folder, &folder->list));
 		try(folder_hash(folder, true, true));
 	} else {
-		try(make_list(folder, true, true));
-		try(require_digest(folder));
+		try(remake_list(folder, TO_SEAL, true));
+		note_left_out(folder);
 	}
 	return store_add_list(folder_store(folder), &folder->list, false);
 }
 
 static struct error *seal_single(struct folder *folder, bool is_known)
 {
-	try(folder_add(folder, folder->source.single, 1, folder->digest));
+	if (folder->from.name)
+		try(folder_add_published(folder));
+	else
+		try(folder_add(folder, folder->source.single, 1, NULL));
+	memcpy(folder->files->digest, folder->digest, sizeof(folder->digest));
+	if (folder->from.single.end)
+		folder->files->claims = &folder->from.single;
 	try(folder_hash(folder, is_known, true));
 	memcpy(folder->digest, folder->files->digest, sizeof(folder->digest));
 	return NULL;
@@ -98,7 +130,10 @@ struct error *folder_seal(struct folder *folder, bool is_known)
 	store_hold(&folder->store);
 	if (folder->source.single)
 		return seal_single(folder, is_known);
-	return undo_on(folder, is_known ? seal_as_known(folder) : seal_plainly(folder));
+	if (folder->from.single.end)
+		return fail(EXIT_INVALID, "%s is a folder, so give its publisher's list with --from",
+			    folder->source.name);
+	return undo_on(folder, is_known ? seal_as_known(folder) : seal_anew(folder));
 }
 
 static struct error *read_named_list(const struct folder *folder, struct list *list)
@@ -129,8 +164,7 @@ struct error *folder_find_list(struct folder *folder, bool keep, bool *hashed)
 	}
 	*hashed = !store_find_list(&folder->store, folder->digest, list);
 	if (*hashed) {
-		try(undo_on(folder, make_list(folder, false, keep)));
-		try(undo_on(folder, require_digest(folder)));
+		try(undo_on(folder, remake_list(folder, TO_MOUNT, keep)));
 		if (keep)
 			try(store_add_list(folder_store(folder), list, false));
 	} else {

@@ -177,12 +177,17 @@ static size_t common_folder(const char *a, const char *b)
 	return len;
 }
 
-/* Whether everybody may reach and read the link's @target, which was just looked at */
-static bool is_public(const struct finder *finder, const char *target)
+/* Whether everybody may reach and read what has the real @path */
+static bool is_public(const struct source *source, const char *path)
 {
-	__autofinder struct finder *from_root = new_finder(finder->source);
+	__autofinder struct finder *finder = new_finder(source);
 
-	return look_at(from_root, &from_root->above, target, 1) && everybody_can_read(from_root);
+	return look_at(finder, &finder->above, path, 1) && everybody_can_read(finder);
+}
+
+bool is_public_source(const struct source *source)
+{
+	return is_public(source, source->real);
 }
 
 /* An error that says nothing about damage */
@@ -204,7 +209,7 @@ static struct error *follow(struct finder *finder)
 	if (!S_ISREG(finder->rights.mode))
 		return refuse(finder, "is a link to something other than a regular file", COPY_ADVICE);
 	if (owner && owner != finder->rights.uid &&
-	    (finder->rights.device != device || !is_public(finder, target)))
+	    (finder->rights.device != device || !is_public(finder->source, target)))
 		return refuse(finder, "is a link whose owner does not own its target",
 			      "Give the link to the target's owner (chown -h), or let everybody read the target, on the link's file system.");
 	return NULL;

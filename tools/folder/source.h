@@ -88,6 +88,8 @@ struct finder {
 
 /* source.c.  A @name that is no folder is a single file. */
 struct error *open_source(struct source *source, const char *name);
+/* Whether everybody may reach and read its folder */
+bool is_public_source(const struct source *source);
 void close_source(struct source *source);
 
 struct finder *new_finder(const struct source *source);

@@ -1,16 +1,85 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-/* What is in a folder, apart from this tool's own files */
+/* What is in a folder, and what a seal leaves out */
 
+#include <fnmatch.h>
 #include <unistd.h>
 
 #include "folder/folder.h"
 #include "sum/walk.h"
 
-static void start(struct walk *walk, const struct folder *folder)
+/* What tools for downloads, and fsck, keep at the top of a folder */
+static const char *const default_excludes[] = { "/.git", "/.cache/huggingface", "/lost+found", NULL };
+
+/**
+ * struct survey - a walk of a folder
+ * @walk: its state
+ * @folder: which
+ * @purpose: why
+ * @has_default: it has met one of default_excludes
+ */
+struct survey {
+	struct walk walk;
+	const struct folder *folder;
+	enum purpose purpose;
+	bool has_default;
+};
+
+/* A pattern with a slash before its end is for a path from the top, and any other for a name. */
+static bool matches(const char *pattern, const char *path)
 {
-	start_walk(walk, folder->source.real);
-	walk->any_kind = true;
-	walk->leave_out = store_owns;
+	size_t pattern_len = strlen(pattern), len = strlen(path);
+	bool only_folders = pattern_len && pattern[pattern_len - 1] == '/';
+	bool is_folder = path[len - 1] == '/';
+
+	__autofree char *glob = xstrndup(pattern, pattern_len - only_folders);
+	__autofree char *name = xstrndup(path, len - is_folder);
+	size_t skip = strncmp(glob, "./", 2) ? *glob == '/' : 2;
+
+	return (is_folder || !only_folders) &&
+	       !fnmatch(glob + skip, strchr(glob, '/') ? name : last_part(name), FNM_PATHNAME);
+}
+
+static bool is_default_exclude(const char *path)
+{
+	for (const char *const *pattern = default_excludes; *pattern; pattern++) {
+		/* Most paths fail at their first byte. */
+		if (*path == (*pattern)[1] && matches(*pattern, path))
+			return true;
+	}
+	return false;
+}
+
+static bool leave_out(void *arg, const char *path)
+{
+	struct survey *survey = arg;
+	const struct folder *folder = survey->folder;
+
+	if (store_owns(path))
+		return true;
+	for (size_t i = 0; i < folder->exclude_count; i++) {
+		if (matches(folder->excludes[i], path))
+			return true;
+	}
+	if (survey->purpose == AS_WHOLE || folder->keeps_defaults || !is_default_exclude(path))
+		return false;
+	survey->has_default = true;
+	if (survey->purpose == TO_SEAL)
+		folder->observer->notice(fail(0, "left out: %s", path));
+	return true;
+}
+
+static void start(struct survey *survey, const struct folder *folder, enum purpose purpose)
+{
+	*survey = (struct survey){ .folder = folder, .purpose = purpose };
+	start_walk(&survey->walk, folder->source.real);
+	survey->walk.any_kind = true;
+	survey->walk.leave_out = leave_out;
+	survey->walk.arg = survey;
+}
+
+static void end(struct survey *survey)
+{
+	end_walk(&survey->walk);
 }
 
 /* It will change once it has been hashed, so the digest could never be made again. */
@@ -28,51 +97,54 @@ static struct error *refuse_output(const struct folder *folder, int fd)
 				path), "Write it outside the folder, and delete that file.");
 }
 
-struct error *folder_add_all(struct folder *folder, bool is_seal)
+struct error *folder_add_all(struct folder *folder, enum purpose purpose)
 {
-	__cleanup(end_walk) struct walk walk;
+	__cleanup(end) struct survey survey;
 
-	start(&walk, folder);
-	if (is_seal)
-		walk.output = 0;
+	start(&survey, folder, purpose);
+	if (purpose == TO_SEAL)
+		survey.walk.output = 0;
 	for (;;) {
 		__autofree struct error *error = NULL;
-		__autofree char *path = next_path(&walk, &error);
+		__autofree char *path = next_path(&survey.walk, &error);
 
 		if (!path)
 			break;
 		if (error)
 			return fail(EXIT_INVALID, "%s: %s", path, error->message);
-		try(folder_add(folder, path + walk.top, folder->count + 1, NULL));
+		try(folder_add(folder, path + survey.walk.top, folder->count + 1, NULL));
 	}
+	folder->is_partial = survey.has_default;
 	if (!folder->count)
 		return fail(EXIT_INVALID, "%s has no files", folder->source.name);
 	try(folder_sort(folder, LIST_NAME));
 	try(refuse_output(folder, STDOUT_FILENO));
-	return is_seal ? refuse_output(folder, STDERR_FILENO) : NULL;
+	return purpose == TO_SEAL ? refuse_output(folder, STDERR_FILENO) : NULL;
 }
 
-size_t folder_name_unlisted(const struct folder *folder)
+size_t folder_count_unlisted(const struct folder *folder, bool names_each)
 {
-	__autofree char *list = folder->named_list ? realpath(folder->named_list, NULL) : NULL;
+	const char *given = folder->named_list ?: folder->from.name;
 
-	__cleanup(end_walk) struct walk walk;
+	__autofree char *list = given ? realpath(given, NULL) : NULL;
+
+	__cleanup(end) struct survey survey;
 	size_t count = 0;
 
-	start(&walk, folder);
+	start(&survey, folder, AS_WHOLE);
 	for (;;) {
 		__autofree struct error *error = NULL;
-		__autofree char *path = next_path(&walk, &error);
+		__autofree char *path = next_path(&survey.walk, &error);
 
 		if (!path)
 			return count;
-		if (folder_look_up(folder, path + walk.top) || (list && !strcmp(path, list)))
+		if (folder_look_up(folder, path + survey.walk.top) || (list && !strcmp(path, list)))
 			continue;
 		if (error)
 			folder->observer->notice(fail(0, "%s may have files that are not listed: %s",
 						      path, error->message));
-		else
-			folder->observer->notice(fail(0, "not listed: %s", path + walk.top));
+		else if (names_each)
+			folder->observer->notice(fail(0, "not listed: %s", path + survey.walk.top));
 		count++;
 	}
 }

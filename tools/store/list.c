@@ -75,7 +75,7 @@ bool store_find_list(const struct store *store, const u8 digest[BLAKE3_DIGEST_SI
 {
 	bool is_found = has_digest(list, store_read_current_list(store, list), digest);
 
-	for (enum place place = BESIDE_DATA; !is_found && place < PLACES; place++)
+	for (enum place place = first_place(store); !is_found && place < PLACES; place++)
 		is_found = find_kept(store, place, digest, list);
 	return is_found;
 }
@@ -145,7 +145,7 @@ void store_keep_list(struct store *store, const struct list *list)
 	__autolist struct list kept = {};
 	struct attempt attempt = { BESIDE_DATA };
 
-	if (!store_find_list(store, list->digest, &kept))
+	if (first_place(store) == BESIDE_DATA && !store_find_list(store, list->digest, &kept))
 		free_error(write_kept(store, &attempt, (void *)list));
 	free(attempt.name);
 }

@@ -14,17 +14,30 @@ struct added {
 	ino_t inode;
 };
 
-const char *place_path(enum place place)
+void store_use_folder(struct store *store, const char *name)
 {
-	static const char *const paths[PLACES] = { NULL, "/var/cache/blake3", "/run/blake3" };
+	store->named[IN_NAMED] = xstrdup(name);
+	store->named[IN_NAMED_PRIVATE] = xasprintf("%s/private", name);
+}
 
-	return paths[place];
+const char *place_path(const struct store *store, enum place place)
+{
+	static const char *const paths[PLACES] = { [IN_CACHE] = "/var/cache/blake3", "/run/blake3" };
+
+	return place < BESIDE_DATA ? store->named[place] : paths[place];
+}
+
+enum place first_place(const struct store *store)
+{
+	return store->named[IN_NAMED] ? IN_NAMED : BESIDE_DATA;
 }
 
 bool store_owns(const char *path)
 {
-	return !strcmp(path, LIST_NAME) || !strcmp(path, LIST_NAME "/") ||
-	       !strcmp(path, TREES_NAME) || !strcmp(path, TREES_NAME "/") ||
+	size_t len = strcspn(path, "/");
+
+	return (len == strlen(LIST_NAME) && !strncmp(path, LIST_NAME, len)) ||
+	       (len == strlen(TREES_NAME) && !strncmp(path, TREES_NAME, len)) ||
 	       is_draft_name(last_part(path));
 }
 
@@ -38,16 +51,20 @@ char *name_by_digest(const struct store *store, enum place place,
 		format_hex(hex, digest, BLAKE3_DIGEST_SIZE);
 	if (place == BESIDE_DATA)
 		return xasprintf("%s" TREES_NAME "/%s%s", store->top, hex, suffix);
-	return xasprintf("%s/%s%s", place_path(place), hex, suffix);
+	return xasprintf("%s/%s%s", place_path(store, place), hex, suffix);
 }
 
 static struct error *enter_place(const struct store *store, enum place place, bool in_trees,
 				 const char *name, struct file *folder)
 {
-	if (place != BESIDE_DATA)
-		return open_folder_of(folder, name);
-	folder->fd = openat(store->folder->fd, in_trees ? TREES_NAME : ".",
-			    O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+	/* The user chose the named folder, but whoever owns that may have put a link in it. */
+	int flags = O_PATH | O_DIRECTORY | O_CLOEXEC;
+
+	if (place == BESIDE_DATA)
+		folder->fd = openat(store->folder->fd, in_trees ? TREES_NAME : ".", flags | O_NOFOLLOW);
+	else
+		folder->fd = open(place_path(store, place),
+				  flags | (place == IN_NAMED_PRIVATE ? O_NOFOLLOW : 0));
 	return folder->fd < 0 ? fail_errno(EXIT_INVALID, "%s", name) : NULL;
 }
 
@@ -117,18 +134,30 @@ static struct error *make_trees_folder(struct store *store)
 	return NULL;
 }
 
+static struct error *make_place(const struct store *store, enum place place)
+{
+	if (mkdir(place_path(store, place), place == IN_NAMED ? 0755 : 0700) && errno != EEXIST)
+		return fail_errno(EXIT_INVALID, "can't make %s", place_path(store, place));
+	return NULL;
+}
+
 struct error *create_stored(struct store *store, enum place place, bool in_trees, const char *name,
 			    const struct file *input, struct output *output)
 {
 	const struct file *inputs[] = { input, NULL };
 	__autoclose struct file folder = NO_FILE;
+	struct stat st;
 
-	if (place != BESIDE_DATA && mkdir(place_path(place), 0700) && errno != EEXIST)
-		return fail_errno(EXIT_INVALID, "can't make %s", place_path(place));
-	if (place == BESIDE_DATA && in_trees)
+	if (place == IN_NAMED_PRIVATE)
+		try(make_place(store, IN_NAMED));
+	if (place != BESIDE_DATA)
+		try(make_place(store, place));
+	else if (in_trees)
 		try(make_trees_folder(store));
 	try(enter_place(store, place, in_trees, name, &folder));
-	try(create_output_in(output, &folder, name, 0600, inputs));
+	if (place == IN_NAMED_PRIVATE && !fstat(folder.fd, &st) && st.st_uid != geteuid())
+		return fail(EXIT_INVALID, "%s belongs to another user", place_path(store, place));
+	try(create_output_in(output, &folder, name, place == IN_NAMED ? 0644 : 0600, inputs));
 	drop_acls(&output->file);
 	return NULL;
 }
@@ -169,6 +198,8 @@ void close_store(struct store *store)
 	while (store->added_count)
 		free(store->added[--store->added_count].name);
 	free(store->added);
+	free(store->named[IN_NAMED]);
+	free(store->named[IN_NAMED_PRIVATE]);
 	close_file(&store->lock);
 }
 
@@ -181,11 +212,14 @@ static bool is_closed(int number)
 
 struct error *store_somewhere(struct store *store, const char *what, attempt_t *write, void *arg)
 {
-	/* For another user, the error of the only place that could have served says most. */
-	enum place last = geteuid() ? BESIDE_DATA : PLACES - 1;
+	enum place first = first_place(store), last;
 	bool told = false;
 
-	for (enum place place = BESIDE_DATA; ; place++) {
+	if (first == IN_NAMED && !store->is_public)
+		first = IN_NAMED_PRIVATE;
+	/* For another user, the error of the only place that could have served says most. */
+	last = geteuid() ? first : PLACES - 1;
+	for (enum place place = first; ; place = max_t(int, place + 1, IN_CACHE)) {
 		struct attempt attempt = { place };
 		struct error *error = write(store, &attempt, arg);
 
@@ -194,7 +228,7 @@ struct error *store_somewhere(struct store *store, const char *what, attempt_t *
 		free(attempt.name);
 		if (!error || attempt.blames_data || place == last)
 			return error;
-		if (is_closed(error->number)) {
+		if (place >= BESIDE_DATA && is_closed(error->number)) {
 			free_error(error);
 		} else {
 			store->observer->notice(error);

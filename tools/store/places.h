@@ -23,6 +23,8 @@ struct attempt {
 /* Write a file, or leave nothing there. */
 typedef struct error *attempt_t(struct store *store, struct attempt *attempt, void *arg);
 
+/* The first place to look in */
+enum place first_place(const struct store *store);
 /* Try each place, until one takes the file.  A notice calls the file @what. */
 struct error *store_somewhere(struct store *store, const char *what, attempt_t *write, void *arg);
 /* The name of a file that its digest names: in TREES_NAME, if @place is BESIDE_DATA */
@@ -31,7 +33,7 @@ char *name_by_digest(const struct store *store, enum place place,
 /* Open the file @name of @place.  Beside the data, it may be @in_trees, that is, in TREES_NAME. */
 struct error *open_stored(const struct store *store, enum place place, bool in_trees,
 			  const char *name, struct file *file);
-/* Start such a file, which only its owner can read, and make its folder if need be. */
+/* Start such a file, and make its folder if need be.  Only in IN_NAMED can others read it. */
 struct error *create_stored(struct store *store, enum place place, bool in_trees, const char *name,
 			    const struct file *input, struct output *output);
 /* Give it its name, and note it for store_undo(). */

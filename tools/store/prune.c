@@ -210,7 +210,8 @@ void store_prune(struct store *store, const struct list *list)
 
 	/* The top folder's owner could have given any folder that name. */
 	if (fstat(folder.fd, &st) || st.st_uid != store->access.st_uid || store->is_secret ||
-	    flock(store->lock.fd, LOCK_EX | LOCK_NB) || !find_live_digests(&live))
+	    first_place(store) != BESIDE_DATA || flock(store->lock.fd, LOCK_EX | LOCK_NB) ||
+	    !find_live_digests(&live))
 		return;
 	trees = must_have(fdopendir(folder.fd));
 	others += !drop_old_lists(store, trees, &live, list);

@@ -8,24 +8,32 @@
 #ifndef BLAKE3CTL_STORE_H
 #define BLAKE3CTL_STORE_H
 
+#include <pthread.h>
+
 #include "sum/list.h"
 #include "tree/tree.h"
 
 #define LIST_NAME	"B3SUMS"
 #define TREES_NAME	".b3trees"
 
-/* The places, in the order in which they are tried.  Only root can enter the last two. */
-enum place { BESIDE_DATA, IN_CACHE, IN_RUN, PLACES };
+/*
+ * The places, in the order in which they are tried.  The first two are there only if the user names
+ * a folder: one for what everybody may read, and a private one in it.  Only root can enter the last two.
+ */
+enum place { IN_NAMED, IN_NAMED_PRIVATE, BESIDE_DATA, IN_CACHE, IN_RUN, PLACES };
 
 /**
  * struct store - the places of one image, one file or one folder
  * @observer: hears when a file goes to another place than the first
  * @folder: the folder that has the data, or that is the data
  * @top: in the second case its path, with a slash at the end.  Trees then go in its TREES_NAME.
+ * @named: the paths of the first two places, or NULL.  With those, nothing goes beside the data.
  * @trusted_uid: a user whose trees are used, besides root, the caller and the data's owner
  * @access: the owner of a list and of TREES_NAME, and the most that any mode beside the data allows
  * @is_secret: no digest may show in a name in @folder
+ * @is_public: everybody can reach and read all of the data
  * @has_trees: for each place, whether store_require_tree() has found a tree there
+ * @mutex: lets threads call store_add_tree() at once
  * @lock: is open from store_hold() on
  * @added: the files that this process has written, where there were none
  * @added_count: how many there are
@@ -35,10 +43,12 @@ struct store {
 	const struct observer *observer;
 	const struct file *folder;
 	const char *top;
+	char *named[BESIDE_DATA];
 	uid_t trusted_uid;
 	struct stat access;
-	bool is_secret, has_trees[PLACES];
+	bool is_secret, is_public, has_trees[PLACES];
 
+	pthread_mutex_t mutex;
 	struct file lock;
 	struct added *added;
 	size_t added_count;
@@ -47,11 +57,16 @@ struct store {
 
 static inline struct store new_store(const struct observer *observer, const struct file *folder)
 {
-	return (struct store){ observer, folder, .access.st_mode = 0777, .lock = NO_FILE };
+	return (struct store){
+		observer, folder, .access.st_mode = 0777, .mutex = PTHREAD_MUTEX_INITIALIZER,
+		.lock = NO_FILE
+	};
 }
 
-/* places.c.  The folder of a place, or NULL for BESIDE_DATA */
-const char *place_path(enum place place);
+/* places.c.  Keep everything in the folder @name. */
+void store_use_folder(struct store *store, const char *name);
+/* The folder of a place, or NULL for BESIDE_DATA and for a place that is not there */
+const char *place_path(const struct store *store, enum place place);
 /* Whether a path in a folder is that of a file that this tool keeps there, or has in the making */
 bool store_owns(const char *path);
 /* Remove what this process has added. */

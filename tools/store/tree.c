@@ -46,7 +46,7 @@ static struct error *open_checked(const struct store *store, struct tree *tree, 
 /* Open the first tree that would pass a load.  Return its place, or PLACES. */
 static enum place open_fresh(const struct store *store, struct tree *tree, struct blake3_cv *last)
 {
-	enum place place = BESIDE_DATA;
+	enum place place = first_place(store);
 
 	while (place < PLACES && !succeeds(open_checked(store, tree, place, last)))
 		place++;
@@ -123,15 +123,17 @@ struct error *store_write_tree(struct store *store, struct tree *tree, const cha
 			       bool is_known)
 {
 	__autodiscard struct output output = NO_OUTPUT;
-	u8 label[BLAKE3_DIGEST_SIZE] = {};
+	u8 label[BLAKE3_DIGEST_SIZE] = {}, real[BLAKE3_DIGEST_SIZE];
 	bool blames_data;
 
 	if (!name && !is_known)
 		read_old_label(store, tree, label);
 	try(create_tree(store, tree, BESIDE_DATA, name, &output));
 	/* What is written to a device can't be taken back. */
-	if (is_known && !output.draft.name && output.stream.fd < 0)
-		try(tree_verify(tree, false));
+	if ((is_known || tree->claims) && !output.draft.name && output.stream.fd < 0) {
+		try(tree_hash(tree, &(struct tree_pass){ "Verifying" }, real));
+		try(is_known ? tree_require_digest(tree, real) : NULL);
+	}
 	try(tree_write(tree, &output, is_known, &blames_data));
 	try(commit_output(&output));
 	note_change(tree, label);
@@ -152,18 +154,32 @@ static struct error *build_tree(struct store *store, struct attempt *attempt, vo
 	__autodiscard struct output output = NO_OUTPUT;
 	struct tree_job *job = arg;
 	struct tree *tree = job->tree;
+	struct error *error;
 
 	job->place = attempt->place;
 	try(create_tree(store, tree, job->place, NULL, &output));
 	/* A share may map root to nobody.  The empty file shows that, before any hashing. */
 	if (!has_known_owner(store, tree, &output.file))
 		return fail(EXIT_INVALID, "%s would belong to another user", tree->name);
-	try(tree_write(tree, &output, job->is_known, &attempt->blames_data));
+	pthread_mutex_unlock(&store->mutex);
+	error = tree_write(tree, &output, job->is_known, &attempt->blames_data);
+	pthread_mutex_lock(&store->mutex);
+	try(error);
 	/* The name may have a digest in it that is known only now. */
 	name_tree(store, tree, job->place);
 	attempt->name = xstrdup(tree->name);
 	rename_output(&output, tree->name);
 	return commit_stored(store, job->place, store->top, &output);
+}
+
+static struct error *build_somewhere(struct store *store, struct tree_job *job)
+{
+	struct error *error;
+
+	pthread_mutex_lock(&store->mutex);
+	error = store_somewhere(store, "tree", build_tree, job);
+	pthread_mutex_unlock(&store->mutex);
+	return error;
 }
 
 struct error *store_add_tree(struct store *store, struct tree *tree, bool is_known)
@@ -172,7 +188,7 @@ struct error *store_add_tree(struct store *store, struct tree *tree, bool is_kno
 
 	if (!is_known)
 		read_old_label(store, tree, label);
-	try(store_somewhere(store, "tree", build_tree, &(struct tree_job){ tree, is_known }));
+	try(build_somewhere(store, &(struct tree_job){ tree, is_known }));
 	note_change(tree, label);
 	return NULL;
 }
@@ -182,7 +198,7 @@ struct error *store_require_tree(struct store *store, struct tree *tree, struct 
 	struct tree_job job = { tree, true, open_fresh(store, tree, last) };
 
 	if (job.place == PLACES) {
-		try(store_somewhere(store, "tree", build_tree, &job));
+		try(build_somewhere(store, &job));
 		try(open_checked(store, tree, job.place, last));
 	}
 	store->has_trees[job.place] = true;

@@ -151,7 +151,7 @@ const char *parse_checksum(struct checklist *list, char *line, size_t len, struc
 
 	digest = split_tagged(line, entry);
 	if (digest) {
-		bits = find_bits(entry->tag, list->hash);
+		bits = list->hash ? find_bits(entry->tag, list->hash) : "";
 		if (!is_word(digest, BASE64))
 			return "its digest is missing, or is not one word";
 		if (!bits) {

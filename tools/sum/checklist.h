@@ -11,7 +11,7 @@
 
 /**
  * struct checklist - a list that is being parsed
- * @hash: how the tags of the wanted hash start
+ * @hash: how the tags of the wanted hash start, or NULL for any hash
  * @armour: the part of a PGP message that the last line was in
  */
 struct checklist {

@@ -5,17 +5,35 @@
 
 #include "sum/list.h"
 
+struct error *read_any_list(struct list *list, const struct file *file, size_t most)
+{
+	struct stat st;
+	size_t room;
+
+	if (fstat(file->fd, &st))
+		return fail_errno(EXIT_INVALID, "%s", file->name);
+	*list = (struct list){ xstrdup(file->name) };
+	for (room = min_t(u64, st.st_size, most) + 1; ; room = min(2 * room + COPY_SIZE, most + 1)) {
+		ssize_t got;
+
+		if (max_t(u64, st.st_size, list->size) > most)
+			return fail(EXIT_INVALID, "%s is longer than %zu bytes", file->name, most);
+		list->text = must_have(realloc(list->text, room));
+		got = read_fully(file->fd, list->text + list->size, room - list->size);
+		if (got < 0)
+			return fail_errno(EXIT_INVALID, "can't read %s", file->name);
+		list->size += got;
+		if (list->size < room)
+			break;
+	}
+	list->text[list->size] = 0;
+	blake3((u8 *)list->text, list->size, list->digest);
+	return NULL;
+}
+
 struct error *read_list(struct list *list, const struct file *file)
 {
-	u64 size;
-
-	try(file_size(file, &size, EXIT_INVALID));
-	if (size > MAX_LIST_SIZE)
-		return fail(EXIT_INVALID, "%s is longer than %d bytes", file->name, MAX_LIST_SIZE);
-	*list = (struct list){ xstrdup(file->name), xzalloc(size + 1), size };
-	try(read_at(file, list->text, size, 0));
-	blake3((u8 *)list->text, size, list->digest);
-	return NULL;
+	return read_any_list(list, file, MAX_LIST_SIZE);
 }
 
 void free_list(struct list *list)

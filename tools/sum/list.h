@@ -23,6 +23,8 @@ struct list {
 };
 
 struct error *read_list(struct list *list, const struct file *file);
+/* The same for a pipe too, and with a limit of @most bytes */
+struct error *read_any_list(struct list *list, const struct file *file, size_t most);
 void free_list(struct list *list);
 /* On a struct list variable: free it at the end of its scope. */
 #define __autolist	__cleanup(free_list)
@@ -30,7 +32,7 @@ void free_list(struct list *list);
 /* Gets a line that names a file, and its @number.  An error's message does not name the line. */
 typedef struct error *checksum_visitor_t(void *arg, struct checksum *entry, size_t number);
 
-/* Visit each line that has no tag, or a tag that starts with @hash. */
+/* Visit each line that has no tag, or a tag that starts with @hash, or with NULL any tag. */
 struct error *for_each_checksum(const struct list *list, const char *hash,
 				checksum_visitor_t *visit, void *arg);
 

@@ -31,7 +31,7 @@ static void add_entry(struct walk *walk, const char *folder, DIR *dir, const str
 		return;
 	path = join(folder, name, type == DT_DIR);
 	if ((entry->d_ino == walk->output && is_standard_output(path)) ||
-	    (walk->leave_out && walk->leave_out(path + walk->top)))
+	    (walk->leave_out && walk->leave_out(walk->arg, path + walk->top)))
 		free(path);
 	else
 		*append(walk->paths, walk->count) = path;

@@ -13,6 +13,7 @@
  * @top: the length of the first folder's path
  * @any_kind: the caller may set this to get links, pipes and devices too
  * @leave_out: the caller may set this to a test of each path from the first folder on
+ * @arg: its first argument
  */
 struct walk {
 	char **paths;
@@ -20,7 +21,8 @@ struct walk {
 	ino_t output;
 	size_t top;
 	bool any_kind;
-	bool (*leave_out)(const char *path);
+	bool (*leave_out)(void *arg, const char *path);
+	void *arg;
 };
 
 void start_walk(struct walk *walk, const char *folder);

@@ -4,6 +4,9 @@
  *
  * A pool's jobs fill the tree blocks of level 0 in a ring.  Each block is then passed on in
  * order, and added to the levels above, which keep one open block each.
+ *
+ * A publisher's hash must see the very bytes that BLAKE3 sees, which a mapping or a second read
+ * would not ensure.  So each job then reads into a private buffer, and keeps it for that hash.
  */
 
 #include <sys/random.h>
@@ -22,6 +25,9 @@
 /* The blocks that go to the library at once, and that are read at once where mapping fails */
 #define BATCH		32
 #define PIECE_SIZE	(BATCH * TREE_BLOCK_SIZE)
+/* A publisher's hash is serial.  One more thread can read and run BLAKE3 meanwhile. */
+#define CHECKER_THREADS	2U
+#define CHECKER_BUFFERS	4
 /* A scrub gives up after this many blocks that the disk can't read. */
 #define MAX_UNREADABLE	256
 
@@ -29,6 +35,8 @@ struct hashing {
 	const struct tree *tree;
 	const struct tree_pass *pass;
 	unsigned int job_size, unreadable;
+	struct checker *checker;
+	u8 *buffers;
 	struct tree_block ring[RING_SIZE], open[BLAKE3_STORED_MAX_LEVELS];
 	struct blake3_cv digest;
 };
@@ -110,6 +118,11 @@ static struct error *read_and_hash(struct job job)
 	return NULL;
 }
 
+static u8 *buffer_of(const struct hashing *hashing, u64 job)
+{
+	return hashing->buffers + job % CHECKER_BUFFERS * hashing->job_size;
+}
+
 static struct error *hash_job(void *arg, unsigned int thread, u64 number)
 {
 	__autounmap struct mapping mapping = {};
@@ -118,10 +131,14 @@ static struct error *hash_job(void *arg, unsigned int thread, u64 number)
 	bool is_scrub = job.hashing->pass->is_scrub;
 	size_t len = job.end - job.offset;
 
-	/* Mapping saves a copy.  After a fault, reading finds out what is wrong, and where. */
-	if (tree->is_device || is_scrub || !try_to_map(&mapping, tree->data.fd, job.offset, len) ||
-	    !succeeds(read_mapping(&mapping, hash_bytes, &job)))
+	if (job.hashing->checker) {
+		try(read_at(&tree->data, buffer_of(arg, number), len, job.offset));
+		hash_bytes(&job, buffer_of(arg, number), len);
+	} else if (tree->is_device || is_scrub || !try_to_map(&mapping, tree->data.fd, job.offset, len) ||
+		   !succeeds(read_mapping(&mapping, hash_bytes, &job))) {
+		/* Mapping saves a copy.  After a fault, reading finds out what is wrong, and where. */
 		try(read_and_hash(job));
+	}
 	if (is_scrub)
 		posix_fadvise(tree->data.fd, job.offset, len, POSIX_FADV_DONTNEED);
 	tree->observer->advance(len);
@@ -157,20 +174,48 @@ static struct error *finish_job(void *arg, u64 number)
 {
 	struct job job = find_job(arg, number);
 
+	if (HAVE_LIBCRYPTO && job.hashing->checker)
+		feed_checker(job.hashing->checker, buffer_of(arg, number), job.end - job.offset);
 	for (u64 span = job.offset / SPAN; span * SPAN < job.end; span++)
 		try(pass_on(job.hashing, span, &job.hashing->ring[span % RING_SIZE]));
 	return NULL;
 }
 
-static struct error *run_jobs(struct hashing *hashing)
+static struct error *run_jobs(struct hashing *hashing, unsigned int threads, unsigned int spans,
+			      unsigned int window)
+{
+	hashing->job_size = spans * SPAN;
+	return run_pool(&(struct pool){
+		hashing, DIV_ROUND_UP(hashing->tree->shape.size, hashing->job_size), threads, window,
+		.work = hash_job, .finish = finish_job,
+	});
+}
+
+static struct error *hash_all(struct hashing *hashing)
 {
 	unsigned int threads = pool_threads(MAX_SPANS), spans = min(MAX_SPANS / threads, JOB_SPANS);
 
-	hashing->job_size = spans * SPAN;
-	return run_pool(&(struct pool){
-		hashing, DIV_ROUND_UP(hashing->tree->shape.size, hashing->job_size), threads,
-		.window = RING_SIZE / spans, .work = hash_job, .finish = finish_job,
-	});
+	if (!hashing->tree->shape.levels)
+		return tree_hash_last_block(hashing->tree, &hashing->digest);
+	return run_jobs(hashing, threads, spans, RING_SIZE / spans);
+}
+
+static inline struct error *hash_and_check_all(struct hashing *hashing)
+{
+	__cleanup(free_checker) struct checker *checker = start_checker(hashing->tree->claims);
+	__autofree u8 *buffers = xmalloc_aligned(CHECKER_BUFFERS * SPAN);
+	const struct tree *tree = hashing->tree;
+
+	hashing->checker = checker;
+	hashing->buffers = buffers;
+	if (tree->shape.levels) {
+		try(run_jobs(hashing, pool_threads(CHECKER_THREADS), 1, CHECKER_BUFFERS));
+	} else {
+		try(read_at(&tree->data, buffers, tree->shape.size, 0));
+		blake3_stored_hash(&tree->shape, 0, buffers, &hashing->digest);
+		feed_checker(checker, buffers, tree->shape.size);
+	}
+	return judge_checker(checker, tree->data.name);
 }
 
 /* A mapping shows no fault where a file has lost only a part of a page. */
@@ -193,7 +238,7 @@ struct error *tree_hash(const struct tree *tree, const struct tree_pass *pass,
 	hashing->tree = tree;
 	hashing->pass = pass;
 	tree->observer->start(pass->label, tree->shape.size);
-	error = tree->shape.levels ? run_jobs(hashing) : tree_hash_last_block(tree, &hashing->digest);
+	error = HAVE_LIBCRYPTO && tree->claims ? hash_and_check_all(hashing) : hash_all(hashing);
 	tree->observer->stop();
 	try(error);
 	memcpy(digest, &hashing->digest, BLAKE3_DIGEST_SIZE);

@@ -5,6 +5,7 @@
 
 #include "base/observer.h"
 #include "io/output.h"
+#include "sum/claim.h"
 #include "tree/header.h"
 
 /**
@@ -23,6 +24,7 @@ struct tree_words {
  * @observer: hears of progress, and of each damaged block
  * @words: for messages
  * @digest: the one that the data should have
+ * @claims: the first of a publisher's digests that it must have too, or NULL
  * @data: a regular file or a block device
  * @is_device: which of those
  * @shape: the data's size, and its tree's shape
@@ -34,6 +36,7 @@ struct tree {
 	const struct observer *observer;
 	const struct tree_words *words;
 	u8 digest[BLAKE3_DIGEST_SIZE];
+	const struct claim *claims;
 	struct file data;
 	bool is_device;
 	struct blake3_stored shape;
