@@ -46,7 +46,7 @@ class FileLoaders(Section):
             yield LEFT_OUT
             return
         prepare_loader(self.dir)
-        yield f"{FILE_SIZE // MIB} MiB on ext4, from its `open`, with nothing cached. {DISK}"
+        yield f"{FILE_SIZE // MIB} MiB on ext4, from its `open`, with no page cached. {DISK}"
         for cpus in CPUS:
             got = medians(cpus, self.dir, "time_loaders.py", "files")
             body = []

@@ -13,7 +13,7 @@ import sys
 import time
 from pathlib import Path
 
-from time_files import TOOL, drop_caches, kib, run, use_two_way
+from time_files import TOOL, kib, run, use_two_way
 
 DISK = Path("/sys/module/bench_slow/parameters")
 ROUNDS = 3
@@ -37,7 +37,8 @@ def make_disk(sector: int) -> Path:
 
 def measure(label: str, method: str, name: str, path: Path) -> None:
     use_two_way(name == "two-way")
-    drop_caches()
+    # Names and inodes stay cached, as they are just after a mount or a download.
+    Path("/proc/sys/vm/drop_caches").write_text("1")
     (DISK / "fetched").write_text("0")
     before = kib("Cached")
     print(label, method, name, run("./loader", method, path))
@@ -54,16 +55,20 @@ def files() -> None:
     for name in "fsverity", "folder/file":
         run("cp", "content/file", disk / name)
     run("fsverity", "enable", "--hash-alg=1", disk / "fsverity")
-    run(TOOL, "files", "mount", disk / "folder", run(TOOL, "files", "seal", disk / "folder"), mount)
+    digest = run(TOOL, "files", "seal", disk / "folder")
     os.sync()
     paths = {"files": mount / "file", "plain": disk / "folder/file"}
     paths |= dict.fromkeys(["sha-ni", "two-way"], disk / "fsverity")
-    for name, path in [*paths.items()] * 7:
-        measure("fast", "direct", name, path)
-    set_delay(True)
-    for name, path in [*paths.items()] * ROUNDS:
-        for method in "read", "mmap", "threads", "direct", "aio", "uring", "faults":
-            measure("slow", method, name, path)
+    methods = "read", "mmap", "threads", "direct", "aio", "uring", "faults"
+    jobs = [("fast", "direct")] * 7 + [("slow", method) for method in methods] * ROUNDS
+    for label, method in jobs:
+        # A new mount has to prove the file's size again.
+        set_delay(False)
+        run(TOOL, "files", "mount", disk / "folder", digest, mount)
+        set_delay(label == "slow")
+        for name, path in paths.items():
+            measure(label, method, name, path)
+        run("umount", mount)
 
 
 def image() -> None:
