@@ -6,7 +6,7 @@
  * The terms of this folder:
  *
  * Backing file	The untrusted file, on another file system, that holds a file's bytes.
- * Entry	What the mounter said of one file or folder; see <uapi/blake3fs.h>.
+ * Entry	What the mounter said of one file, folder or link; see <uapi/blake3fs.h>.
  * Block	4 KiB of a file or of its tree.
  * CV		Chaining value: the 32-byte hash of a block, or of a subtree of blocks.
  * Tree		The CVs, stored in an untrusted file, that link each block of a file to its
@@ -68,8 +68,8 @@
  * @batches: the memory that holds the entries: a struct b3fs_batch for each "entries" parameter
  * @entries: each entry, by its number
  * @last: the entry that was added last, or NULL
- * @file_count: how many of the entries are files
- * @count: the number of entries, both files and folders
+ * @file_count: how many of the entries are files or links
+ * @count: the number of entries of all kinds
  * @backing_count: the length of @backing
  * @tree_count: the length of @trees
  * @backing: a private mount of each backing folder

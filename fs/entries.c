@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The table of entries, one for each file and folder: checking the mounter's, and searching it */
+/* The table of entries, one for each file, folder and link: checking the mounter's, and searching it */
 
 #include "blake3fs.h"
 
@@ -11,7 +11,8 @@ struct b3fs_batch {
 
 static size_t b3fs_entry_size(const struct blake3fs_entry *entry)
 {
-	return ALIGN(b3fs_name(entry) - (const char *)entry + entry->name_len + entry->path_len, 8);
+	return ALIGN(b3fs_name(entry) - (const char *)entry + entry->name_len + entry->path_len +
+		     S_ISLNK(entry->mode), 8);
 }
 
 static int b3fs_compare(const struct blake3fs_entry *entry, u32 parent, const char *name, size_t len)
@@ -37,7 +38,8 @@ static const char *b3fs_entry_fault(const struct b3fs *fs, const struct blake3fs
 	if (room < sizeof(*entry) || room < b3fs_entry_size(entry))
 		return "is cut short";
 	name = b3fs_name(entry);
-	if ((entry->mode & ~0755) != S_IFREG && (entry->mode & ~0755) != S_IFDIR)
+	if ((entry->mode & ~0755) != S_IFREG && (entry->mode & ~0755) != S_IFDIR &&
+	    entry->mode != (S_IFLNK | 0777))
 		return "has a bad mode";
 	if (entry->uid == U32_MAX || entry->gid == U32_MAX || entry->opener_uid == U32_MAX ||
 	    entry->opener_gid == U32_MAX)
@@ -48,6 +50,8 @@ static const char *b3fs_entry_fault(const struct b3fs *fs, const struct blake3fs
 		return "has no backing folder";
 	if (entry->path_len >= PATH_MAX || memchr(name + entry->name_len, 0, entry->path_len))
 		return "has a bad path";
+	if (S_ISLNK(entry->mode) && (!entry->path_len || name[entry->name_len + entry->path_len]))
+		return "has a bad target";
 	if (!fs->count)
 		return !S_ISDIR(entry->mode) || entry->parent || entry->name_len ?
 		       "is not the top folder" : NULL;
@@ -57,7 +61,7 @@ static const char *b3fs_entry_fault(const struct b3fs *fs, const struct blake3fs
 		return "comes before its folder";
 	if (b3fs_compare(fs->last, entry->parent, name, entry->name_len) >= 0)
 		return "is a duplicate, or is out of order";
-	if ((S_ISREG(entry->mode) ? fs->file_count : fs->count - 1 - fs->file_count) ==
+	if ((S_ISDIR(entry->mode) ? fs->count - 1 - fs->file_count : fs->file_count) ==
 	    BLAKE3FS_MAX_FILES)
 		return "is one too many";
 	return NULL;
@@ -96,13 +100,13 @@ int b3fs_add_entries(struct fs_context *fc, const void *bytes, size_t len)
 		}
 		fs->last = entry;
 		fs->count++;
-		fs->file_count += S_ISREG(entry->mode);
+		fs->file_count += !S_ISDIR(entry->mode);
 	}
 	list_add_tail(&batch->node, &fs->batches);
 	return 0;
 }
 
-/* Build fs->entries, once all entries are added.  Return -ENOTDIR if a parent is a file. */
+/* Build fs->entries, once all entries are added.  Return -ENOTDIR if a parent is no folder. */
 int b3fs_index_entries(struct b3fs *fs)
 {
 	const struct blake3fs_entry *entry;

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Files and folders, as the VFS sees them.  An inode's number is one more than its entry's. */
+/* The inodes, as the VFS sees them.  An inode's number is one more than its entry's. */
 
 #include "blake3fs.h"
 
@@ -233,6 +233,22 @@ static void b3fs_init_folder(struct b3fs_inode *folder, u32 number)
 	folder->is_proved = true;
 }
 
+static const struct inode_operations b3fs_link_inode_ops = {
+	.get_link	= simple_get_link,
+	.getattr	= b3fs_getattr,
+};
+
+/* The entries outlast any path walk: b3fs_free() first waits for an RCU grace period. */
+static void b3fs_init_link(struct b3fs_inode *link)
+{
+	const struct blake3fs_entry *entry = link->entry;
+
+	link->vfs.i_op = &b3fs_link_inode_ops;
+	link->vfs.i_link = (char *)b3fs_name(entry) + entry->name_len;
+	link->vfs.i_size = entry->path_len;
+	link->is_proved = true;
+}
+
 struct inode *b3fs_get_inode(struct super_block *sb, u32 number)
 {
 	const struct b3fs *fs = sb->s_fs_info;
@@ -257,6 +273,8 @@ struct inode *b3fs_get_inode(struct super_block *sb, u32 number)
 	inode_set_ctime_to_ts(inode, fs->time);
 	if (S_ISREG(entry->mode))
 		b3fs_init_file(file);
+	else if (S_ISLNK(entry->mode))
+		b3fs_init_link(file);
 	else
 		b3fs_init_folder(file, number);
 	file->is_tried = file->is_proved;

@@ -179,7 +179,7 @@ static int b3fs_fill_super(struct super_block *sb, struct fs_context *fc)
 		return invalfc(fc, "there are no entries; mount it with blake3ctl");
 	err = b3fs_index_entries(fs);
 	if (err)
-		return err == -ENOTDIR ? invalfc(fc, "an entry lies in a file") : err;
+		return err == -ENOTDIR ? invalfc(fc, "an entry lies in a file or a link") : err;
 	fs->wq = alloc_workqueue("blake3fs", WQ_UNBOUND, MOUNT_WORKERS);
 	fs->node_workers = kcalloc(nr_node_ids, sizeof(*fs->node_workers), GFP_KERNEL_ACCOUNT);
 	if (!fs->wq || !fs->node_workers)
@@ -230,6 +230,7 @@ static void b3fs_free(struct b3fs *fs)
 	/* When a worker closes a stacked file, the file beneath is closed only after a delay. */
 	if (fs->stack_depth)
 		flush_delayed_fput();
+	/* This also waits for a grace period, so that no path walk still reads a link's target. */
 	kern_unmount_array(fs->backing, fs->backing_count);
 	kern_unmount_array(fs->trees, fs->tree_count);
 	kvfree(fs->backing);

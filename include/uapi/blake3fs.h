@@ -33,7 +33,7 @@
 #define BLAKE3FS_INTERFACE	2
 
 /**
- * struct blake3fs_entry - a file or a folder in the mount
+ * struct blake3fs_entry - a file, a folder or a symbolic link in the mount
  * @mtime: the modification time that the mount shows, in seconds since 1970.  If this is 0,
  *	the mount shows the time at which it was made.
  * @mtime_nsec: the nanoseconds of that time
@@ -44,13 +44,13 @@
  * @opener_uid: the user as whom the kernel opens the backing file, with no capabilities; or
  *	0 to open it with the mounter's credentials
  * @opener_gid: the only group that @opener_uid has while it opens the backing file
- * @mode: S_IFREG or S_IFDIR, and permission bits within 0755
+ * @mode: S_IFREG or S_IFDIR, and permission bits within 0755; or S_IFLNK | 0777
  * @backing: the number of the backing folder that has the file
  * @name_len: the length of the entry's name in @text, with no NUL
  * @path_len: the length of the path in @text, with no NUL.  That is the backing file's path
  *	within @backing.  If @path_len and @backing are both 0, the backing file has the same path
  *	as the file has in the mount.  If only @path_len is 0, @backing is itself the backing
- *	file.
+ *	file.  For a link, the path is its target, which is not empty and is followed by a NUL.
  * @text: the 32-byte digest (for a file only), then the name, then the path, and zeroes up
  *	to a multiple of 8 bytes
  *

@@ -5,7 +5,7 @@
 
 #define BLAKE3FS_MAGIC		0x62336673	/* "b3fs" */
 
-/* The most files in a mount, and also the most folders below its top folder */
+/* The most files and links in a mount, and also the most folders below its top folder */
 #define BLAKE3FS_MAX_FILES	1048576
 #define BLAKE3FS_MAX_BACKING	4096
 #define BLAKE3FS_MAX_TREES	4

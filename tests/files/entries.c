@@ -58,6 +58,19 @@ static struct blake3fs_entry *add(int type, __u32 parent, const char *name)
 	return entry;
 }
 
+static struct blake3fs_entry *add_link(__u32 parent, const char *name, const char *target)
+{
+	struct blake3fs_entry *entry = add(S_IFLNK, parent, name);
+	size_t size = sizeof(*entry) + entry->name_len + strlen(target) + 1;
+
+	entry->mode |= 0777;
+	entry->path_len = strlen(target);
+	memset(entry->text + entry->name_len, 0, entry->path_len + 16);
+	memcpy(entry->text + entry->name_len, target, entry->path_len);
+	used = (char *)entry - table + ((size + 7) & ~7);
+	return entry;
+}
+
 static void start(bool with_top)
 {
 	if (context)
@@ -87,7 +100,7 @@ static void refused(const char *name, const char *why)
 static void wrong_tables(void)
 {
 	static const char *const names[] = { "", ".", "..", "a/b" };
-	char long_name[257] = "";
+	char long_name[4097] = "";
 
 	start(false);
 	report(!create() && strstr(reason, "no entries"), "no entries");
@@ -120,6 +133,22 @@ static void wrong_tables(void)
 	close(context);
 	context = syscall(SYS_fsopen, "blake3fs", 0);
 	refused("no interface", "upgrade blake3ctl");
+	add_link(0, "a", "");
+	refused("a link with no target", "bad target");
+	add_link(0, "a", "target")->path_len--;
+	refused("a target with no NUL after it", "bad target");
+	add_link(0, "a", "target")->text[3] = 0;
+	refused("a NUL in a target", "bad path");
+	add_link(0, "a", memset(long_name, 'x', 4096));
+	refused("a long target", "bad path");
+	add_link(0, "a", "1234567");
+	used -= 8;
+	refused("a target whose NUL is past the end", "cut short");
+	add_link(0, "a", "b")->mode &= ~0022;
+	refused("a link with a mode of its own", "bad mode");
+	add_link(0, "a", "b");
+	add(S_IFREG, 1, "b");
+	refused("a file in a link", "in a file or a link");
 	add(S_IFCHR, 0, "a");
 	refused("a device", "bad mode");
 	add(S_IFREG, 0, "a")->opener_uid = -1;
@@ -154,18 +183,30 @@ static void too_many(void)
 
 	for (count = 0; ok && count <= BLAKE3FS_MAX_FILES; count++) {
 		sprintf(name, "%07u", count);
-		add(S_IFREG, 0, name);
+		if (count % 2)
+			add(S_IFREG, 0, name);
+		else
+			add_link(0, name, "a");
 		if (used > BLAKE3FS_MAX_BATCH - 100 || count >= BLAKE3FS_MAX_FILES - 1) {
 			ok = send_table();
 			used = 0;
 		}
 	}
-	report(!ok && strstr(reason, "entry 1048577 is one too many"), "one file too many");
+	report(!ok && strstr(reason, "entry 1048577 is one too many"), "one file or link too many");
 	for (count = 0; count < 10 && give(FSCONFIG_SET_FD, "trees", NULL, folder); count++)
 		;
 	report(count == BLAKE3FS_MAX_TREES, "too many folders of trees");
 	ok = send_table() && create();
 	report(ok && !send_table(), "nothing can be added later");
+}
+
+static bool is_sound_link(int fd, const char *name)
+{
+	char target[4096];
+	struct stat st;
+
+	return !fstatat(fd, name, &st, AT_SYMLINK_NOFOLLOW) && st.st_size &&
+	       readlinkat(fd, name, target, sizeof(target)) == st.st_size;
 }
 
 /* Return false if a name is listed twice, or is listed and not there.  This closes @fd. */
@@ -181,8 +222,10 @@ static bool walk(int fd)
 
 		if (n < 2)
 			continue;
-		inner = openat(fd, entry->d_name, O_RDONLY);
-		ok = strcmp(last, entry->d_name) < 0 && (inner >= 0 || errno == EIO);
+		inner = openat(fd, entry->d_name, O_RDONLY | O_NOFOLLOW);
+		ok = strcmp(last, entry->d_name) < 0 &&
+		     (entry->d_type == DT_LNK ? is_sound_link(fd, entry->d_name) :
+						inner >= 0 || errno == EIO);
 		snprintf(last, sizeof(last), "%s", entry->d_name);
 		if (inner >= 0 && entry->d_type == DT_DIR)
 			ok &= walk(inner);
@@ -204,6 +247,7 @@ static void fuzz(int rounds)
 		add(S_IFREG, 0, "b");
 		add(S_IFDIR, 1, "c");
 		add(S_IFREG, 1, "dd");
+		add_link(1, "link", "../b");
 		add(S_IFREG, 3, "e");
 		for (int n = rand() % 3; n >= 0; n--)
 			table[rand() % used] ^= rand() % 2 ? 1 << rand() % 8 : rand();

@@ -7,8 +7,9 @@
 enum {
 	LIST = 1 << 10, OPTIONS = 1 << 11, DIGEST = 1 << 12, STRICT = 1 << 13, FROM = 1 << 14,
 	KEY = 1 << 15, CA = 1 << 16, EXCLUDE = 1 << 17, NO_DEFAULTS = 1 << 18, STORE = 1 << 19,
+	EXACT = 1 << 20,
 	/* The options that say what a seal takes from the folder, which --from does too */
-	CHOICE = EXCLUDE | NO_DEFAULTS,
+	CHOICE = EXCLUDE | NO_DEFAULTS | EXACT,
 };
 
 static const char about[] =
@@ -23,6 +24,7 @@ static const struct option_row options[] = {
 	{ "key", KEY, "PEM", "the public key that signed model.sig" },
 	{ "ca", CA, "PEM", "the root of the certificate that signed it" },
 	{ "digest", DIGEST, "DIGEST", "write nothing unless it has this; or sha256:HEX" },
+	{ "exact", EXACT, NULL, "record links as links, and executable bits" },
 	{ "exclude", EXCLUDE, "PATTERN", "leave out these files or folders too" },
 	{ "no-default-excludes", NO_DEFAULTS, NULL, "keep .git, .cache/huggingface and lost+found" },
 	HEADING("For verify:\n", 30),
@@ -55,7 +57,7 @@ static void seal(void *arg, char **args)
 	if (given & (KEY | CA) && (!(given & FROM) || (given & KEY && given & CA)))
 		errx(EXIT_INVALID, "give one of --key and --ca, along with --from");
 	if (given & FROM && given & CHOICE)
-		errx(EXIT_INVALID, "--from decides what is listed, so it takes no option that does too");
+		errx(EXIT_INVALID, "--from decides what is listed, so it takes no --exact or exclusions");
 	is_known = request->digest &&
 		   parse_any_digest(request->digest, folder->digest, &folder->from.single);
 	if (given & FROM && request->digest && !is_known)
@@ -116,6 +118,7 @@ static void take_option(struct request *request, int option, const char *value)
 	else if (option == OPTIONS)
 		request->point.options = value;
 	folder->keeps_defaults |= option == NO_DEFAULTS;
+	folder->is_exact |= option == EXACT;
 }
 
 static int run(const struct command *command, int argc, char **argv)

@@ -9,15 +9,15 @@
 #include "folder/folder.h"
 
 /**
- * struct node - a file or a folder
+ * struct node - a file, a folder or a link
  * @entry: what the kernel gets, but for the parent's number and the text
  * @parent: the place of its folder among the nodes
  * @depth: how many folders are above it
  * @number: its entry's number
  * @is_large: it is a file that needs a tree
  * @name: its name, in a path of the list
- * @listed: its file of the list, or NULL
- * @path: where its backing file is, or NULL if that is its own path
+ * @listed: what the list or the record says of it, or NULL
+ * @path: a link's target, or where a backing file is, or NULL if that is at its own path
  */
 struct node {
 	u32 parent, depth, number;
@@ -154,14 +154,35 @@ static const char *enter_folders(struct table *table, const char *path)
 	return name;
 }
 
+/* Only its owner, its times and a folder's mode come from what has a recorded entry's path. */
+static void add_recorded(struct table *table, const struct listed *listed)
+{
+	struct finder *finder = table->finder;
+	struct node *node;
+
+	find_recorded(finder, listed->path, recorded_type(listed));
+	narrow_audience(&table->folder->audience, finder);
+	node = add_node(table, enter_folders(table, listed->path), finder->rights);
+	node->listed = listed;
+	if (listed->kind == KIND_LINK) {
+		node->entry.mode = S_IFLNK | 0777;
+		node->path = xstrdup(listed->target);
+		node->entry.path_len = strlen(node->path);
+	}
+}
+
 static struct error *add_file(struct table *table, const struct listed *listed)
 {
 	struct finder *finder = table->finder;
-	struct rights opener;
+	struct rights opener, shown;
 	struct node *node;
 
 	try(find_file(finder, listed->path));
-	node = add_node(table, enter_folders(table, listed->path), shown_rights(finder));
+	shown = shown_rights(finder);
+	/* A recorded bit is for those who may read the file, and for nobody else. */
+	if (table->folder->is_exact)
+		shown.mode = (shown.mode & ~0111) | (listed->is_executable ? (shown.mode & 0444) >> 2 : 0);
+	node = add_node(table, enter_folders(table, listed->path), shown);
 	narrow_audience(&table->folder->audience, finder);
 	opener = opener_of(finder);
 	node->entry.opener_uid = opener.uid;
@@ -218,12 +239,12 @@ static size_t put_entry(const struct table *table, const struct node *node, u8 *
 	u8 *end = entry->text;
 
 	entry->parent = table->nodes[node->parent]->number;
-	if (node->listed)
+	if (S_ISREG(entry->mode))
 		end = mempcpy(end, node->listed->digest, BLAKE3_DIGEST_SIZE);
 	end = mempcpy(end, node->name, entry->name_len);
 	if (node->path)
 		end = mempcpy(end, node->path, entry->path_len);
-	return (end - to + 7) & ~7;
+	return (end + S_ISLNK(entry->mode) - to + 7) & ~7;
 }
 
 static struct error *send_nodes(const struct table *table)
@@ -277,8 +298,12 @@ struct error *folder_send_entries(struct folder *folder, const struct file *cont
 
 	try(send_number(context, "interface", BLAKE3FS_INTERFACE));
 	try(find_backing(table, source->real, strlen(source->real), &source->top, &zero));
-	for (size_t i = 0; i < folder->count; i++)
-		folder_tally(folder, &tally, add_file(table, &folder->files[i]));
+	for (size_t i = 0; i < folder->count; i++) {
+		if (folder->files[i].kind == KIND_FILE)
+			folder_tally(folder, &tally, add_file(table, &folder->files[i]));
+		else
+			add_recorded(table, &folder->files[i]);
+	}
 	try(folder_verdict(folder, &tally, false));
 	/* Only now is it known who may see the trees. */
 	for (size_t i = 0; i < table->count; i++) {
@@ -287,7 +312,7 @@ struct error *folder_send_entries(struct folder *folder, const struct file *cont
 		any_large |= table->nodes[i]->is_large;
 	}
 	/* A list that the user named is not in the folder, where a seal would look for it. */
-	if (folder->named_list && folder->store.has_trees[BESIDE_DATA])
+	if (folder->named_list && (folder->store.has_trees[BESIDE_DATA] || folder->record.text))
 		store_keep_list(folder_store(folder), &folder->list);
 	if (any_large)
 		try(send_tree_places(table));

@@ -9,19 +9,33 @@
 #include "mount/mount.h"
 #include "store/store.h"
 
+enum kind { KIND_FILE, KIND_FOLDER, KIND_LINK };
+
 /**
- * struct listed - one file of a list
+ * struct listed - a file of a list, or an empty folder or a link of a record
  * @path: relative to the folder
- * @line: where the list has it, counting from 1
- * @claims: the first of the publisher's digests for it, or NULL
- * @digest: the file's
+ * @line: where the list or the record has it, counting from 1
+ * @kind: an enum kind
+ * @is_executable: the record says so of this file
+ * @target: a link's, or NULL
+ * @claims: the first of the publisher's digests for a file, or NULL
+ * @digest: a file's
  */
 struct listed {
 	char *path;
-	size_t line;
+	u32 line;
+	u8 kind;
+	bool is_executable;
+	char *target;
 	const struct claim *claims;
 	u8 digest[BLAKE3_DIGEST_SIZE];
 };
+
+/* The type in the mode of an entry that is no file */
+static inline mode_t recorded_type(const struct listed *entry)
+{
+	return entry->kind == KIND_LINK ? S_IFLNK : S_IFDIR;
+}
 
 /**
  * struct publisher - where a seal finds the publisher's digests
@@ -47,13 +61,15 @@ struct publisher {
  * @excludes: the patterns of what a seal leaves out
  * @exclude_count: how many there are
  * @keeps_defaults: a seal does not leave out .git and the like
+ * @is_exact: links and executable bits are recorded
  * @covering_digest: in hex, that of a mount of the source over itself, or ""
  * @source: where the files are
  * @store: where their list and trees are
  * @list: the list's text, once it is known and for as long as it is needed
+ * @record: the record's text, if there is one
  * @claims: the publisher's digests, once they are read
- * @is_partial: a walk has left out something that it leaves out by default
- * @files: the files, once they are known
+ * @is_partial: a walk has met something that version 0.2 sealed otherwise
+ * @files: the files and what the record adds, once they are known
  * @count: how many there are
  * @audience: who can read every one of them
  */
@@ -64,12 +80,12 @@ struct folder {
 	struct publisher from;
 	const char **excludes;
 	size_t exclude_count;
-	bool keeps_defaults;
+	bool keeps_defaults, is_exact;
 	char covering_digest[DIGEST_HEX_SIZE];
 
 	struct source source;
 	struct store store;
-	struct list list;
+	struct list list, record;
 	struct claims claims;
 	bool is_partial;
 	struct listed *files;
@@ -109,20 +125,40 @@ struct error *folder_add(struct folder *folder, const char *path, size_t line, c
 /* Drop each "./" and repeated slash.  Return NULL, or what is wrong. */
 const char *tidy_path(char *path);
 void folder_clear(struct folder *folder);
-/* Add the files that @list names, and sort them. */
+/* Add the files that @list names and what its record adds, and sort them. */
 struct error *folder_parse_list(struct folder *folder, const struct list *list);
 /* Sort the files so that each folder's are together, and drop repeats. */
 struct error *folder_sort(struct folder *folder, const char *list_name);
-/* Make @folder->list. */
+/* Make @folder->list and @folder->record. */
 struct error *folder_format_list(struct folder *folder);
 /* The file at @path among the sorted files, or NULL */
-const struct listed *folder_look_up(const struct folder *folder, const char *path);
+struct listed *folder_look_up(const struct folder *folder, const char *path);
+struct listed *look_up_in(struct listed *files, size_t count, const char *path);
+/* Whether @path is the record's, or lies below that */
+bool is_record_path(const char *path);
+
+/* record.c.  Make the record of @entries, which are in byte order.  If none is needed, it has no text. */
+void format_record(struct list *record, struct listed *const *entries, size_t count, bool is_exact);
+/* Add what @folder->record says to the sorted files of its list. */
+struct error *parse_record(struct folder *folder);
+
+/* exact.c.  If the sorted files include a record, read it, and put what it says in its place. */
+struct error *folder_read_record(struct folder *folder);
+/* Whether the file that has the record's name in the folder is one */
+bool folder_has_record(const struct folder *folder);
+/* Set the kind, target and executable bit of @entry by what has its path, which is not followed. */
+struct error *examine_entry(struct finder *finder, struct listed *entry);
+/* Say how those three differ, or return NULL. */
+const char *entry_difference(const struct listed *was, const struct listed *is);
+/* Name each way in which the folder differs from its record.  Return how many there are. */
+size_t folder_name_differences(const struct folder *folder);
+void folder_name_outward_links(const struct folder *folder);
 
 /**
  * enum purpose - why a folder is walked
  * @TO_SEAL: to make a new list.  What is left out gets a notice, and our own output is refused.
  * @TO_MOUNT: to make the list that a plain seal would make
- * @AS_WHOLE: the same, with nothing left out by default, as version 0.2 sealed it
+ * @AS_WHOLE: the same, with no record and nothing left out by default, as version 0.2 sealed it
  */
 enum purpose { TO_SEAL, TO_MOUNT, AS_WHOLE };
 

@@ -80,7 +80,7 @@ static struct error *add_claimed(struct folder *folder, const char *name, const 
 		/* A bundle calls a single file ".". */
 		claim->path = xstrdup(single && !strcmp(given, ".") ? single : given);
 		try(refuse(name, unit, claim, given, tidy_path(claim->path)));
-		if (!single && store_owns(claim->path))
+		if (!single && (store_owns(claim->path) || is_record_path(claim->path)))
 			return refuse(name, unit, claim, given, "that name is this tool's own");
 	}
 	qsort(first, end - first, sizeof(*first), by_place);

@@ -106,8 +106,15 @@ static struct error *hash_if_small(const struct hashing *hashing, struct hasher 
 	u8 real[BLAKE3_DIGEST_SIZE];
 	struct stat before;
 
-	try(find_file(hasher->finder, listed->path));
+	if (!hashing->are_known && hashing->folder->is_exact)
+		try(examine_entry(hasher->finder, listed));
+	if (listed->kind == KIND_FILE)
+		try(find_file(hasher->finder, listed->path));
+	else
+		find_recorded(hasher->finder, listed->path, recorded_type(listed));
 	narrow_audience(&hasher->audience, hasher->finder);
+	if (listed->kind != KIND_FILE)
+		return NULL;
 	if (hasher->finder->size > BLAKE3FS_SMALL_SIZE) {
 		hashing->outcomes[i].large_size = hasher->finder->size;
 		return NULL;
@@ -191,7 +198,7 @@ static struct error *hash_large_files(struct hashing *hashing, bool are_checked)
 {
 	struct folder *folder = hashing->folder;
 	const struct observer *whole = folder->observer;
-	unsigned int threads = folder->files->claims ? pool_threads(POOL_MAX_THREADS) : 1;
+	unsigned int threads = folder->claims.count ? pool_threads(POOL_MAX_THREADS) : 1;
 	struct error *error;
 	u64 total = 0;
 
@@ -225,7 +232,7 @@ static void free_hashing(struct hashing *hashing)
 struct error *folder_hash(struct folder *folder, bool are_known, bool make_trees)
 {
 	__cleanup(free_hashing) struct hashing hashing = { folder, are_known, make_trees };
-	bool are_checked = are_known || folder->files->claims;
+	bool are_checked = are_known || folder->claims.count;
 	struct tally tally = {};
 
 	hashing.outcomes = xzalloc(folder->count * sizeof(*hashing.outcomes));

@@ -11,9 +11,6 @@
 
 #include "folder/source.h"
 
-/* As many as the kernel follows */
-#define MAX_LINKS	40
-
 /* Cut the last name off a path that ends with a slash. */
 static void go_up(char *path)
 {

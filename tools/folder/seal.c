@@ -8,8 +8,10 @@ static struct error *make_list(struct folder *folder, enum purpose purpose, bool
 {
 	folder_clear(folder);
 	free_list(&folder->list);
+	folder->source.follows_no_link = folder->is_exact;
 	try(folder->from.name ? folder_add_published(folder) : folder_add_all(folder, purpose));
 	try(folder_hash(folder, false, make_trees));
+	folder_name_outward_links(folder);
 	return folder_format_list(folder);
 }
 
@@ -23,7 +25,7 @@ static struct error *remake_list(struct folder *folder, enum purpose purpose, bo
 
 	if (!error && !differs)
 		return NULL;
-	if (folder->is_partial && succeeds(make_list(folder, AS_WHOLE, make_trees)) &&
+	if (folder->is_partial && !folder->is_exact && succeeds(make_list(folder, AS_WHOLE, make_trees)) &&
 	    !memcmp(folder->list.digest, folder->digest, sizeof(folder->digest))) {
 		free_error(error);
 		return NULL;
@@ -48,7 +50,9 @@ static void note_left_out(const struct folder *folder)
 /* A change may be damage, which the new digest would make look right. */
 static void name_changes(const struct folder *folder, const struct list *old_list)
 {
-	__cleanup(folder_clear) struct folder old = { .source.name = old_list->name };
+	__cleanup(folder_clear) struct folder old = {
+		.source = folder->source, .store = folder->store
+	};
 	void (*notice)(struct error *error) = folder->observer->notice;
 
 	notice(fail(0, "%s had the digest %s, whose list is kept", folder->source.name,
@@ -58,7 +62,7 @@ static void name_changes(const struct folder *folder, const struct list *old_lis
 	for (const struct listed *was = old.files; was < old.files + old.count; was++) {
 		const struct listed *is = folder_look_up(folder, was->path);
 
-		if (!is || memcmp(is->digest, was->digest, sizeof(is->digest)))
+		if (!is || memcmp(is->digest, was->digest, sizeof(is->digest)) || entry_difference(was, is))
 			notice(fail(0, "%s: %s", is ? "changed" : "removed", was->path));
 	}
 	for (const struct listed *is = folder->files; is < folder->files + folder->count; is++) {
@@ -71,7 +75,8 @@ static struct error *seal_anew(struct folder *folder)
 {
 	__autolist struct list old = {};
 	const struct list *list = &folder->list;
-	bool is_plain = !folder->from.name && !folder->exclude_count && !folder->keeps_defaults;
+	bool is_plain = !folder->from.name && !folder->exclude_count && !folder->keeps_defaults &&
+			!folder->is_exact;
 	bool had_list;
 
 	try(make_list(folder, TO_SEAL, true));
@@ -82,7 +87,7 @@ static struct error *seal_anew(struct folder *folder)
 					folder->source.name),
 				   "blake3ctl scrub names damaged files.  To seal a new version, unmount it first.");
 	had_list = !folder->named_store && store_read_current_list(&folder->store, &old);
-	try(store_add_list(folder_store(folder), list, is_plain));
+	try(store_add_list(folder_store(folder), list, &folder->record, is_plain));
 	if (had_list && memcmp(old.digest, list->digest, sizeof(old.digest)))
 		name_changes(folder, &old);
 	note_left_out(folder);
@@ -91,16 +96,34 @@ static struct error *seal_anew(struct folder *folder)
 	return NULL;
 }
 
+/* Take the files of the stored list that has the digest.  Say if it @is_found, with its record. */
+static struct error *use_stored_list(struct folder *folder, bool *is_found)
+{
+	struct error *error;
+
+	*is_found = store_find_list(&folder->store, folder->digest, &folder->list);
+	error = *is_found ? folder_parse_list(folder, &folder->list) : NULL;
+	if (!error || error->number != ENODATA)
+		return error;
+	/* Hashing the folder may make the record again. */
+	folder->observer->notice(error);
+	*is_found = false;
+	return NULL;
+}
+
 static struct error *seal_as_known(struct folder *folder)
 {
-	if (!folder->from.name && store_find_list(&folder->store, folder->digest, &folder->list)) {
-		try(folder_parse_list(folder, &folder->list));
+	bool is_found = false;
+
+	if (!folder->from.name)
+		try(use_stored_list(folder, &is_found));
+	if (is_found) {
 		try(folder_hash(folder, true, true));
 	} else {
 		try(remake_list(folder, TO_SEAL, true));
 		note_left_out(folder);
 	}
-	return store_add_list(folder_store(folder), &folder->list, false);
+	return store_add_list(folder_store(folder), &folder->list, &folder->record, false);
 }
 
 static struct error *seal_single(struct folder *folder, bool is_known)
@@ -128,6 +151,8 @@ static struct error *undo_on(struct folder *folder, struct error *error)
 struct error *folder_seal(struct folder *folder, bool is_known)
 {
 	store_hold(&folder->store);
+	if (folder->source.single && folder->is_exact)
+		return fail(EXIT_INVALID, "%s is no folder, so it takes no --exact", folder->source.name);
 	if (folder->source.single)
 		return seal_single(folder, is_known);
 	if (folder->from.single.end)
@@ -152,6 +177,7 @@ static struct error *read_named_list(const struct folder *folder, struct list *l
 struct error *folder_find_list(struct folder *folder, bool keep, bool *hashed)
 {
 	struct list *list = &folder->list;
+	bool is_found;
 
 	*hashed = false;
 	if (folder->source.single && folder->named_list)
@@ -162,14 +188,12 @@ struct error *folder_find_list(struct folder *folder, bool keep, bool *hashed)
 		try(read_named_list(folder, list));
 		return folder_parse_list(folder, list);
 	}
-	*hashed = !store_find_list(&folder->store, folder->digest, list);
-	if (*hashed) {
+	try(use_stored_list(folder, &is_found));
+	*hashed = !is_found;
+	if (*hashed)
 		try(undo_on(folder, remake_list(folder, TO_MOUNT, keep)));
-		if (keep)
-			try(store_add_list(folder_store(folder), list, false));
-	} else {
-		try(folder_parse_list(folder, list));
-	}
+	if (*hashed && keep)
+		try(store_add_list(folder_store(folder), list, &folder->record, false));
 	free_list(list);
 	return NULL;
 }

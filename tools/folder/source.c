@@ -21,7 +21,7 @@ struct brief_stat {
 	u64 rest[14];
 };
 
-#define COPY_ADVICE	"Put a copy in the link's place, as cp -rL makes it."
+#define COPY_ADVICE	"Record it as a link with seal --exact, or put a copy in its place with cp -rL."
 
 #define WANT_BASIC_STATS	0x7ff
 #define IS_MOUNT_ROOT		0x2000
@@ -201,11 +201,15 @@ static struct error *follow(struct finder *finder)
 {
 	dev_t device = finder->rights.device;
 	char target[PATH_MAX];
+	struct error *error;
 	u32 owner;
 
-	try(resolve_link(finder, target, &owner));
-	if (!look_at(finder, &finder->beyond, target, common_folder(finder->source->real, target)))
-		return fail_errno(EXIT_INVALID, "%s is a link to %s", finder->shown_name, target);
+	error = resolve_link(finder, target, &owner);
+	if (!error &&
+	    !look_at(finder, &finder->beyond, target, common_folder(finder->source->real, target)))
+		error = fail_errno(EXIT_INVALID, "%s is a link to %s", finder->shown_name, target);
+	if (error)
+		return with_advice(error, "If it is meant to lead nowhere, record it with seal --exact.");
 	if (!S_ISREG(finder->rights.mode))
 		return refuse(finder, "is a link to something other than a regular file", COPY_ADVICE);
 	if (owner && owner != finder->rights.uid &&
@@ -232,7 +236,7 @@ static struct error *explain_absence(struct finder *finder, const char *path)
 	return error;
 }
 
-struct error *find_file(struct finder *finder, const char *path)
+struct error *find_entry(struct finder *finder, const char *path)
 {
 	const struct source *source = finder->source;
 	bool needs_slash = !source->single && strchr(source->name, 0)[-1] != '/';
@@ -241,7 +245,7 @@ struct error *find_file(struct finder *finder, const char *path)
 	snprintf(finder->shown_name, sizeof(finder->shown_name), "%s%s%s", source->name,
 		 needs_slash ? "/" : "", source->single ? "" : path);
 	errno = ENAMETOOLONG;
-	if (strlen(path) < PATH_MAX - sizeof(".b3tree")) {
+	if (strlen(path) < MAX_PATH_SIZE) {
 		snprintf(real, sizeof(real), "%s%s", source->real, path);
 		if (look_at(finder, &finder->above, real, strlen(source->real)))
 			errno = 0;
@@ -250,9 +254,31 @@ struct error *find_file(struct finder *finder, const char *path)
 		return refuse(finder, "lies beyond a link to a folder", COPY_ADVICE);
 	if (errno == ENOENT)
 		return explain_absence(finder, path);
-	if (errno)
-		return fail_errno(EXIT_INVALID, "%s", finder->shown_name);
-	if (S_ISLNK(finder->rights.mode))
+	return errno ? fail_errno(EXIT_INVALID, "%s", finder->shown_name) : NULL;
+}
+
+void find_recorded(struct finder *finder, const char *path, mode_t type)
+{
+	__autofree char *real = xasprintf("%s%s", finder->source->real, path);
+	struct ancestors *above = &finder->above;
+	unsigned int depth = 1;
+
+	if (look_at(finder, above, real, strlen(finder->source->real)) &&
+	    (finder->rights.mode & S_IFMT) == type)
+		return;
+	for (; *path; path++)
+		depth += *path == '/';
+	for (; above->depth < depth; above->depth++)
+		above->steps[above->depth] = above->depth ? above->steps[above->depth - 1] :
+							    finder->source->rights;
+	finder->actual = above;
+	finder->rights = above->steps[depth - 1];
+}
+
+struct error *find_file(struct finder *finder, const char *path)
+{
+	try(find_entry(finder, path));
+	if (S_ISLNK(finder->rights.mode) && !finder->source->follows_no_link)
 		return follow(finder);
 	if (!S_ISREG(finder->rights.mode))
 		return fail(EXIT_INVALID, "%s is not a regular file", finder->shown_name);

@@ -12,6 +12,9 @@
 
 #include "io/file.h"
 
+/* The length that no path in a folder reaches.  The kernel may add a tree's suffix. */
+#define MAX_PATH_SIZE	(PATH_MAX - sizeof(".b3tree"))
+
 /**
  * struct rights - who may do what with a file or a folder, and when it was modified
  * @uid: its owner
@@ -37,12 +40,14 @@ struct rights {
  * @real: its path, with no links in it and with a slash at the end
  * @single: the name in it of the single file, or NULL
  * @rights: the folder's
+ * @follows_no_link: find_file() refuses every link
  */
 struct source {
 	const char *name;
 	struct file top;
 	char *real, *single;
 	struct rights rights;
+	bool follows_no_link;
 };
 
 /**
@@ -99,6 +104,10 @@ void free_finder(struct finder **finder);
 
 /* Look up @path, which must be a regular file or a link to one.  This opens only folders. */
 struct error *find_file(struct finder *finder, const char *path);
+/* Look up whatever has @path, without following it. */
+struct error *find_entry(struct finder *finder, const char *path);
+/* The same for a recorded entry of @type.  What the folder lacks of its path gets its parent's rights. */
+void find_recorded(struct finder *finder, const char *path, mode_t type);
 /* Open the file that was just found. */
 struct error *open_found(const struct finder *finder, struct file *file);
 

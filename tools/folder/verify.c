@@ -9,6 +9,8 @@ static struct error *verify_file(const struct folder *folder, struct finder *fin
 	__cleanup(close_tree) struct tree tree = new_tree(folder->observer, &file_words);
 	u8 real[BLAKE3_DIGEST_SIZE];
 
+	if (file->kind != KIND_FILE)
+		return NULL;
 	try(folder_open_file(finder, file, &tree));
 	/* A mount builds a tree that is missing or stale, and a file is no worse for that. */
 	if (finder->size > BLAKE3FS_SMALL_SIZE)
@@ -36,7 +38,7 @@ struct error *folder_verify(struct folder *folder, bool is_strict)
 
 	__autofinder struct finder *finder = new_finder(&folder->source);
 	struct tally tally = {};
-	size_t unlisted;
+	size_t differences, unlisted;
 	bool hashed;
 
 	try(folder_find_list(folder, false, &hashed));
@@ -44,12 +46,15 @@ struct error *folder_verify(struct folder *folder, bool is_strict)
 		return verify_file(folder, finder, buffer, folder->files);
 	for (size_t i = 0; !hashed && i < folder->count; i++)
 		folder_tally(folder, &tally, verify_file(folder, finder, buffer, &folder->files[i]));
-	if (tally.count == folder->count && is_really_sha256(folder, finder))
+	if (tally.count && tally.count == folder->count && is_really_sha256(folder, finder))
 		return with_advice(fail(EXIT_INVALID, "%s is a list of SHA-256, not of BLAKE3",
 					folder->named_list ?: LIST_NAME),
 				   "Give it to blake3ctl files seal --from, which prints the digest to use.");
+	differences = folder_name_differences(folder);
 	unlisted = folder_count_unlisted(folder, true);
 	if (unlisted && is_strict && !tally.is_damaged)
 		return fail(EXIT_CORRUPT, "%s has files that are not listed", folder->source.name);
+	if (differences && is_strict && !tally.is_damaged)
+		return fail(EXIT_CORRUPT, "%s differs from its record", folder->source.name);
 	return folder_verdict(folder, &tally, true);
 }

@@ -15,13 +15,14 @@ static const char *const default_excludes[] = { "/.git", "/.cache/huggingface", 
  * @walk: its state
  * @folder: which
  * @purpose: why
+ * @has_record: the folder has a record, which is never listed as it is found
  * @has_default: it has met one of default_excludes
  */
 struct survey {
 	struct walk walk;
 	const struct folder *folder;
 	enum purpose purpose;
-	bool has_default;
+	bool has_record, has_default;
 };
 
 /* A pattern with a slash before its end is for a path from the top, and any other for a name. */
@@ -54,7 +55,7 @@ static bool leave_out(void *arg, const char *path)
 	struct survey *survey = arg;
 	const struct folder *folder = survey->folder;
 
-	if (store_owns(path))
+	if (store_owns(path) || (survey->has_record && !strcmp(path, RECORD_NAME)))
 		return true;
 	for (size_t i = 0; i < folder->exclude_count; i++) {
 		if (matches(folder->excludes[i], path))
@@ -71,8 +72,10 @@ static bool leave_out(void *arg, const char *path)
 static void start(struct survey *survey, const struct folder *folder, enum purpose purpose)
 {
 	*survey = (struct survey){ .folder = folder, .purpose = purpose };
+	survey->has_record = folder_has_record(folder);
 	start_walk(&survey->walk, folder->source.real);
 	survey->walk.any_kind = true;
+	survey->walk.empty_folders = purpose != AS_WHOLE;
 	survey->walk.leave_out = leave_out;
 	survey->walk.arg = survey;
 }
@@ -97,9 +100,21 @@ static struct error *refuse_output(const struct folder *folder, int fd)
 				path), "Write it outside the folder, and delete that file.");
 }
 
+/* Cut the slash off a folder's path, and return whether it was one. */
+static bool cut_slash(char *path)
+{
+	char *last = strchr(path, 0) - 1;
+
+	if (*last != '/')
+		return false;
+	*last = 0;
+	return true;
+}
+
 struct error *folder_add_all(struct folder *folder, enum purpose purpose)
 {
 	__cleanup(end) struct survey survey;
+	bool needs_record = folder->is_exact, has_files = false, is_in_the_way = false;
 
 	start(&survey, folder, purpose);
 	if (purpose == TO_SEAL)
@@ -107,15 +122,24 @@ struct error *folder_add_all(struct folder *folder, enum purpose purpose)
 	for (;;) {
 		__autofree struct error *error = NULL;
 		__autofree char *path = next_path(&survey.walk, &error);
+		bool is_folder;
 
 		if (!path)
 			break;
 		if (error)
 			return fail(EXIT_INVALID, "%s: %s", path, error->message);
+		is_folder = cut_slash(path);
 		try(folder_add(folder, path + survey.walk.top, folder->count + 1, NULL));
+		folder->files[folder->count - 1].kind = is_folder ? KIND_FOLDER : KIND_FILE;
+		needs_record |= is_folder;
+		has_files |= !is_folder;
+		is_in_the_way |= is_record_path(path + survey.walk.top);
 	}
-	folder->is_partial = survey.has_default;
-	if (!folder->count)
+	folder->is_partial = survey.has_default || needs_record;
+	if (needs_record && is_in_the_way)
+		return fail(EXIT_INVALID, "%s needs a record, but its %s is something else: rename that",
+			    folder->source.name, RECORD_NAME);
+	if (folder->is_exact ? !folder->count : !has_files)
 		return fail(EXIT_INVALID, "%s has no files", folder->source.name);
 	try(folder_sort(folder, LIST_NAME));
 	try(refuse_output(folder, STDOUT_FILENO));
@@ -132,12 +156,15 @@ size_t folder_count_unlisted(const struct folder *folder, bool names_each)
 	size_t count = 0;
 
 	start(&survey, folder, AS_WHOLE);
+	survey.has_record |= !!folder->record.text;
+	survey.walk.empty_folders = names_each;
 	for (;;) {
 		__autofree struct error *error = NULL;
 		__autofree char *path = next_path(&survey.walk, &error);
 
 		if (!path)
 			return count;
+		cut_slash(path);
 		if (folder_look_up(folder, path + survey.walk.top) || (list && !strcmp(path, list)))
 			continue;
 		if (error)

@@ -7,8 +7,6 @@
 
 #include "io/output.h"
 
-/* As many as the kernel follows */
-#define MAX_LINKS	40
 /* The most that an attribute holds */
 #define MAX_ACL_SIZE	(64 * 1024)
 

@@ -1,29 +1,56 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-/* Finding a folder's list, writing it, and keeping the one that it replaces */
+/* Finding a folder's list and record, writing them, and keeping those that they replace */
 
+#include <ctype.h>
 #include <sys/xattr.h>
 #include <unistd.h>
 
 #include "store/places.h"
 
 /**
+ * struct role - what a list or a record is called
+ * @noun: in a notice about an old one
+ * @name: in the folder
+ * @suffix: after its digest, anywhere else
+ */
+struct role {
+	const char *noun, *name, *suffix;
+};
+
+static const struct role as_list = { "old list", LIST_NAME, LIST_SUFFIX };
+static const struct role as_record = { "old record", RECORD_NAME, RECORD_NAME };
+
+struct text {
+	const struct role *role;
+	const struct list *list;
+};
+
+/**
  * struct list_job - a list that is to be written
  * @list: which
+ * @record: its record, which may have no text
  * @is_plain: a plain seal made it
  */
 struct list_job {
-	const struct list *list;
+	struct text list, record;
 	bool is_plain;
 };
 
-/* Read LIST_NAME, and get its owner and mode.  If no regular file has that name, read nothing. */
-static struct error *read_current(const struct store *store, struct list *list, struct stat *st)
+bool is_record(const struct list *file)
 {
-	__autofree char *name = xasprintf("%s" LIST_NAME, store->top);
+	return file->text && !strncmp(file->text, RECORD_MAGIC, strlen(RECORD_MAGIC)) &&
+	       isdigit((u8)file->text[strlen(RECORD_MAGIC)]);
+}
+
+/* Read the folder's own, and get its owner and mode.  If it is no regular file, read nothing. */
+static struct error *read_current(const struct store *store, const struct role *role,
+				  struct list *list, struct stat *st)
+{
+	__autofree char *name = xasprintf("%s%s", store->top, role->name);
 
 	__autoclose struct file file = NO_FILE;
 
-	if (fstatat(store->folder->fd, LIST_NAME, st, AT_SYMLINK_NOFOLLOW))
+	if (fstatat(store->folder->fd, role->name, st, AT_SYMLINK_NOFOLLOW))
 		return errno == ENOENT ? NULL : fail_errno(EXIT_INVALID, "%s", name);
 	if (!S_ISREG(st->st_mode))
 		return NULL;
@@ -40,104 +67,146 @@ bool store_read_current_list(const struct store *store, struct list *list)
 {
 	struct stat st;
 
-	return succeeds(read_current(store, list, &st)) && list->text;
-}
-
-/* Read the list that is kept under @digest in @place. */
-static struct error *read_kept(const struct store *store, enum place place,
-			       const u8 digest[BLAKE3_DIGEST_SIZE], struct list *list)
-{
-	__autofree char *name = name_by_digest(store, place, digest, LIST_SUFFIX);
-
-	__autoclose struct file file = NO_FILE;
-
-	try(open_stored(store, place, true, name, &file));
-	return read_list(list, &file);
+	return succeeds(read_current(store, &as_list, list, &st)) && list->text;
 }
 
 /* Whether @list has @digest.  If not, free it. */
 static bool has_digest(struct list *list, bool is_read, const u8 digest[BLAKE3_DIGEST_SIZE])
 {
-	if (is_read && !memcmp(list->digest, digest, BLAKE3_DIGEST_SIZE))
+	if (is_read && list->text && !memcmp(list->digest, digest, BLAKE3_DIGEST_SIZE))
 		return true;
 	free_list(list);
 	return false;
 }
 
-static bool find_kept(const struct store *store, enum place place,
+static bool find_kept(const struct store *store, const struct role *role, enum place place,
 		      const u8 digest[BLAKE3_DIGEST_SIZE], struct list *list)
 {
-	return has_digest(list, succeeds(read_kept(store, place, digest, list)), digest);
+	__autofree char *name = name_by_digest(store, place, digest, role->suffix);
+
+	__autoclose struct file file = NO_FILE;
+
+	return succeeds(open_stored(store, place, true, name, &file)) &&
+	       has_digest(list, succeeds(read_list(list, &file)), digest);
+}
+
+static bool find(const struct store *store, const struct role *role,
+		 const u8 digest[BLAKE3_DIGEST_SIZE], struct list *list)
+{
+	struct stat st;
+	bool is_found = has_digest(list, succeeds(read_current(store, role, list, &st)), digest);
+
+	for (enum place place = first_place(store); !is_found && place < PLACES; place++)
+		is_found = find_kept(store, role, place, digest, list);
+	return is_found;
 }
 
 bool store_find_list(const struct store *store, const u8 digest[BLAKE3_DIGEST_SIZE],
 		     struct list *list)
 {
-	bool is_found = has_digest(list, store_read_current_list(store, list), digest);
-
-	for (enum place place = first_place(store); !is_found && place < PLACES; place++)
-		is_found = find_kept(store, place, digest, list);
-	return is_found;
+	return find(store, &as_list, digest, list);
 }
 
-static struct error *start_list(struct store *store, struct attempt *attempt, bool in_trees,
-				const struct list *list, struct output *output)
+bool store_find_record(const struct store *store, const u8 digest[BLAKE3_DIGEST_SIZE],
+		       struct list *record)
 {
-	try(create_stored(store, attempt->place, in_trees, attempt->name, NULL, output));
+	return find(store, &as_record, digest, record);
+}
+
+/* Write @text as the folder's own, or else @is_kept under its digest, but don't commit it. */
+static struct error *start_text(struct store *store, struct attempt *attempt, bool is_kept,
+				const struct text *text, struct output *output)
+{
+	attempt->name = is_kept ? name_by_digest(store, attempt->place, text->list->digest,
+						 text->role->suffix) :
+				  xasprintf("%s%s", store->top, text->role->name);
+	errno = EACCES;
+	if (is_kept && store->is_secret && attempt->place == BESIDE_DATA)
+		return fail_errno(EXIT_INVALID, "can't write %s", attempt->name);
+	try(create_stored(store, attempt->place, is_kept, attempt->name, NULL, output));
 	if (attempt->place == BESIDE_DATA)
 		copy_access(&output->file, &store->access, 0644);
-	return write_fully(&output->file, list->text, list->size);
+	return write_fully(&output->file, text->list->text, text->list->size);
 }
 
-static struct error *write_kept(struct store *store, struct attempt *attempt, void *list)
+static struct error *write_kept(struct store *store, struct attempt *attempt, void *text)
 {
 	__autodiscard struct output output = NO_OUTPUT;
 
-	attempt->name = name_by_digest(store, attempt->place, ((struct list *)list)->digest,
-				       LIST_SUFFIX);
-	errno = EACCES;
-	if (store->is_secret && attempt->place == BESIDE_DATA)
-		return fail_errno(EXIT_INVALID, "can't write %s", attempt->name);
-	try(start_list(store, attempt, true, list, &output));
+	try(start_text(store, attempt, true, text, &output));
 	return commit_output(&output);
 }
 
-/* Keep the @old list for no more readers than its owner and mode @st allow. */
-static struct error *keep_old(const struct store *store, struct list *old, const struct stat *st)
+/* Keep @old for no more readers than its owner and mode @st allow. */
+static struct error *keep_old(const struct store *store, struct text old, const struct stat *st)
 {
 	struct store narrow = *store;
 
 	narrow_access(&narrow.access, st);
 	narrow.is_secret |= !geteuid() && st->st_uid != store->trusted_uid && !(st->st_mode & 0004);
-	return store_somewhere(&narrow, "old list", write_kept, old);
+	return store_somewhere(&narrow, old.role->noun, write_kept, &old);
 }
 
-/* Each step leaves every list that there was, so a crash between two of them loses nothing. */
+/* Write the new @record, if there is one.  Say if the folder's own @is_obsolete instead. */
+static struct error *replace_record(struct store *store, enum place place, struct text record,
+				    bool *is_obsolete)
+{
+	__autodiscard struct output output = NO_OUTPUT;
+	__autolist struct list old = {};
+	struct attempt attempt = { place };
+	struct error *error = NULL;
+	struct stat st;
+
+	if (place == BESIDE_DATA)
+		error = read_current(store, &as_record, &old, &st);
+	*is_obsolete = !record.list->text && is_record(&old);
+	if (!record.list->text && !*is_obsolete) {
+		free_error(error);
+		return NULL;
+	}
+	try(error);
+	if (old.text && memcmp(old.digest, record.list->digest, sizeof(old.digest)))
+		try(keep_old(store, (struct text){ &as_record, &old }, &st));
+	if (record.list->text)
+		error = start_text(store, &attempt, place != BESIDE_DATA, &record, &output);
+	if (!error)
+		error = commit_output(&output);
+	free(attempt.name);
+	return error;
+}
+
+/* Each step leaves every list and record that there was, so a crash between two loses nothing. */
 static struct error *write_list(struct store *store, struct attempt *attempt, void *arg)
 {
 	__autodiscard struct output output = NO_OUTPUT;
 	__autolist struct list old = {}, kept = {};
 	const struct list_job *job = arg;
-	const struct list *list = job->list;
+	const u8 *digest = job->list.list->digest;
+	bool is_beside = attempt->place == BESIDE_DATA, is_obsolete;
 	struct stat st;
 
-	if (attempt->place != BESIDE_DATA)
-		return write_kept(store, attempt, (void *)list);
-	attempt->name = xasprintf("%s" LIST_NAME, store->top);
-	try(start_list(store, attempt, false, list, &output));
-	try(read_current(store, &old, &st));
-	if (old.text && !memcmp(old.digest, list->digest, sizeof(old.digest)))
-		return commit_output(&output);
-	if (old.text)
-		try(keep_old(store, &old, &st));
-	record_seal(store, list->digest, job->is_plain,
-		    find_kept(store, BESIDE_DATA, list->digest, &kept));
-	return commit_output(&output);
+	try(start_text(store, attempt, !is_beside, &job->list, &output));
+	if (is_beside)
+		try(read_current(store, &as_list, &old, &st));
+	if (is_beside && memcmp(old.digest, digest, sizeof(old.digest))) {
+		if (old.text)
+			try(keep_old(store, (struct text){ &as_list, &old }, &st));
+		note_seal(store, digest, job->is_plain,
+			  find_kept(store, &as_list, BESIDE_DATA, digest, &kept));
+	}
+	try(replace_record(store, attempt->place, job->record, &is_obsolete));
+	try(commit_output(&output));
+	if (is_obsolete)
+		unlinkat(store->folder->fd, RECORD_NAME, 0);
+	return NULL;
 }
 
-struct error *store_add_list(struct store *store, const struct list *list, bool is_plain)
+struct error *store_add_list(struct store *store, const struct list *list,
+			     const struct list *record, bool is_plain)
 {
-	return store_somewhere(store, "list", write_list, &(struct list_job){ list, is_plain });
+	struct list_job job = { { &as_list, list }, { &as_record, record }, is_plain };
+
+	return store_somewhere(store, "list", write_list, &job);
 }
 
 void store_keep_list(struct store *store, const struct list *list)
@@ -146,6 +215,6 @@ void store_keep_list(struct store *store, const struct list *list)
 	struct attempt attempt = { BESIDE_DATA };
 
 	if (first_place(store) == BESIDE_DATA && !store_find_list(store, list->digest, &kept))
-		free_error(write_kept(store, &attempt, (void *)list));
+		free_error(write_kept(store, &attempt, &(struct text){ &as_list, list }));
 	free(attempt.name);
 }

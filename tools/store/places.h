@@ -46,7 +46,7 @@ void narrow_access(struct stat *access, const struct stat *model);
  * prune.c.  Record that the list with @digest may be deleted one day, if it @is_plain.  One that
  * @is_kept already, and was not recorded then, is kept for good.
  */
-void record_seal(struct store *store, const u8 digest[BLAKE3_DIGEST_SIZE], bool is_plain,
-		 bool is_kept);
+void note_seal(struct store *store, const u8 digest[BLAKE3_DIGEST_SIZE], bool is_plain,
+	       bool is_kept);
 
 #endif /* BLAKE3CTL_PLACES_H */

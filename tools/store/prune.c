@@ -100,8 +100,8 @@ static struct error *write_history(struct store *store, const struct digests *hi
 	return commit_stored(store, BESIDE_DATA, true, &output);
 }
 
-void record_seal(struct store *store, const u8 digest[BLAKE3_DIGEST_SIZE], bool is_plain,
-		 bool is_kept)
+void note_seal(struct store *store, const u8 digest[BLAKE3_DIGEST_SIZE], bool is_plain,
+	       bool is_kept)
 {
 	__autodigests struct digests old = {}, new = {};
 
@@ -220,7 +220,8 @@ void store_prune(struct store *store, const struct list *list)
 		qsort(needed.items, needed.count, sizeof(*needed.items), by_bytes);
 		for (rewinddir(trees); (entry = readdir(trees)); ) {
 			if (is_draft_name(entry->d_name) ||
-			    (parse_name(entry->d_name, TREE_SUFFIX, digest) &&
+			    ((parse_name(entry->d_name, TREE_SUFFIX, digest) ||
+			      parse_name(entry->d_name, RECORD_NAME, digest)) &&
 			     !bsearch(digest, needed.items, needed.count, sizeof(digest), by_bytes)))
 				others += !!unlinkat(folder.fd, entry->d_name, 0);
 		}

@@ -14,6 +14,9 @@
 #include "tree/tree.h"
 
 #define LIST_NAME	"B3SUMS"
+#define RECORD_NAME	".b3meta"
+/* A record starts with this and its version.  Another file of that name is an ordinary one. */
+#define RECORD_MAGIC	"b3meta "
 #define TREES_NAME	".b3trees"
 
 /*
@@ -89,13 +92,19 @@ bool store_find_tree(const struct store *store, struct tree *tree);
 /* list.c.  Read the list that has @digest, and return whether there is one. */
 bool store_find_list(const struct store *store, const u8 digest[BLAKE3_DIGEST_SIZE],
 		     struct list *list);
+/* The same for a record, which its own digest names */
+bool store_find_record(const struct store *store, const u8 digest[BLAKE3_DIGEST_SIZE],
+		       struct list *record);
+bool is_record(const struct list *file);
 /* Read the list that is in the folder as LIST_NAME, and return whether there is one. */
 bool store_read_current_list(const struct store *store, struct list *list);
 /*
- * Make @list the folder's list, in the first place that takes it.  The list that it replaces is
- * kept under its digest.  Only one that @is_plain, that is, from a plain seal, may ever be deleted.
+ * Make @list and @record the folder's, in the first place that takes them.  @record may have no
+ * text.  What they replace is kept under its digest.  Only a list that @is_plain, that is, from a
+ * plain seal, may ever be deleted.
  */
-struct error *store_add_list(struct store *store, const struct list *list, bool is_plain);
+struct error *store_add_list(struct store *store, const struct list *list,
+			     const struct list *record, bool is_plain);
 /* Keep a list from elsewhere, so that the trees that it names are kept too. */
 void store_keep_list(struct store *store, const struct list *list);
 

@@ -32,7 +32,7 @@ char *escape_name(const char *name)
 	return escaped;
 }
 
-static bool unescape(char *name)
+bool unescape_name(char *name)
 {
 	char *to = name;
 
@@ -176,7 +176,7 @@ const char *parse_checksum(struct checklist *list, char *line, size_t len, struc
 	snprintf(wanted, sizeof(wanted), "%zu", 8 * entry->size);
 	if (*bits && strcmp(bits, wanted))
 		return "its tag does not give its digest's length";
-	if (escaped && !unescape(entry->name))
+	if (escaped && !unescape_name(entry->name))
 		return "its name has an escape other than \\\\, \\n or \\r";
 	return *entry->name ? NULL : "it has no name";
 }

@@ -47,5 +47,7 @@ const char *parse_checksum(struct checklist *list, char *line, size_t len, struc
 bool name_needs_escapes(const char *name);
 /* Return a copy of @name as a line has it, which the caller frees. */
 char *escape_name(const char *name);
+/* Undo that in place.  Return false if an escape is unknown. */
+bool unescape_name(char *name);
 
 #endif /* BLAKE3CTL_CHECKLIST_H */

@@ -36,6 +36,19 @@ struct error *read_list(struct list *list, const struct file *file)
 	return read_any_list(list, file, MAX_LIST_SIZE);
 }
 
+FILE *start_list_text(struct list *list)
+{
+	return must_have(open_memstream(&list->text, &list->size));
+}
+
+void end_list_text(struct list *list, FILE *stream)
+{
+	/* Only a lack of memory can fail such a stream. */
+	if (ferror(stream) | fclose(stream))
+		must_have(NULL);
+	blake3((u8 *)list->text, list->size, list->digest);
+}
+
 void free_list(struct list *list)
 {
 	free(list->name);

@@ -25,6 +25,9 @@ struct list {
 struct error *read_list(struct list *list, const struct file *file);
 /* The same for a pipe too, and with a limit of @most bytes */
 struct error *read_any_list(struct list *list, const struct file *file, size_t most);
+/* Make a list of what is printed to the stream between these two calls. */
+FILE *start_list_text(struct list *list);
+void end_list_text(struct list *list, FILE *stream);
 void free_list(struct list *list);
 /* On a struct list variable: free it at the end of its scope. */
 #define __autolist	__cleanup(free_list)

@@ -26,8 +26,7 @@ static void add_entry(struct walk *walk, const char *folder, DIR *dir, const str
 	if (type == DT_UNKNOWN)
 		type = fstatat(dirfd(dir), name, &st, AT_SYMLINK_NOFOLLOW) ? DT_REG :
 		       IFTODT(st.st_mode);
-	if ((type != DT_REG && type != DT_DIR && !walk->any_kind) || !strcmp(name, ".") ||
-	    !strcmp(name, ".."))
+	if (type != DT_REG && type != DT_DIR && !walk->any_kind)
 		return;
 	path = join(folder, name, type == DT_DIR);
 	if ((entry->d_ino == walk->output && is_standard_output(path)) ||
@@ -43,7 +42,7 @@ static int backwards(const void *a, const void *b)
 	return strcmp(*(char *const *)b, *(char *const *)a);
 }
 
-static struct error *enter(struct walk *walk, const char *folder)
+static struct error *enter(struct walk *walk, const char *folder, bool *is_empty)
 {
 	size_t first = walk->count;
 	DIR *dir = opendir(folder);
@@ -52,8 +51,12 @@ static struct error *enter(struct walk *walk, const char *folder)
 
 	if (!dir)
 		return error_of(errno);
-	for (errno = 0; (entry = readdir(dir)); errno = 0)
+	for (errno = 0; (entry = readdir(dir)); errno = 0) {
+		if (!strcmp(entry->d_name, ".") || !strcmp(entry->d_name, ".."))
+			continue;
+		*is_empty = false;
 		add_entry(walk, folder, dir, entry);
+	}
 	error = error_of(errno);
 	closedir(dir);
 	qsort(walk->paths + first, walk->count - first, sizeof(*walk->paths), backwards);
@@ -75,11 +78,12 @@ char *next_path(struct walk *walk, struct error **error)
 	*error = NULL;
 	while (walk->count) {
 		char *path = walk->paths[--walk->count];
+		bool is_empty = true;
 
 		if (strchr(path, 0)[-1] != '/')
 			return path;
-		*error = enter(walk, path);
-		if (*error)
+		*error = enter(walk, path, &is_empty);
+		if (*error || (is_empty && walk->empty_folders && path[walk->top]))
 			return path;
 		free(path);
 	}

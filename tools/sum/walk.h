@@ -12,6 +12,7 @@
  * @output: the inode of standard output, whose file is left out: it is still being written
  * @top: the length of the first folder's path
  * @any_kind: the caller may set this to get links, pipes and devices too
+ * @empty_folders: the caller may set this to get each folder below the first that is empty
  * @leave_out: the caller may set this to a test of each path from the first folder on
  * @arg: its first argument
  */
@@ -20,7 +21,7 @@ struct walk {
 	size_t count;
 	ino_t output;
 	size_t top;
-	bool any_kind;
+	bool any_kind, empty_folders;
 	bool (*leave_out)(void *arg, const char *path);
 	void *arg;
 };
