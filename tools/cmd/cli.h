@@ -84,8 +84,8 @@ extern const struct command mount_helper, umount_helper;
 #define require_libcrypto(what) \
 	do { \
 		if (!HAVE_LIBCRYPTO) \
-			errx(EXIT_INVALID, "%s needs OpenSSL 3's libcrypto, which this build %s", what, \
-			     OFFLINE ? "with OFFLINE=1 leaves out" : "did not find"); \
+			errx(EXIT_INVALID, "%s needs OpenSSL 3's libcrypto, which this build %s", \
+			     what, OFFLINE ? "with OFFLINE=1 leaves out" : "did not find"); \
 	} while (0)
 
 #define for_each_option(row, command) \

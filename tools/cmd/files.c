@@ -26,7 +26,7 @@ static const struct option_row options[] = {
 	{ "digest", DIGEST, "DIGEST", "write nothing unless it has this; or sha256:HEX" },
 	{ "exact", EXACT, NULL, "record links as links, and executable bits" },
 	{ "exclude", EXCLUDE, "PATTERN", "leave out these files or folders too" },
-	{ "no-default-excludes", NO_DEFAULTS, NULL, "keep .git, .cache/huggingface and lost+found" },
+	{ "no-default-excludes", NO_DEFAULTS, NULL, "keep .git, .cache/huggingface, lost+found" },
 	HEADING("For verify:\n", 30),
 	{ "strict", STRICT, NULL, "also fail on files that are not listed" },
 	HEADING("For verify and mount:\n", 30),
@@ -57,13 +57,15 @@ static void seal(void *arg, char **args)
 	if (given & (KEY | CA) && (!(given & FROM) || (given & KEY && given & CA)))
 		errx(EXIT_INVALID, "give one of --key and --ca, along with --from");
 	if (given & FROM && given & CHOICE)
-		errx(EXIT_INVALID, "--from decides what is listed, so it takes no --exact or exclusions");
+		errx(EXIT_INVALID, "--from decides what is listed: give no --exact or exclusions");
 	is_known = request->digest &&
 		   parse_any_digest(request->digest, folder->digest, &folder->from.single);
 	if (given & FROM && request->digest && !is_known)
 		errx(EXIT_INVALID, "with --from, --digest must be one of BLAKE3");
 	must(folder_uncover(folder, args[0]));
 	must(folder_open(folder, args[0]));
+	if (given & (EXCLUDE | NO_DEFAULTS) && folder->source.single)
+		errx(EXIT_INVALID, "%s is no folder, so it takes no exclusions", shown(args[0]));
 	must(folder_seal(folder, is_known));
 	print_result(STDOUT_FILENO, "%s\n", digest_hex(folder->digest));
 }

@@ -76,12 +76,15 @@ bool parse_any_digest(const char *text, u8 digest[BLAKE3_DIGEST_SIZE], struct cl
 
 	if (!hash || !strcasecmp(hash, "blake3")) {
 		if (parse_hex(hex, strlen(hex), digest, BLAKE3_DIGEST_SIZE) != BLAKE3_DIGEST_SIZE)
-			errx(EXIT_INVALID, "the digest must be 64 hex digits, not '%s'", shown(hex));
+			errx(EXIT_INVALID, "the digest must be 64 hex digits, not '%s'",
+			     shown(hex));
 		return true;
 	}
 	if (!claim)
-		errx(EXIT_INVALID, "this takes a digest of BLAKE3, not of %s.  To get one, first run\n"
-		     "blake3ctl files seal --digest=%s FILE, or for an image, blake3ctl image tree with that option.",
+		errx(EXIT_INVALID,
+		     "this takes a digest of BLAKE3, not of %s.  To get one, first run\n"
+		     "blake3ctl files seal --digest=%s FILE\n"
+		     "or for an image, blake3ctl image tree with that option.",
 		     shown(hash), shown(start));
 	require_libcrypto("--digest with another hash than BLAKE3");
 	*claim = (struct claim){ .end = WHOLE_FILE };

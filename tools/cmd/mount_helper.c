@@ -121,7 +121,7 @@ static struct error *mount_once(struct request *request, const char *name)
 	if (request->is_single || request->folder.named_list || (is_there && S_ISDIR(st.st_mode)))
 		return mount_files(request, name);
 	if (is_there && request->folder.named_store)
-		return fail(EXIT_INVALID, "the option store is only for files; an image takes tree");
+		return fail(EXIT_INVALID, "the option store is for files; an image takes tree");
 	return mount_image(&request->common, name, request->remount);
 }
 

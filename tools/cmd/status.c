@@ -17,7 +17,7 @@ static void answer(const char *subject, const char *problem)
 	print_result(STDOUT_FILENO, "%-11s%s%s\n", subject, problem ? "no: " : "yes", problem ?: "");
 }
 
-static void answer_for_module(const char *subject, enum module module, const char *problem)
+static inline void answer_for_module(const char *subject, enum module module, const char *problem)
 {
 	int interface = loaded_interface(module);
 

@@ -213,7 +213,8 @@ static struct error *send_tree_places(const struct table *table)
 		struct statfs fs;
 
 		if (path)
-			trees.fd = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+			trees.fd = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC |
+					      (place == IN_NAMED_PRIVATE ? O_NOFOLLOW : 0));
 		/* But a place on overlayfs keeps the mount from being a layer, so it must be needed. */
 		if (trees.fd >= 0 && (store->has_trees[place] || fstatfs(trees.fd, &fs) ||
 				      fs.f_type != OVERLAYFS_SUPER_MAGIC))

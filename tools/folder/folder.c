@@ -64,7 +64,8 @@ struct store *folder_store(struct folder *folder)
 	/* Whoever owns the folder can always list it, and a tree's name may be a digest. */
 	folder->store.is_secret = folder->audience.lacks_owner && !geteuid();
 	folder->store.is_public = folder->named_store && !folder->audience.lacks_others &&
-				  !folder->audience.lacks_group && is_public_source(&folder->source);
+				  !folder->audience.lacks_group &&
+				  is_public_source(&folder->source);
 	return &folder->store;
 }
 

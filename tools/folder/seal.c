@@ -154,7 +154,7 @@ struct error *folder_seal(struct folder *folder, bool is_known)
 	if (folder->source.single && folder->is_exact)
 		return fail(EXIT_INVALID, "%s is no folder, so it takes no --exact", folder->source.name);
 	if (folder->source.single)
-		return seal_single(folder, is_known);
+		return undo_on(folder, seal_single(folder, is_known));
 	if (folder->from.single.end)
 		return fail(EXIT_INVALID, "%s is a folder, so give its publisher's list with --from",
 			    folder->source.name);

@@ -22,7 +22,9 @@ void store_use_folder(struct store *store, const char *name)
 
 const char *place_path(const struct store *store, enum place place)
 {
-	static const char *const paths[PLACES] = { [IN_CACHE] = "/var/cache/blake3", "/run/blake3" };
+	static const char *const paths[PLACES] = {
+		[IN_CACHE] = "/var/cache/blake3", [IN_RUN] = "/run/blake3",
+	};
 
 	return place < BESIDE_DATA ? store->named[place] : paths[place];
 }
@@ -61,7 +63,8 @@ static struct error *enter_place(const struct store *store, enum place place, bo
 	int flags = O_PATH | O_DIRECTORY | O_CLOEXEC;
 
 	if (place == BESIDE_DATA)
-		folder->fd = openat(store->folder->fd, in_trees ? TREES_NAME : ".", flags | O_NOFOLLOW);
+		folder->fd = openat(store->folder->fd, in_trees ? TREES_NAME : ".",
+				    flags | O_NOFOLLOW);
 	else
 		folder->fd = open(place_path(store, place),
 				  flags | (place == IN_NAMED_PRIVATE ? O_NOFOLLOW : 0));
@@ -134,10 +137,14 @@ static struct error *make_trees_folder(struct store *store)
 	return NULL;
 }
 
-static struct error *make_place(const struct store *store, enum place place)
+static struct error *make_place(struct store *store, enum place place)
 {
-	if (mkdir(place_path(store, place), place == IN_NAMED ? 0755 : 0700) && errno != EEXIST)
+	bool is_new = !mkdir(place_path(store, place), place == IN_NAMED ? 0755 : 0700);
+
+	if (!is_new && errno != EEXIST)
 		return fail_errno(EXIT_INVALID, "can't make %s", place_path(store, place));
+	if (place < BESIDE_DATA)
+		store->made_named[place] |= is_new;
 	return NULL;
 }
 
@@ -155,8 +162,10 @@ struct error *create_stored(struct store *store, enum place place, bool in_trees
 	else if (in_trees)
 		try(make_trees_folder(store));
 	try(enter_place(store, place, in_trees, name, &folder));
-	if (place == IN_NAMED_PRIVATE && !fstat(folder.fd, &st) && st.st_uid != geteuid())
-		return fail(EXIT_INVALID, "%s belongs to another user", place_path(store, place));
+	/* Its names are digests. */
+	if (place == IN_NAMED_PRIVATE &&
+	    (fstat(folder.fd, &st) || st.st_uid != geteuid() || st.st_mode & 0077))
+		return fail(EXIT_INVALID, "%s is open to other users", place_path(store, place));
 	try(create_output_in(output, &folder, name, place == IN_NAMED ? 0644 : 0600, inputs));
 	drop_acls(&output->file);
 	return NULL;
@@ -191,6 +200,10 @@ void store_undo(struct store *store)
 	}
 	if (store->made_trees_folder)
 		unlinkat(store->folder->fd, TREES_NAME, AT_REMOVEDIR);
+	if (store->made_named[IN_NAMED_PRIVATE])
+		rmdir(store->named[IN_NAMED_PRIVATE]);
+	if (store->made_named[IN_NAMED])
+		rmdir(store->named[IN_NAMED]);
 }
 
 void close_store(struct store *store)

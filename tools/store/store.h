@@ -21,7 +21,8 @@
 
 /*
  * The places, in the order in which they are tried.  The first two are there only if the user names
- * a folder: one for what everybody may read, and a private one in it.  Only root can enter the last two.
+ * a folder: one for what everybody may read, and a private one in it.  Only root can enter the
+ * last two.
  */
 enum place { IN_NAMED, IN_NAMED_PRIVATE, BESIDE_DATA, IN_CACHE, IN_RUN, PLACES };
 
@@ -41,6 +42,7 @@ enum place { IN_NAMED, IN_NAMED_PRIVATE, BESIDE_DATA, IN_CACHE, IN_RUN, PLACES }
  * @added: the files that this process has written, where there were none
  * @added_count: how many there are
  * @made_trees_folder: this process has made TREES_NAME
+ * @made_named: for each of the first two places, whether this process has made its folder
  */
 struct store {
 	const struct observer *observer;
@@ -55,7 +57,7 @@ struct store {
 	struct file lock;
 	struct added *added;
 	size_t added_count;
-	bool made_trees_folder;
+	bool made_trees_folder, made_named[BESIDE_DATA];
 };
 
 static inline struct store new_store(const struct observer *observer, const struct file *folder)

@@ -15,6 +15,8 @@
 #define PAYLOAD_TYPE	"application/vnd.in-toto+json"
 #define PREDICATE_TYPE	"https://model_signing/signature/v1.0"
 #define MAX_CHAIN	16
+#define KEYLESS_ADVICE \
+	"Seal the folder with --store, mount it, and run model_signing verify on the mount."
 
 /**
  * struct signer - who should have signed a bundle
@@ -56,7 +58,23 @@ static struct error *parse_json(const char *text, size_t size, json_object **jso
 		return fail(EXIT_INVALID, "its JSON is deeper than %d levels", MAX_BUNDLE_DEPTH);
 	if (result == json_tokener_continue)
 		return fail(EXIT_INVALID, "its JSON is cut short");
-	return *json ? NULL : fail(EXIT_INVALID, "it is not JSON: %s", json_tokener_error_desc(result));
+	if (result != json_tokener_success)
+		return fail(EXIT_INVALID, "it is not JSON: %s", json_tokener_error_desc(result));
+	return NULL;
+}
+
+/*
+ * json-c takes about 800 bytes for a "{}", so it must not be shown millions before a signature has
+ * passed.  Each value follows one of these characters, which base64 lacks.
+ */
+static struct error *require_few_values(const char *text)
+{
+	for (int count = 0; (text = strpbrk(text, "[{,")); text++) {
+		if (++count > MAX_BUNDLE_VALUES)
+			return fail(EXIT_INVALID, "its JSON has more than %d values",
+				    MAX_BUNDLE_VALUES);
+	}
+	return NULL;
 }
 
 /* The value of @type at a JSON pointer, or NULL */
@@ -64,7 +82,9 @@ static json_object *find(json_object *json, const char *pointer, json_type type)
 {
 	json_object *found;
 
-	return !json_pointer_get(json, pointer, &found) && json_object_is_type(found, type) ? found : NULL;
+	if (json_pointer_get(json, pointer, &found) || !json_object_is_type(found, type))
+		return NULL;
+	return found;
 }
 
 /* The same for a string, which is "" if it is absent or has a NUL */
@@ -123,7 +143,7 @@ static struct error *add_certificate(struct signer *signer, json_object *json)
 	return NULL;
 }
 
-/* As the reference does, judge the chain at the leaf's start date, so that signatures don't expire. */
+/* As the reference does, judge the chain at the leaf's start date.  Signatures never expire. */
 static struct error *check_chain(struct signer *signer, const char *ca)
 {
 	X509_STORE_CTX *context = must_have(X509_STORE_CTX_new());
@@ -152,7 +172,8 @@ static struct error *certify_key(struct signer *signer, json_object *bundle, con
 	u32 has;
 
 	if (!length_of(chain) || length_of(chain) > MAX_CHAIN)
-		return fail(EXIT_INVALID, "it has no chain of 1 to %d certificates; try --key", MAX_CHAIN);
+		return fail(EXIT_INVALID, "it has no chain of 1 to %d certificates; try --key",
+			    MAX_CHAIN);
 	signer->roots = must_have(X509_STORE_new());
 	signer->others = must_have(sk_X509_new_null());
 	if (!X509_STORE_load_file(signer->roots, ca))
@@ -163,7 +184,8 @@ static struct error *certify_key(struct signer *signer, json_object *bundle, con
 	has = X509_get_extension_flags(signer->leaf);
 	if (!(has & EXFLAG_KUSAGE && X509_get_key_usage(signer->leaf) & KU_DIGITAL_SIGNATURE) &&
 	    !(has & EXFLAG_XKUSAGE && X509_get_extended_key_usage(signer->leaf) & XKU_CODE_SIGN))
-		return fail(EXIT_INVALID, "its certificate is neither for signatures nor for code signing");
+		return fail(EXIT_INVALID,
+			    "its certificate is neither for signatures nor for code signing");
 	signer->key = X509_get_pubkey(signer->leaf);
 	return NULL;
 }
@@ -182,10 +204,12 @@ static const EVP_MD *hash_for(EVP_PKEY *key)
 	return strcmp(curve, "secp521r1") ? NULL : EVP_sha512();
 }
 
-static struct error *check_signature(EVP_PKEY *key, json_object *bundle, const u8 *payload, int size)
+static struct error *check_signature(EVP_PKEY *key, json_object *bundle, const u8 *payload,
+				     int size)
 {
 	/* DSSE's pre-authentication encoding is this, and then the payload. */
-	__autofree char *start = xasprintf("DSSEv1 %zu " PAYLOAD_TYPE " %d ", strlen(PAYLOAD_TYPE), size);
+	__autofree char *start = xasprintf("DSSEv1 %zu " PAYLOAD_TYPE " %d ", strlen(PAYLOAD_TYPE),
+					   size);
 	__autofree u8 *signature = NULL;
 	const EVP_MD *hash = hash_for(key);
 	EVP_MD_CTX *context;
@@ -203,8 +227,10 @@ static struct error *check_signature(EVP_PKEY *key, json_object *bundle, const u
 		 EVP_DigestVerifyUpdate(context, payload, size) == 1 &&
 		 EVP_DigestVerifyFinal(context, signature, len) == 1;
 	EVP_MD_CTX_free(context);
-	return passes ? NULL :
-	       fail(EXIT_INVALID, "its signature is wrong: it is another key's, or it has been edited");
+	if (!passes)
+		return fail(EXIT_INVALID,
+			    "its signature is wrong: it is another key's, or it has been edited");
+	return NULL;
 }
 
 /* Cut ":NUMBER" off the end of @name. */
@@ -229,12 +255,13 @@ static struct error *add_resource(json_object *resource, struct claims *claims)
 	char *sharded = strstr(hash, "-sharded-");
 	u8 digest[MAX_CLAIM_SIZE];
 
-	*claim = (struct claim){ xstrdup(find_text(resource, "/name")), claims->count, 0, WHOLE_FILE };
+	*claim = (struct claim){ .line = claims->count, .end = WHOLE_FILE };
+	claim->path = xstrdup(find_text(resource, "/name"));
 	if (sharded) {
 		*sharded = 0;
-		if (!cut_number(claim->path, &claim->end) || !cut_number(claim->path, &claim->start) ||
-		    claim->start >= claim->end)
-			return fail(EXIT_INVALID, "resource %zu is a shard with no range", claim->line);
+		if (!cut_number(claim->path, &claim->end) ||
+		    !cut_number(claim->path, &claim->start) || claim->start >= claim->end)
+			return fail(EXIT_INVALID, "resource %zu has no shard's range", claim->line);
 	}
 	if (!*claim->path)
 		return fail(EXIT_INVALID, "resource %zu has no name, or a NUL in it", claim->line);
@@ -265,10 +292,11 @@ struct error *parse_bundle(const struct list *bundle, const char *key, const cha
 	__autofree u8 *payload = NULL;
 	int size;
 
+	try(require_few_values(bundle->text));
 	try(parse_json(bundle->text + mark, bundle->size - mark, &json));
 	if (length_of(find(json, "/verificationMaterial/tlogEntries", json_type_array)))
-		return with_advice(fail(EXIT_INVALID, "it is a keyless signature, which needs Sigstore's log"),
-				   "Seal the folder with --store, mount it, and run model_signing verify on the mount.");
+		return with_advice(fail(EXIT_INVALID, "it is keyless, so it needs Sigstore's log"),
+				   KEYLESS_ADVICE);
 	if (!key && !ca)
 		return fail(EXIT_INVALID, "it is a signature, so it needs --key or --ca");
 	try(key ? read_key(&signer, key) : certify_key(&signer, json, ca));

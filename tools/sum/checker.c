@@ -29,9 +29,11 @@ struct checker {
 static void start_shard(struct checker *checker, const struct claim *claim)
 {
 	checker->claim = claim;
-	if (claim && claim->hash == CLAIM_BLAKE3)
+	if (!claim)
+		return;
+	if (claim->hash == CLAIM_BLAKE3)
 		blake3_init(&checker->ours);
-	else if (claim && !EVP_DigestInit(checker->theirs, EVP_get_digestbyname(hash_names[claim->hash])))
+	else if (!EVP_DigestInit(checker->theirs, EVP_get_digestbyname(hash_names[claim->hash])))
 		checker->is_broken = true;
 }
 
@@ -61,12 +63,15 @@ struct checker *start_checker(const struct claim *first)
 void feed_checker(struct checker *checker, const u8 *bytes, size_t len)
 {
 	checker->at += len;
-	for (size_t step; len && checker->claim && !checker->is_broken; bytes += step, len -= step) {
-		step = min_t(u64, len, checker->claim->end - checker->covered);
+	while (len && checker->claim && !checker->is_broken) {
+		size_t step = min_t(u64, len, checker->claim->end - checker->covered);
+
 		if (checker->claim->hash == CLAIM_BLAKE3)
 			blake3_update(&checker->ours, bytes, step);
 		else
 			checker->is_broken |= !EVP_DigestUpdate(checker->theirs, bytes, step);
+		bytes += step;
+		len -= step;
 		checker->covered += step;
 		if (checker->covered == checker->claim->end)
 			end_shard(checker);
@@ -83,13 +88,15 @@ struct error *judge_checker(struct checker *checker, const char *name)
 	if (checker->is_broken)
 		return fail(EXIT_INVALID, "OpenSSL can't compute the publisher's hash of %s", name);
 	if (wrong && wrong->end != WHOLE_FILE)
-		return fail(EXIT_CORRUPT, "%s lacks the publisher's %s in bytes %" PRIu64 " to %" PRIu64,
+		return fail(EXIT_CORRUPT,
+			    "%s lacks the publisher's %s in bytes %" PRIu64 " to %" PRIu64,
 			    name, hash_names[wrong->hash], wrong->start, wrong->end);
 	if (wrong)
-		return fail(EXIT_CORRUPT, "%s lacks the publisher's %s", name, hash_names[wrong->hash]);
+		return fail(EXIT_CORRUPT, "%s lacks the publisher's %s", name,
+			    hash_names[wrong->hash]);
 	if (checker->claim || checker->covered < checker->at)
-		return fail(EXIT_CORRUPT, "%s has %" PRIu64 " bytes, but its shards %s", name, checker->at,
-			    checker->claim ? "go on beyond that" : "end before that");
+		return fail(EXIT_CORRUPT, "%s has %" PRIu64 " bytes, but its shards %s", name,
+			    checker->at, checker->claim ? "go on beyond that" : "end before that");
 	return NULL;
 }
 

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* The digests that a publisher gives */
 
+#include <uapi/blake3fs_limits.h>
+
 #include "sum/claim.h"
 
 static const struct {
@@ -41,6 +43,8 @@ static struct error *add_line(void *arg, struct checksum *entry, size_t number)
 	struct claims *claims = arg;
 	struct error *error;
 
+	if (claims->count == BLAKE3FS_MAX_FILES)
+		return fail(EXIT_INVALID, "the list has more than %d files", BLAKE3FS_MAX_FILES);
 	if (!entry->tag && entry->size != 32 && entry->size != 64)
 		return fail(EXIT_INVALID, "its digest is neither SHA-256 nor SHA-512");
 	error = set_claim(&claim, entry->tag ?: entry->size == 32 ? "sha256" : "sha512",

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
-/* The digests that a publisher gives, by other hashes than ours, and checking a file against them */
+/* The digests that a publisher gives, and checking a file against them */
 #ifndef BLAKE3CTL_CLAIM_H
 #define BLAKE3CTL_CLAIM_H
 
@@ -10,6 +10,8 @@
 /* The limits of a signed model's bundle, and of its payload: bytes, and levels of JSON */
 #define MAX_BUNDLE_SIZE		(64 << 20)
 #define MAX_BUNDLE_DEPTH	16
+/* The most JSON values that a bundle may have outside its payload */
+#define MAX_BUNDLE_VALUES	4096
 
 enum claim_hash { CLAIM_SHA256, CLAIM_SHA512, CLAIM_BLAKE2B, CLAIM_BLAKE3, CLAIM_HASHES };
 

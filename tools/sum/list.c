@@ -13,7 +13,9 @@ struct error *read_any_list(struct list *list, const struct file *file, size_t m
 	if (fstat(file->fd, &st))
 		return fail_errno(EXIT_INVALID, "%s", file->name);
 	*list = (struct list){ xstrdup(file->name) };
-	for (room = min_t(u64, st.st_size, most) + 1; ; room = min(2 * room + COPY_SIZE, most + 1)) {
+	/* A read that fills the room shows that there is more. */
+	room = min_t(u64, st.st_size, most) + 1;
+	for (;; room = min(2 * room + COPY_SIZE, most + 1)) {
 		ssize_t got;
 
 		if (max_t(u64, st.st_size, list->size) > most)

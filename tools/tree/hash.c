@@ -134,9 +134,10 @@ static struct error *hash_job(void *arg, unsigned int thread, u64 number)
 	if (job.hashing->checker) {
 		try(read_at(&tree->data, buffer_of(arg, number), len, job.offset));
 		hash_bytes(&job, buffer_of(arg, number), len);
-	} else if (tree->is_device || is_scrub || !try_to_map(&mapping, tree->data.fd, job.offset, len) ||
+	} else if (tree->is_device || is_scrub ||
+		   !try_to_map(&mapping, tree->data.fd, job.offset, len) ||
 		   !succeeds(read_mapping(&mapping, hash_bytes, &job))) {
-		/* Mapping saves a copy.  After a fault, reading finds out what is wrong, and where. */
+		/* Mapping saves a copy.  After a fault, a read finds what is wrong, and where. */
 		try(read_and_hash(job));
 	}
 	if (is_scrub)
@@ -186,8 +187,8 @@ static struct error *run_jobs(struct hashing *hashing, unsigned int threads, uns
 {
 	hashing->job_size = spans * SPAN;
 	return run_pool(&(struct pool){
-		hashing, DIV_ROUND_UP(hashing->tree->shape.size, hashing->job_size), threads, window,
-		.work = hash_job, .finish = finish_job,
+		hashing, DIV_ROUND_UP(hashing->tree->shape.size, hashing->job_size), threads,
+		window, .work = hash_job, .finish = finish_job,
 	});
 }
 
