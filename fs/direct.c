@@ -16,7 +16,7 @@
 #include <linux/highmem.h>
 
 /**
- * struct b3fs_direct - one direct read
+ * struct b3fs_direct - one direct read, or one part of a long synchronous read
  * @refs: one for all pieces together, and one for a task that waits, until it is killed
  * @pending: how many pieces have not ended
  * @iocb: what to complete if the read is asynchronous, or else NULL
@@ -58,8 +58,10 @@ static int b3fs_read_and_copy(struct b3fs_piece *piece)
 	memset(piece->pages, 0, piece->count * sizeof(*buffer));
 	err = b3fs_read_piece(piece);
 	for (i = 0; i < piece->count; i++) {
-		if (!err)
+		if (!err) {
 			memcpy_page(buffer[i], 0, piece->pages[i], 0, PAGE_SIZE);
+			flush_dcache_page(buffer[i]);
+		}
 		if (piece->pages[i])
 			put_page(piece->pages[i]);
 		piece->pages[i] = buffer[i];
@@ -116,8 +118,9 @@ static int b3fs_take_pages(struct b3fs_piece *piece, struct iov_iter *to)
 		struct page **pages = piece->pages + piece->count;
 		unsigned int left = room - piece->count;
 		size_t offset;
-		ssize_t got = iov_iter_extract_pages(to, &pages, left * PAGE_SIZE, left, 0, &offset);
+		ssize_t got;
 
+		got = iov_iter_extract_pages(to, &pages, left * PAGE_SIZE, left, 0, &offset);
 		if (got <= 0)
 			return got ?: -EFAULT;
 		piece->count += got / PAGE_SIZE;
@@ -142,6 +145,7 @@ static int b3fs_cut_buffer(struct kiocb *iocb, struct iov_iter *to, unsigned int
 			return -ENOMEM;
 		list_add_tail(&piece->waiting_node, pieces);
 		piece->index = index;
+		piece->ioprio = iocb->ki_ioprio;
 		err = b3fs_take_pages(piece, to);
 		if (err)
 			return err;
@@ -165,56 +169,45 @@ static void b3fs_return_buffer(struct iov_iter *to, struct list_head *pieces)
 }
 
 /*
- * Whether a read with O_DIRECT can go past the page cache.  A small file can only be checked
- * whole.  The kernel's own pages can't be pinned, so a caller that might be killed while it waits
- * for a read could free them too early.
+ * Get the credentials of whoever can watch the buffer, or NULL if that is not known.  They are the
+ * task's own, and not those that overlayfs lends it.  A kernel thread reads for other tasks, and an
+ * io_uring thread keeps the credentials that its process had when the thread was made.
  */
-static bool b3fs_can_go_direct(struct kiocb *iocb, struct iov_iter *to)
+static const struct cred *b3fs_get_reader(void)
 {
-	const struct b3fs_inode *file = B3FS_I(file_inode(iocb->ki_filp));
-
-	return !b3fs_is_small(&file->tree) && iocb->ki_pos < file->tree.size && iov_iter_count(to) &&
-	       (user_backed_iter(to) || (iov_iter_is_bvec(to) && !is_sync_kiocb(iocb))) &&
-	       PAGE_ALIGNED((unsigned long)iocb->ki_pos | iov_iter_alignment(to));
+	if (current->flags & PF_KTHREAD)
+		return NULL;
+	if (current->flags & PF_IO_WORKER && current_cred() != current_real_cred())
+		return NULL;
+	return get_cred(current_real_cred());
 }
 
-/* Return what ->read_iter() does, or -ENOTBLK if the read must come from the page cache. */
-ssize_t b3fs_read_direct(struct kiocb *iocb, struct iov_iter *to)
+/* Read @len bytes, all within the file.  Return @len, an error, or 0 if the buffer can't be had. */
+static ssize_t b3fs_read_part(struct kiocb *iocb, struct iov_iter *to, size_t len)
 {
-	gfp_t gfp = iocb->ki_flags & IOCB_NOWAIT ? GFP_NOWAIT | __GFP_NOWARN : GFP_KERNEL;
-	loff_t size = B3FS_I(file_inode(iocb->ki_filp))->tree.size;
-	bool is_sync = is_sync_kiocb(iocb);
+	bool may_wait = !(iocb->ki_flags & IOCB_NOWAIT), is_sync = is_sync_kiocb(iocb);
+	gfp_t gfp = __GFP_ACCOUNT | (may_wait ? GFP_KERNEL : GFP_NOWAIT | __GFP_NOWARN);
+	struct b3fs_direct *read = kzalloc(sizeof(*read), gfp);
 	struct b3fs_piece *piece, *next;
-	struct b3fs_direct *read;
+	ssize_t result = -ENOMEM;
 	LIST_HEAD(pieces);
-	ssize_t result;
-	int err;
 
-	if (!b3fs_can_go_direct(iocb, to))
-		return -ENOTBLK;
-	if (is_sync && iocb->ki_flags & IOCB_NOWAIT)
-		return -EAGAIN;
-
-	/* No piece starts before all are made, so that a read never ends short. */
-	result = min_t(loff_t, iov_iter_count(to), size - iocb->ki_pos);
-	gfp |= __GFP_ACCOUNT;
-	read = kzalloc(sizeof(*read), gfp);
-	err = read ? b3fs_cut_buffer(iocb, to, DIV_ROUND_UP(result, PAGE_SIZE), &pieces, gfp) : -ENOMEM;
-	if (err) {
+	/* No piece starts before all are made, so that an asynchronous read never ends short. */
+	if (read)
+		result = b3fs_cut_buffer(iocb, to, DIV_ROUND_UP(len, PAGE_SIZE), &pieces, gfp);
+	if (result) {
 		b3fs_return_buffer(to, &pieces);
 		kfree(read);
-		return err == -ENOMEM && iocb->ki_flags & IOCB_NOWAIT ? -EAGAIN : -ENOTBLK;
+		return result == -ENOMEM && !may_wait ? -EAGAIN : 0;
 	}
-	iov_iter_revert(to, PAGE_ALIGN(result) - result);
+	iov_iter_revert(to, PAGE_ALIGN(len) - len);
 
 	refcount_set(&read->refs, 1 + is_sync);
 	init_completion(&read->done);
 	read->iocb = is_sync ? NULL : iocb;
-	read->result = result;
+	read->reader = b3fs_get_reader();
+	read->result = len;
 	read->is_user = user_backed_iter(to);
-	/* overlayfs lends a task other credentials, and a loop device reads for other tasks. */
-	if (!(current->flags & PF_KTHREAD))
-		read->reader = get_cred(current_real_cred());
 	list_for_each_entry(piece, &pieces, waiting_node) {
 		piece->context = read;
 		atomic_inc(&read->pending);
@@ -233,4 +226,49 @@ ssize_t b3fs_read_direct(struct kiocb *iocb, struct iov_iter *to)
 	iocb->ki_pos += max_t(ssize_t, result, 0);
 	b3fs_put_direct(read);
 	return result;
+}
+
+/* Whether a read with O_DIRECT can go past the page cache */
+static bool b3fs_can_go_direct(struct kiocb *iocb, struct iov_iter *to)
+{
+	bool is_sync = is_sync_kiocb(iocb);
+
+	/* A small file can only be checked whole. */
+	if (b3fs_is_small(&B3FS_I(file_inode(iocb->ki_filp))->tree))
+		return false;
+	/* Only the cache can answer at once. */
+	if (is_sync && iocb->ki_flags & IOCB_NOWAIT)
+		return false;
+	/* The kernel's own pages can't be pinned, and a killed caller would free them early. */
+	if (!user_backed_iter(to) && (is_sync || !iov_iter_is_bvec(to)))
+		return false;
+	return iov_iter_count(to) &&
+	       PAGE_ALIGNED((unsigned long)iocb->ki_pos | iov_iter_alignment(to));
+}
+
+/*
+ * Read what can go past the page cache, and leave the rest of @to for the caller to read from
+ * there.  Return how many bytes were read, or an error, or -EIOCBQUEUED.
+ */
+ssize_t b3fs_read_direct(struct kiocb *iocb, struct iov_iter *to)
+{
+	loff_t size = B3FS_I(file_inode(iocb->ki_filp))->tree.size;
+	size_t most = MAX_RW_COUNT, done = 0;
+
+	if (!b3fs_can_go_direct(iocb, to))
+		return 0;
+	/* A buffer that is swapped, or is a mapped file, may be larger than the reader's memory. */
+	if (is_sync_kiocb(iocb))
+		most = max(b3fs_current_budget(), FOLIO_MAX_PAGES) * PAGE_SIZE;
+	while (iov_iter_count(to) && iocb->ki_pos < size) {
+		size_t len = min_t(loff_t, min(iov_iter_count(to), most), size - iocb->ki_pos);
+		ssize_t got = b3fs_read_part(iocb, to, len);
+
+		if (got < 0)
+			return got;
+		if (!got)
+			break;
+		done += got;
+	}
+	return done;
 }

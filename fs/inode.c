@@ -55,14 +55,15 @@ static int b3fs_release_file(struct inode *inode, struct file *filp)
 
 static ssize_t b3fs_read_iter(struct kiocb *iocb, struct iov_iter *to)
 {
-	if (iocb->ki_flags & IOCB_DIRECT) {
-		ssize_t result = b3fs_read_direct(iocb, to);
+	ssize_t done = 0;
 
-		if (result != -ENOTBLK)
-			return result;
+	if (iocb->ki_flags & IOCB_DIRECT) {
+		done = b3fs_read_direct(iocb, to);
+		if (done < 0 || !iov_iter_count(to))
+			return done;
 	}
 	b3fs_allow_window(iocb->ki_filp, ULONG_MAX);
-	return filemap_read(iocb, to, 0);
+	return filemap_read(iocb, to, done);
 }
 
 static ssize_t b3fs_splice_read(struct file *filp, loff_t *pos, struct pipe_inode_info *pipe,
