@@ -45,7 +45,12 @@ boot_stores() {
 		cp -r "$top/tests/files/mock" .
 		build_other "$tested" "$PWD/mock"
 	fi
-	boot -m "$PWD/mock/mockfs.ko" -a brd.rd_size=163840 "$tested" tests/files/stores "$@"
+	boot -m "$PWD/mock/mockfs.ko" -a brd.rd_size=229376 "$tested" tests/files/stores "$@"
+}
+
+# boot_direct [GUEST-OPTION...] KERNEL COMMAND...: with the modules that files/direct needs.
+boot_direct() {
+	boot -m loop -m ext4 -m crypto-crc32c -m overlay "$@"
 }
 
 # boot [GUEST-OPTION...] KERNEL COMMAND...: with the modules, after the FILE:SED-SCRIPT in

@@ -15,6 +15,8 @@ source=$PWD/source
 digest=$(b3sum --no-names good/B3SUMS)
 mapfile -t names < <(cut -c67- good/B3SUMS)
 tree=.b3trees/$(b3sum --no-names good/big).b3tree
+# The ways of verdict.c that read with O_DIRECT
+direct_ways=direct,twice,aio,uring-direct,fixed
 
 files() {
 	blake3ctl files "$@"
@@ -53,4 +55,10 @@ stats() {
 
 	dir=/sys/fs/blake3fs/$(mountpoint -d /mnt)
 	echo "corrupt=$(<"$dir/corrupt") retried=$(<"$dir/retried") unreadable=$(<"$dir/unreadable")"
+}
+
+# in_cgroup NAME COMMAND...: this replaces the shell that runs it.
+in_cgroup() {
+	echo $BASHPID >"/cgroup/$1/cgroup.procs"
+	exec "${@:2}"
 }

@@ -56,6 +56,7 @@ touch /tmp/before
 BIG = "plain/big"
 NAMES = BIG, "plain", "absent"
 FIEMAP, GETFLAGS, FIONREAD, FIGETBSZ = 0xC020660B, 0x80086601, 0x541B, 2
+DIOALIGN = 0x2000
 libc = ctypes.CDLL(None, use_errno=True)
 
 
@@ -92,9 +93,9 @@ def access(user):
     return answers
 
 
-def statx(path, layout):
+def statx(path, layout, mask=0xFFF):
     answer = ctypes.create_string_buffer(256)
-    assert libc.statx(-100, path.encode(), 0, 0xFFF, answer) == 0
+    assert libc.statx(-100, path.encode(), 0, mask, answer) == 0
     return struct.unpack_from(layout, answer)
 
 
@@ -135,6 +136,27 @@ def read(flags=0, open_flags=0):
     return os.preadv(fd(BIG, open_flags), [pages], 4096, flags), zlib.crc32(pages)
 
 
+def direct(offset, *parts, flags=0, hole=None, path=BIG):
+    """Read directly into (start, length) parts of a buffer. Return the count, and a verdict."""
+    pages = mmap.mmap(-1, 1 << 20)
+    views = [memoryview(pages)[start : start + length] for start, length in parts]
+    wanted = os.pread(fd(path), 1 << 20, offset)
+    if hole is not None:
+        address = ctypes.addressof(ctypes.c_char.from_buffer(pages)) + hole
+        libc.mprotect(ctypes.c_void_p(address), 4096, mmap.PROT_READ)
+    try:
+        count = os.preadv(fd(path, os.O_DIRECT), views, offset, flags)
+    except OSError as failure:
+        return errno.errorcode[failure.errno]
+    return count, b"".join(views)[:count] == wanted[:count]
+
+
+def positions():
+    """Read directly in steps that cross the file's end."""
+    file, pages = fd(BIG, os.O_DIRECT), mmap.mmap(-1, 2 << 20)
+    return [(os.readv(file, [pages]), os.lseek(file, 0, os.SEEK_CUR)) for _ in range(3)]
+
+
 def mapped(flags, protection=0, advice=mmap.MADV_NORMAL):
     with mmap.mmap(fd("plain/levels"), 0, flags, mmap.PROT_READ | protection) as pages:
         pages.madvise(advice)
@@ -144,9 +166,9 @@ def mapped(flags, protection=0, advice=mmap.MADV_NORMAL):
         return zlib.crc32(pages)
 
 
-def sent(send):
+def sent(send, flags=0):
     out = scratch()
-    return send(fd(), out), zlib.crc32(os.pread(out, 1 << 20, 0))
+    return send(fd(BIG, flags), out), zlib.crc32(os.pread(out, 1 << 20, 0))
 
 
 def spliced():
@@ -220,6 +242,26 @@ ROWS = [
     ("read: O_DIRECT", lambda: read(0, os.O_DIRECT)),
     ("read: O_DIRECT, unaligned",
      lambda: error(os.pread, fd(BIG, os.O_DIRECT), 1, 1), "EINVAL", "ok"),
+    ("read: O_DIRECT, aligned to 512",
+     lambda: [direct(512, (0, 8192)), direct(0, (512, 8192)), direct(0, (0, 8704))]),
+    ("read: O_DIRECT, an odd buffer", lambda: direct(0, (1, 8192)), "EINVAL", (8192, True)),
+    ("read: O_DIRECT, vectors", lambda: direct(4096, (1 << 19, 1 << 19), (0, 0), (4096, 8192))),
+    ("read: O_DIRECT, vectors with half pages", lambda: direct(0, (0, 2048), (8192, 2048))),
+    ("read: O_DIRECT, nothing", lambda: [direct(0), direct(0, (0, 0))]),
+    ("read: O_DIRECT, at the end",
+     lambda: [direct(block << 12, (0, 4096), (8192, 8192)) for block in (767, 768, 769, 1 << 40)]),
+    ("read: O_DIRECT, a small file", lambda: direct(4096, (0, 8192), path="plain/4097")),
+    ("read: O_DIRECT, the file's position", positions),
+    ("read: O_DIRECT, RWF_NOWAIT", lambda: direct(0, (0, 8192), flags=os.RWF_NOWAIT)),
+    ("read: O_DIRECT, a read-only buffer", lambda: direct(0, (0, 8192), hole=0)),
+    ("read: O_DIRECT, a buffer that is partly read-only",
+     lambda: direct(0, (0, 1 << 20), hole=400 << 10), "EFAULT", (400 << 10, True)),
+    ("sendfile: O_DIRECT",
+     lambda: sent(lambda file, out: os.sendfile(out, file, 4096, 1 << 19), os.O_DIRECT)),
+    ("statx: the alignment for O_DIRECT",
+     lambda: statx(BIG, "152xII", DIOALIGN), (512, 512), (4096, 4096)),
+    ("statx: ... is shown for files only",
+     lambda: [statx(p, "I", DIOALIGN)[0] & DIOALIGN for p in (BIG, "plain")]),
     ("open", lambda: [error(fd, BIG, f) for f in (os.O_NOATIME, os.O_SYNC, os.O_DIRECTORY)]),
     ("mmap: shared", lambda: mapped(mmap.MAP_SHARED | mmap.MAP_POPULATE)),
     ("mmap: private and written", lambda: mapped(mmap.MAP_PRIVATE, mmap.PROT_WRITE)),
