@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The table of entries, one for each file, folder and link: checking the mounter's, and searching it */
+/* The table of files, folders and links: checking the mounter's entries, and searching them */
 
 #include "blake3fs.h"
 

@@ -8,6 +8,8 @@
 
 #include "folder/folder.h"
 
+#define SHOWN_MODE	(S_IFMT | 0755)
+
 /**
  * struct node - a file, a folder or a link
  * @entry: what the kernel gets, but for the parent's number and the text
@@ -76,7 +78,7 @@ static struct node *add_node(struct table *table, const char *name, struct right
 	node->entry.name_len = strcspn(name, "/");
 	node->entry.uid = rights.uid;
 	node->entry.gid = rights.gid;
-	node->entry.mode = rights.mode & (S_IFMT | 0755);
+	node->entry.mode = rights.mode & SHOWN_MODE;
 	node->entry.mtime = rights.mtime;
 	node->entry.mtime_nsec = rights.mtime_nsec;
 	*append(table->nodes, table->count) = node;
@@ -154,13 +156,28 @@ static const char *enter_folders(struct table *table, const char *path)
 	return name;
 }
 
+/* A folder shows the rights that it had for its first entry, and they must guard the others too. */
+static struct error *require_same_folders(const struct table *table, const char *path)
+{
+	for (const struct node *node = table->nodes[table->latest]; node->depth;
+	     node = table->nodes[node->parent]) {
+		const struct rights *now = &table->finder->above.steps[node->depth];
+
+		if (node->entry.uid != now->uid || node->entry.gid != now->gid ||
+		    node->entry.mode != (now->mode & SHOWN_MODE))
+			return fail(EXIT_INVALID, "a folder above %s was replaced during the mount",
+				    path);
+	}
+	return NULL;
+}
+
 /* Only its owner, its times and a folder's mode come from what has a recorded entry's path. */
-static void add_recorded(struct table *table, const struct listed *listed)
+static struct error *add_recorded(struct table *table, const struct listed *listed)
 {
 	struct finder *finder = table->finder;
 	struct node *node;
 
-	find_recorded(finder, listed->path, recorded_type(listed));
+	try(find_recorded(finder, listed->path, recorded_type(listed)));
 	narrow_audience(&table->folder->audience, finder);
 	node = add_node(table, enter_folders(table, listed->path), finder->rights);
 	node->listed = listed;
@@ -169,6 +186,7 @@ static void add_recorded(struct table *table, const struct listed *listed)
 		node->path = xstrdup(listed->target);
 		node->entry.path_len = strlen(node->path);
 	}
+	return require_same_folders(table, listed->path);
 }
 
 static struct error *add_file(struct table *table, const struct listed *listed)
@@ -181,7 +199,9 @@ static struct error *add_file(struct table *table, const struct listed *listed)
 	shown = shown_rights(finder);
 	/* A recorded bit is for those who may read the file, and for nobody else. */
 	if (table->folder->is_exact)
-		shown.mode = (shown.mode & ~0111) | (listed->is_executable ? (shown.mode & 0444) >> 2 : 0);
+		shown.mode &= ~0111;
+	if (listed->is_executable)
+		shown.mode |= (shown.mode & 0444) >> 2;
 	node = add_node(table, enter_folders(table, listed->path), shown);
 	narrow_audience(&table->folder->audience, finder);
 	opener = opener_of(finder);
@@ -190,6 +210,7 @@ static struct error *add_file(struct table *table, const struct listed *listed)
 	node->listed = listed;
 	node->is_large = finder->size > BLAKE3FS_SMALL_SIZE;
 	table->size += finder->size;
+	try(require_same_folders(table, listed->path));
 	return place_file(table, node);
 }
 
@@ -303,7 +324,7 @@ struct error *folder_send_entries(struct folder *folder, const struct file *cont
 		if (folder->files[i].kind == KIND_FILE)
 			folder_tally(folder, &tally, add_file(table, &folder->files[i]));
 		else
-			add_recorded(table, &folder->files[i]);
+			folder_tally(folder, &tally, add_recorded(table, &folder->files[i]));
 	}
 	try(folder_verdict(folder, &tally, false));
 	/* Only now is it known who may see the trees. */

@@ -9,6 +9,7 @@
 static struct error *read_own(const struct folder *folder, struct list *record)
 {
 	__autofinder struct finder *finder = new_finder(&folder->source);
+
 	__autoclose struct file file = NO_FILE;
 
 	try(find_file(finder, RECORD_NAME));
@@ -21,6 +22,12 @@ bool folder_has_record(const struct folder *folder)
 	__autolist struct list found = {};
 
 	return succeeds(read_own(folder, &found)) && is_record(&found);
+}
+
+struct error *folder_refuse_record(const struct folder *folder)
+{
+	return fail(EXIT_INVALID, "%s needs a record, but its %s is something else: rename that",
+		    folder->source.name, RECORD_NAME);
 }
 
 struct error *folder_read_record(struct folder *folder)
@@ -73,7 +80,8 @@ const char *entry_difference(const struct listed *was, const struct listed *is)
 	if (was->target && strcmp(was->target, is->target))
 		return "has another target";
 	if (was->is_executable != is->is_executable)
-		return was->is_executable ? "has lost its executable bit" : "has gained an executable bit";
+		return was->is_executable ? "has lost its executable bit" :
+					    "has gained an executable bit";
 	return NULL;
 }
 
@@ -138,7 +146,9 @@ static bool leaves_folder(const struct folder *folder, const struct listed *link
 
 void folder_name_outward_links(const struct folder *folder)
 {
-	for (const struct listed *link = folder->files; link < folder->files + folder->count; link++) {
+	for (size_t i = 0; i < folder->count; i++) {
+		const struct listed *link = &folder->files[i];
+
 		if (link->target && leaves_folder(folder, link))
 			folder->observer->notice(fail(0, "%s leads out of the folder, to %s, which is not verified",
 						      link->path, link->target));

@@ -120,7 +120,9 @@ void folder_tally(const struct folder *folder, struct tally *tally, struct error
 /* Fail if any file has.  The status is that of damage only if there is a list to be @checked. */
 struct error *folder_verdict(const struct folder *folder, const struct tally *tally, bool checked);
 
-/* list.c.  Add a file.  Its @digest may be NULL. */
+/* list.c.  Refuse a @count of files, links and empty folders that a mount can't have. */
+struct error *folder_require_count(const struct folder *folder, size_t count);
+/* Add a file.  Its @digest may be NULL. */
 struct error *folder_add(struct folder *folder, const char *path, size_t line, const u8 *digest);
 /* Drop each "./" and repeated slash.  Return NULL, or what is wrong. */
 const char *tidy_path(char *path);
@@ -134,10 +136,12 @@ struct error *folder_format_list(struct folder *folder);
 /* The file at @path among the sorted files, or NULL */
 struct listed *folder_look_up(const struct folder *folder, const char *path);
 struct listed *look_up_in(struct listed *files, size_t count, const char *path);
+/* Whether any of the sorted files lies below @path */
+bool folder_has_below(const struct folder *folder, const char *path);
 /* Whether @path is the record's, or lies below that */
 bool is_record_path(const char *path);
 
-/* record.c.  Make the record of @entries, which are in byte order.  If none is needed, it has no text. */
+/* record.c.  Make the record of @entries, which are in byte order.  A needless one has no text. */
 void format_record(struct list *record, struct listed *const *entries, size_t count, bool is_exact);
 /* Add what @folder->record says to the sorted files of its list. */
 struct error *parse_record(struct folder *folder);
@@ -146,7 +150,9 @@ struct error *parse_record(struct folder *folder);
 struct error *folder_read_record(struct folder *folder);
 /* Whether the file that has the record's name in the folder is one */
 bool folder_has_record(const struct folder *folder);
-/* Set the kind, target and executable bit of @entry by what has its path, which is not followed. */
+/* The error for a folder that needs a record, where that file is none */
+struct error *folder_refuse_record(const struct folder *folder);
+/* Set the kind, target and executable bit of @entry from its path, which is not followed. */
 struct error *examine_entry(struct finder *finder, struct listed *entry);
 /* Say how those three differ, or return NULL. */
 const char *entry_difference(const struct listed *was, const struct listed *is);

@@ -99,6 +99,21 @@ static struct hasher *hasher_of(struct hashing *hashing, unsigned int thread)
 	return hasher;
 }
 
+/* Look up @listed.  The walk may have been led through a link, so a new entry must be there. */
+static struct error *find_listed(const struct hashing *hashing, struct finder *finder,
+				 struct listed *listed)
+{
+	bool is_new = !hashing->are_known;
+
+	if (is_new && hashing->folder->is_exact)
+		try(examine_entry(finder, listed));
+	if (listed->kind == KIND_FILE)
+		return find_file(finder, listed->path);
+	if (!is_new)
+		return find_recorded(finder, listed->path, recorded_type(listed));
+	return hashing->folder->is_exact ? NULL : find_entry(finder, listed->path);
+}
+
 static struct error *hash_if_small(const struct hashing *hashing, struct hasher *hasher, size_t i)
 {
 	__cleanup(close_tree) struct tree tree = new_tree(NULL, &file_words);
@@ -106,12 +121,7 @@ static struct error *hash_if_small(const struct hashing *hashing, struct hasher 
 	u8 real[BLAKE3_DIGEST_SIZE];
 	struct stat before;
 
-	if (!hashing->are_known && hashing->folder->is_exact)
-		try(examine_entry(hasher->finder, listed));
-	if (listed->kind == KIND_FILE)
-		try(find_file(hasher->finder, listed->path));
-	else
-		find_recorded(hasher->finder, listed->path, recorded_type(listed));
+	try(find_listed(hashing, hasher->finder, listed));
 	narrow_audience(&hasher->audience, hasher->finder);
 	if (listed->kind != KIND_FILE)
 		return NULL;

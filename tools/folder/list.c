@@ -3,13 +3,19 @@
 
 #include "folder/folder.h"
 
+struct error *folder_require_count(const struct folder *folder, size_t count)
+{
+	if (count <= BLAKE3FS_MAX_FILES)
+		return NULL;
+	return fail(EXIT_INVALID, "%s has more than %d files, links and empty folders",
+		    folder->named_list ?: folder->source.name, BLAKE3FS_MAX_FILES);
+}
+
 struct error *folder_add(struct folder *folder, const char *path, size_t line, const u8 *digest)
 {
 	struct listed *file;
 
-	if (folder->count == BLAKE3FS_MAX_FILES)
-		return fail(EXIT_INVALID, "%s has more than %d files, links and empty folders",
-			    folder->named_list ?: folder->source.name, BLAKE3FS_MAX_FILES);
+	try(folder_require_count(folder, folder->count + 1));
 	file = append(folder->files, folder->count);
 	*file = (struct listed){ xstrdup(path), line };
 	if (digest)
@@ -100,6 +106,21 @@ struct listed *folder_look_up(const struct folder *folder, const char *path)
 	return look_up_in(folder->files, folder->count, path);
 }
 
+static int by_ancestor(const void *key, const void *entry)
+{
+	const char *above = ((const struct listed *)key)->path;
+	const char *path = ((const struct listed *)entry)->path;
+	size_t len = strlen(above);
+
+	return !strncmp(above, path, len) && path[len] == '/' ? 0 : by_path(key, entry);
+}
+
+bool folder_has_below(const struct folder *folder, const char *path)
+{
+	return bsearch(&(struct listed){ (char *)path }, folder->files, folder->count,
+		       sizeof(*folder->files), by_ancestor);
+}
+
 bool is_record_path(const char *path)
 {
 	return strcspn(path, "/") == strlen(RECORD_NAME) &&
@@ -151,7 +172,8 @@ static void print_line(FILE *stream, const char *path, const u8 digest[BLAKE3_DI
 {
 	__autofree char *name = escape_name(path);
 
-	fprintf(stream, "%s%s  %s\n", name_needs_escapes(path) ? "\\" : "", digest_hex(digest), name);
+	fprintf(stream, "%s%s  %s\n", name_needs_escapes(path) ? "\\" : "", digest_hex(digest),
+		name);
 }
 
 struct error *folder_format_list(struct folder *folder)

@@ -81,7 +81,8 @@ static const char *add_entry(struct folder *folder, size_t listed, struct listed
 			file->is_executable = true;
 		return file ? NULL : "its file is not in the list";
 	}
-	if (folder->count == BLAKE3FS_MAX_FILES)
+	/* The record counts as a file. */
+	if (folder->count + 1 >= BLAKE3FS_MAX_FILES)
 		return "there are more than 1048576 files, links and empty folders";
 	entry.path = xstrdup(entry.path);
 	entry.target = entry.target ? xstrdup(entry.target) : NULL;
@@ -102,7 +103,8 @@ struct error *parse_record(struct folder *folder)
 	header = strsep(&rest, "\n");
 	folder->is_exact = !strcmp(header, EXACT_HEADER);
 	if (!folder->is_exact && strcmp(header, PLAIN_HEADER))
-		return fail(EXIT_INVALID, "%s: line 1: it is of another version than 1", record->name);
+		return fail(EXIT_INVALID, "%s: line 1: it is of another version than 1",
+			    record->name);
 	for (u32 number = 2; *rest; number++) {
 		struct listed entry = { .line = number };
 		const char *problem = parse_line(strsep(&rest, "\n"), &entry);

@@ -8,7 +8,6 @@ static struct error *make_list(struct folder *folder, enum purpose purpose, bool
 {
 	folder_clear(folder);
 	free_list(&folder->list);
-	folder->source.follows_no_link = folder->is_exact;
 	try(folder->from.name ? folder_add_published(folder) : folder_add_all(folder, purpose));
 	try(folder_hash(folder, false, make_trees));
 	folder_name_outward_links(folder);
@@ -25,7 +24,8 @@ static struct error *remake_list(struct folder *folder, enum purpose purpose, bo
 
 	if (!error && !differs)
 		return NULL;
-	if (folder->is_partial && !folder->is_exact && succeeds(make_list(folder, AS_WHOLE, make_trees)) &&
+	if (folder->is_partial && !folder->is_exact &&
+	    succeeds(make_list(folder, AS_WHOLE, make_trees)) &&
 	    !memcmp(folder->list.digest, folder->digest, sizeof(folder->digest))) {
 		free_error(error);
 		return NULL;
@@ -62,13 +62,25 @@ static void name_changes(const struct folder *folder, const struct list *old_lis
 	for (const struct listed *was = old.files; was < old.files + old.count; was++) {
 		const struct listed *is = folder_look_up(folder, was->path);
 
-		if (!is || memcmp(is->digest, was->digest, sizeof(is->digest)) || entry_difference(was, is))
+		if (!is || memcmp(is->digest, was->digest, sizeof(is->digest)) ||
+		    entry_difference(was, is))
 			notice(fail(0, "%s: %s", is ? "changed" : "removed", was->path));
 	}
 	for (const struct listed *is = folder->files; is < folder->files + folder->count; is++) {
 		if (!folder_look_up(&old, is->path))
 			notice(fail(0, "added: %s", is->path));
 	}
+}
+
+static struct error *write_list(struct folder *folder, bool is_plain)
+{
+	struct stat st;
+
+	/* A file that the list leaves out may have the record's name. */
+	if (folder->record.text && !folder->named_store && !folder_has_record(folder) &&
+	    !fstatat(folder->source.top.fd, RECORD_NAME, &st, AT_SYMLINK_NOFOLLOW))
+		return folder_refuse_record(folder);
+	return store_add_list(folder_store(folder), &folder->list, &folder->record, is_plain);
 }
 
 static struct error *seal_anew(struct folder *folder)
@@ -87,7 +99,7 @@ static struct error *seal_anew(struct folder *folder)
 					folder->source.name),
 				   "blake3ctl scrub names damaged files.  To seal a new version, unmount it first.");
 	had_list = !folder->named_store && store_read_current_list(&folder->store, &old);
-	try(store_add_list(folder_store(folder), list, &folder->record, is_plain));
+	try(write_list(folder, is_plain));
 	if (had_list && memcmp(old.digest, list->digest, sizeof(old.digest)))
 		name_changes(folder, &old);
 	note_left_out(folder);
@@ -96,34 +108,38 @@ static struct error *seal_anew(struct folder *folder)
 	return NULL;
 }
 
-/* Take the files of the stored list that has the digest.  Say if it @is_found, with its record. */
-static struct error *use_stored_list(struct folder *folder, bool *is_found)
+/* Take the files of the stored list that has the digest, or else of the folder.  Say if @hashed. */
+static struct error *get_list(struct folder *folder, enum purpose purpose, bool make_trees,
+			      bool *hashed)
 {
 	struct error *error;
 
-	*is_found = store_find_list(&folder->store, folder->digest, &folder->list);
-	error = *is_found ? folder_parse_list(folder, &folder->list) : NULL;
-	if (!error || error->number != ENODATA)
+	*hashed = folder->from.name ||
+		  !store_find_list(&folder->store, folder->digest, &folder->list);
+	if (*hashed)
+		return remake_list(folder, purpose, make_trees);
+	error = folder_parse_list(folder, &folder->list);
+	*hashed = error && error->number == ENODATA;
+	if (!*hashed)
 		return error;
-	/* Hashing the folder may make the record again. */
+	/* Hashing may make the lost record again.  If not, the list has shown the damage. */
 	folder->observer->notice(error);
-	*is_found = false;
-	return NULL;
+	error = remake_list(folder, purpose, make_trees);
+	if (!error)
+		return NULL;
+	error->status = EXIT_CORRUPT;
+	return with_advice(error, "Put a good copy of " RECORD_NAME " in its place.  Or delete it, and repeat the seal with its options and --digest.");
 }
 
 static struct error *seal_as_known(struct folder *folder)
 {
-	bool is_found = false;
+	bool hashed;
 
-	if (!folder->from.name)
-		try(use_stored_list(folder, &is_found));
-	if (is_found) {
+	try(get_list(folder, TO_SEAL, true, &hashed));
+	if (!hashed)
 		try(folder_hash(folder, true, true));
-	} else {
-		try(remake_list(folder, TO_SEAL, true));
-		note_left_out(folder);
-	}
-	return store_add_list(folder_store(folder), &folder->list, &folder->record, false);
+	note_left_out(folder);
+	return write_list(folder, false);
 }
 
 static struct error *seal_single(struct folder *folder, bool is_known)
@@ -151,8 +167,10 @@ static struct error *undo_on(struct folder *folder, struct error *error)
 struct error *folder_seal(struct folder *folder, bool is_known)
 {
 	store_hold(&folder->store);
+	folder->source.follows_no_link = folder->is_exact;
 	if (folder->source.single && folder->is_exact)
-		return fail(EXIT_INVALID, "%s is no folder, so it takes no --exact", folder->source.name);
+		return fail(EXIT_INVALID, "%s is no folder, so it takes no --exact",
+			    folder->source.name);
 	if (folder->source.single)
 		return undo_on(folder, seal_single(folder, is_known));
 	if (folder->from.single.end)
@@ -177,7 +195,6 @@ static struct error *read_named_list(const struct folder *folder, struct list *l
 struct error *folder_find_list(struct folder *folder, bool keep, bool *hashed)
 {
 	struct list *list = &folder->list;
-	bool is_found;
 
 	*hashed = false;
 	if (folder->source.single && folder->named_list)
@@ -188,12 +205,9 @@ struct error *folder_find_list(struct folder *folder, bool keep, bool *hashed)
 		try(read_named_list(folder, list));
 		return folder_parse_list(folder, list);
 	}
-	try(use_stored_list(folder, &is_found));
-	*hashed = !is_found;
-	if (*hashed)
-		try(undo_on(folder, remake_list(folder, TO_MOUNT, keep)));
+	try(undo_on(folder, get_list(folder, TO_MOUNT, keep, hashed)));
 	if (*hashed && keep)
-		try(store_add_list(folder_store(folder), list, &folder->record, false));
+		try(write_list(folder, false));
 	free_list(list);
 	return NULL;
 }

@@ -209,9 +209,10 @@ static struct error *follow(struct finder *finder)
 	    !look_at(finder, &finder->beyond, target, common_folder(finder->source->real, target)))
 		error = fail_errno(EXIT_INVALID, "%s is a link to %s", finder->shown_name, target);
 	if (error)
-		return with_advice(error, "If it is meant to lead nowhere, record it with seal --exact.");
+		return with_advice(error, "To keep it as a link, use seal --exact.");
 	if (!S_ISREG(finder->rights.mode))
-		return refuse(finder, "is a link to something other than a regular file", COPY_ADVICE);
+		return refuse(finder, "is a link to something other than a regular file",
+			      COPY_ADVICE);
 	if (owner && owner != finder->rights.uid &&
 	    (finder->rights.device != device || !is_public(finder->source, target)))
 		return refuse(finder, "is a link whose owner does not own its target",
@@ -257,15 +258,18 @@ struct error *find_entry(struct finder *finder, const char *path)
 	return errno ? fail_errno(EXIT_INVALID, "%s", finder->shown_name) : NULL;
 }
 
-void find_recorded(struct finder *finder, const char *path, mode_t type)
+struct error *find_recorded(struct finder *finder, const char *path, mode_t type)
 {
 	__autofree char *real = xasprintf("%s%s", finder->source->real, path);
 	struct ancestors *above = &finder->above;
+	bool is_there = look_at(finder, above, real, strlen(finder->source->real));
 	unsigned int depth = 1;
 
-	if (look_at(finder, above, real, strlen(finder->source->real)) &&
-	    (finder->rights.mode & S_IFMT) == type)
-		return;
+	if (is_there && (finder->rights.mode & S_IFMT) == type)
+		return NULL;
+	/* What can't be examined may be more private than its parent. */
+	if (!is_there && errno != ENOENT && errno != ENOTDIR && errno != ELOOP)
+		return fail_errno(EXIT_INVALID, "%s", real);
 	for (; *path; path++)
 		depth += *path == '/';
 	for (; above->depth < depth; above->depth++)
@@ -273,6 +277,7 @@ void find_recorded(struct finder *finder, const char *path, mode_t type)
 							    finder->source->rights;
 	finder->actual = above;
 	finder->rights = above->steps[depth - 1];
+	return NULL;
 }
 
 struct error *find_file(struct finder *finder, const char *path)

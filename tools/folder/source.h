@@ -106,8 +106,8 @@ void free_finder(struct finder **finder);
 struct error *find_file(struct finder *finder, const char *path);
 /* Look up whatever has @path, without following it. */
 struct error *find_entry(struct finder *finder, const char *path);
-/* The same for a recorded entry of @type.  What the folder lacks of its path gets its parent's rights. */
-void find_recorded(struct finder *finder, const char *path, mode_t type);
+/* The same for a recorded entry of @type.  What is absent of its path gets its parent's rights. */
+struct error *find_recorded(struct finder *finder, const char *path, mode_t type);
 /* Open the file that was just found. */
 struct error *open_found(const struct finder *finder, struct file *file);
 

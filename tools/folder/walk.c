@@ -137,8 +137,10 @@ struct error *folder_add_all(struct folder *folder, enum purpose purpose)
 	}
 	folder->is_partial = survey.has_default || needs_record;
 	if (needs_record && is_in_the_way)
-		return fail(EXIT_INVALID, "%s needs a record, but its %s is something else: rename that",
-			    folder->source.name, RECORD_NAME);
+		return folder_refuse_record(folder);
+	/* The record has a line in the list. */
+	if (needs_record)
+		try(folder_require_count(folder, folder->count + 1));
 	if (folder->is_exact ? !folder->count : !has_files)
 		return fail(EXIT_INVALID, "%s has no files", folder->source.name);
 	try(folder_sort(folder, LIST_NAME));
@@ -164,7 +166,9 @@ size_t folder_count_unlisted(const struct folder *folder, bool names_each)
 
 		if (!path)
 			return count;
-		cut_slash(path);
+		/* A folder may have lost all that was in it. */
+		if (cut_slash(path) && !error && folder_has_below(folder, path + survey.walk.top))
+			continue;
 		if (folder_look_up(folder, path + survey.walk.top) || (list && !strcmp(path, list)))
 			continue;
 		if (error)

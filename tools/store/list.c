@@ -152,6 +152,7 @@ static struct error *replace_record(struct store *store, enum place place, struc
 				    bool *is_obsolete)
 {
 	__autodiscard struct output output = NO_OUTPUT;
+
 	__autolist struct list old = {};
 	struct attempt attempt = { place };
 	struct error *error = NULL;
