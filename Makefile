@@ -57,7 +57,7 @@ SUITES := $(call on,uml,image files) $(call on,6.12,image-mount af_alg verity mo
 PARTS := debug kernels arm patched packages deep
 suites_debug := $(call on,debug,image files stress kunit guest)
 suites_kernels := $(call on,6.12,image-mount-more image image-store stress cpus build guest) \
-		  $(call on,6.12,files files-model blake2b-module blake2b-refusals) \
+		  $(call on,6.12,files files-model files-exact blake2b-module blake2b-refusals) \
 		  $(call on,6.1,registers-avx512 image-nvme files af_alg) \
 		  $(call on,5.10,image image-nvme verity af_alg) image-nvme@7.2 \
 		  $(call on,7.3,image image-nvme files verity af_alg af_alg-allowlist blake2b-module) \
@@ -72,7 +72,7 @@ suites_patched := $(call on,debug-patched,fsverity ima verity-batch image-nvme i
 suites_packages := $(addprefix install@,deb clone trixie forky) \
 		   $(call on,6.12,systemd recipes upgrade) packages embedded cryptsetup-patch
 suites_deep := fuzz@long $(addprefix mutants@,library image files) af_alg-huge@i386 \
-	       try-huge huge bao-tool tool-memory@10
+	       files-scale try-huge huge bao-tool tool-memory@10
 suites_series := series $(call on,series,fsverity ima verity-batch dm-init) kunit-py \
 		 blake2b-module@uml-patched
 

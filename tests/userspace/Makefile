@@ -43,13 +43,17 @@ $(programs): %: obj/tests/userspace/%.o $(addprefix obj/,$(objects)) $(libblake3
 
 # The parsers of blake3ctl
 fuzz_checklist: obj/tools/sum/checklist.o obj/tools/base/hex.o obj/tools/base/memory.o
+fuzz_record: $(patsubst %,obj/tools/%.o,folder/record folder/list sum/list sum/checklist io/file \
+					io/open base/error base/hex base/memory)
 fuzz_superblock: obj/tools/verity/layout.o
 fuzz_image_header: obj/tools/tree/header.o
 obj/tools/%.o: CPPFLAGS += -D_GNU_SOURCE
+# clang takes a variable that is there only for its cleanup for an unused one.
+obj/tools/%.o: CPPFLAGS += -Wno-unused-variable -Wno-pointer-sign
 
 obj/%.o: $(top)/%.c $(here)Makefile
 	mkdir -p $(@D)
-	$(CC) $(includes) $(CPPFLAGS) $(CFLAGS) -c -o $@ $<
+	$(CC) $(includes) $(CFLAGS) $(CPPFLAGS) -c -o $@ $<
 
 obj/%.o: $(top)/%.S $(here)Makefile
 	mkdir -p $(@D)
