@@ -40,6 +40,13 @@ struct dm_verity_digest {
 #define bio_advance_iter_single bio_advance_iter
 #endif
 
+/* A mapped device did not inherit this limit then.  This member does nothing without discards. */
+#ifdef NO_limits_dma_alignment
+#include <linux/blkdev.h>
+
+#define dma_alignment discard_alignment
+#endif
+
 /* Device-mapper could not be polled then. */
 #ifdef NO_bio_clear_polled
 #define bio_clear_polled(bio) ((void)(bio))

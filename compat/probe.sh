@@ -52,7 +52,7 @@ BEGIN {
 	      "blake2b_ctx bvec_kmap_local crypto_utils_h dm_submit_bio_remap export_core " \
 	      "filemap_splice_read folio_end_read generic_file_readonly_mmap_prepare " \
 	      "inode_set_ctime_to_ts inode_set_mtime_to_ts invalid_mnt_idmap set_default_d_op " \
-	      "iov_iter_extract_pages " \
+	      "iov_iter_extract_pages limits_dma_alignment " \
 	      "hrtimer_setup kmap_local_page linux_filelock_h linux_hex_h linux_unaligned_h " \
 	      "mapping_set_folio_order_range memcpy_from_bvec rb_add rb_find " \
 	      "security_bdev_setintegrity system_bh_wq system_dfl_wq", names)
@@ -67,6 +67,11 @@ BEGIN {
 	count = split($0, words, /[^A-Za-z0-9_]+/)
 	for (i = 1; i <= count; i++)
 		seen[words[i]] = 1
+	# This member used to be in another struct.
+	if (/[{}]/)
+		in_limits = /struct queue_limits [{]/
+	if (in_limits && /dma_alignment/)
+		seen["limits_dma_alignment"] = 1
 	for (name in old) {
 		if (!(name in commas) && match($0, "[^A-Za-z0-9_]" name "[)]?[(]")) {
 			rest = substr($0, RSTART)

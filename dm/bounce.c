@@ -1,11 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Reading from a device that may keep the pages that it is given
+ * Reading from a device that can't be given the reader's buffer
  *
  * A loop device hands a bio's pages to the file system below it.  FUSE may hand them on to its
  * server, which can still write to them after it has answered.  So such a device is given only
  * bounce pages.  Their contents are copied to the reader's buffer and to the edges, and are
  * checked there.  Nothing is ever checked in a bounce page.
+ *
+ * A read also goes this way if its buffer does not fit the device's sectors.  That can happen
+ * only if the mapped device shows smaller sectors than the data device has.
  */
 
 #include "image.h"
@@ -30,6 +33,34 @@ struct image_bounce {
 	struct bio bio;
 	struct bio_vec vecs[];
 };
+
+/* Whether the buffer for a read's whole blocks is in pieces that are aligned to @size bytes */
+static bool bounce_is_aligned(const struct image_read *read, unsigned int size)
+{
+	u64 first = image_whole_start(read), end = image_whole_end(read);
+	struct bvec_iter whole, iter;
+	struct bio_vec vec;
+
+	if (first >= end)
+		return true;
+	whole = image_iter_at(read, first);
+	whole.bi_size = (end - first) << IMAGE_BLOCK_SHIFT;
+	__bio_for_each_bvec(vec, read->bio, iter, whole) {
+		if (!IS_ALIGNED(vec.bv_offset | vec.bv_len, size))
+			return false;
+	}
+	return true;
+}
+
+bool image_must_bounce(const struct image_read *read)
+{
+	const struct image *image = read->image;
+	unsigned int below = bdev_logical_block_size(image->data_dev->bdev);
+
+	if (image_copies(image, IMAGE_DATA))
+		return true;
+	return image->sector_size && image->sector_size < below && !bounce_is_aligned(read, below);
+}
 
 void image_bounce_free(struct image_read *read)
 {

@@ -88,6 +88,7 @@ struct image_faults {
  * @copies: has the bit of each enum image_kind whose device may keep the pages that it is
  *	given; see bounce.c
  * @names_copies: the table gave @copies
+ * @sector_size: of the mapped device, if the table gave it.  With 0 it is @data_dev's.
  * @tree_copy_lock: held while a cached tree block is copied and checked
  * @recheck_lock: protects @rechecks, and the reads that wait behind those
  * @rechecks: the reads that have a worker of @recheck_wq, or are queued for one
@@ -115,6 +116,7 @@ struct image {
 	mempool_t data_pages, tree_pages, bounce_pages;
 	unsigned int copies;
 	bool names_copies;
+	unsigned int sector_size;
 	struct mutex tree_copy_lock;	/* never held while waiting for a device */
 	spinlock_t recheck_lock;	/* taken in any context */
 	struct list_head rechecks;
@@ -177,6 +179,7 @@ struct image_share {
  * @status: the error of a device, or of a tree block that failed its check
  * @has_cvs: @cvs is filled in
  * @suspect: a block has not passed, so the read must be checked again
+ * @is_bounced: the device reads into bounce pages, and not into the reader's buffer
  * @is_unread: there was no memory for bounce pages, so no block has been read
  * @share_count: how many of @shares check the blocks
  * @node: links the read into a list of small reads that wait to be checked
@@ -204,7 +207,7 @@ struct image_read {
 	unsigned int count;
 	atomic_t pending;
 	blk_status_t status;
-	bool has_cvs, suspect, is_unread;
+	bool has_cvs, suspect, is_bounced, is_unread;
 	unsigned int share_count;
 	struct llist_node node;
 	struct list_head recheck_node, waiting, leader_node;
@@ -256,6 +259,18 @@ static inline bool image_copies(const struct image *image, enum image_kind kind)
 	return image->copies & BIT(kind);
 }
 
+/* The first block that @read wants all of, if it wants all of any */
+static inline u64 image_whole_start(const struct image_read *read)
+{
+	return (read->iter.bi_sector + IMAGE_BLOCK_SECTORS - 1) / IMAGE_BLOCK_SECTORS;
+}
+
+/* The block after the last such block */
+static inline u64 image_whole_end(const struct image_read *read)
+{
+	return bvec_iter_end_sector(read->iter) / IMAGE_BLOCK_SECTORS;
+}
+
 static inline struct gendisk *image_disk(const struct image *image)
 {
 	return dm_disk(dm_table_get_md(image->table));
@@ -297,6 +312,7 @@ void image_small_exit(void);
 void image_recheck_soon(struct image_read *read);
 
 /* bounce.c */
+bool image_must_bounce(const struct image_read *read);
 void image_bounce_submit(struct image_read *read);
 void image_bounce_copy(struct image_read *read);
 void image_bounce_free(struct image_read *read);

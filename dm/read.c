@@ -12,7 +12,8 @@
  * are hashed in place: a small read's straight away (small.c), and a longer read's by
  * workers, on several CPUs if it is long enough.
  * A read that does not pass there is checked again, a block at a time (recheck.c).
- * A device that may keep the pages that it is given gets neither kind of page (bounce.c).
+ * A device that may keep the pages that it is given gets neither kind of page, and nor does one
+ * whose sectors the buffer does not fit (bounce.c).
  *
  * A bio is never cut in two, so that recheck.c can rewrite all its blocks in order.
  */
@@ -225,7 +226,7 @@ static void image_read_edge(struct image_read *read, struct image_edge *edge, u6
 	 * old contents if the device has written nothing.
 	 */
 	edge->page = alloc_page(GFP_NOWAIT | __GFP_NOWARN | __GFP_ZERO);
-	if (!edge->page || image_copies(read->image, IMAGE_DATA))
+	if (!edge->page || read->is_bounced)
 		return;
 
 	image_init_bio(&edge->bio, &edge->vec, read->image->data_dev, block,
@@ -250,12 +251,11 @@ static void image_guard_polling(const struct image *image, struct bio *bio)
 static void image_submit(struct image_read *read)
 {
 	struct bio *bio = read->bio;
-	u64 first = (bio->bi_iter.bi_sector + IMAGE_BLOCK_SECTORS - 1) / IMAGE_BLOCK_SECTORS;
-	u64 end = bio_end_sector(bio) / IMAGE_BLOCK_SECTORS;
+	u64 first = image_whole_start(read), end = image_whole_end(read);
 
 	if (first > read->block)
 		image_read_edge(read, &read->first_edge, read->block);
-	if (image_copies(read->image, IMAGE_DATA)) {
+	if (read->is_bounced) {
 		image_bounce_submit(read);
 	} else if (first < end) {
 		bio->bi_iter = image_iter_at(read, first);
@@ -291,6 +291,7 @@ int image_map(struct dm_target *ti, struct bio *bio)
 	read->count = (bio_end_sector(bio) - 1) / IMAGE_BLOCK_SECTORS - read->block + 1;
 	read->status = BLK_STS_OK;
 	read->suspect = false;
+	read->is_bounced = image_must_bounce(read);
 	read->is_unread = false;
 	read->bounce = NULL;
 	read->first_edge.is_used = false;
@@ -306,7 +307,7 @@ int image_map(struct dm_target *ti, struct bio *bio)
 	 * workers copy from bounce pages.
 	 */
 	small = read->count <= SMALL_MAX_BLOCKS && !IS_ENABLED(CONFIG_PREEMPT_RT) &&
-		!image_copies(image, IMAGE_DATA);
+		!read->is_bounced;
 	cached = image_tree_peek(image, read->block, read->count, small ? read->cvs : NULL);
 	read->has_cvs = small && cached;
 	read->wq = cached ? image->wq : image->tree_wq;

@@ -14,6 +14,7 @@
 
 #define OPTION_KEY	"root_hash_sig_key_desc"
 #define OPTION_COPY	"copy_before_check"
+#define OPTION_SECTOR	"sector_size"
 
 static const char *const image_policy_names[] = {
 	[IMAGE_RESTART] = "restart_on_corruption",
@@ -48,9 +49,24 @@ static int image_parse_copies(struct dm_target *ti, struct dm_arg_set *args)
 	return 0;
 }
 
+static int image_parse_sector_size(struct dm_target *ti, struct dm_arg_set *args)
+{
+	struct image *image = ti->private;
+	unsigned int size;
+
+	if (!args->argc || image->sector_size || kstrtouint(dm_shift_arg(args), 10, &size))
+		return image_refuse(ti, "Expected one sector size", -EINVAL);
+	if (!is_power_of_2(size) || size < SECTOR_SIZE || size > IMAGE_BLOCK_SIZE)
+		return image_refuse(ti, "Sector size must be 512, 1024, 2048 or 4096", -EINVAL);
+	if (!IS_ALIGNED(ti->len, size >> SECTOR_SHIFT))
+		return image_refuse(ti, "Sector size is too large for this size", -EINVAL);
+	image->sector_size = size;
+	return 0;
+}
+
 static int image_parse_options(struct dm_target *ti, struct dm_arg_set *args)
 {
-	static const struct dm_arg range = { 0, 6, "Invalid number of options" };
+	static const struct dm_arg range = { 0, 8, "Invalid number of options" };
 	struct image *image = ti->private;
 	unsigned int count;
 	int err;
@@ -67,6 +83,12 @@ static int image_parse_options(struct dm_target *ti, struct dm_arg_set *args)
 
 		if (!strcasecmp(option, OPTION_COPY)) {
 			err = image_parse_copies(ti, args);
+			if (err)
+				return err;
+			continue;
+		}
+		if (!strcasecmp(option, OPTION_SECTOR)) {
+			err = image_parse_sector_size(ti, args);
 			if (err)
 				return err;
 			continue;
@@ -266,7 +288,8 @@ static void image_status(struct dm_target *ti, status_type_t type, unsigned int 
 {
 	const struct image *image = ti->private;
 	const char *policy = image_policy_names[image->policy];
-	unsigned int words = !!policy + 2 * !!image->key_desc + 2 * image->names_copies;
+	unsigned int words = !!policy + 2 * !!image->key_desc + 2 * image->names_copies +
+			     2 * !!image->sector_size;
 	char letter = atomic64_read(&image->corrupt.count) ? 'C' : 'V';
 	unsigned int sz = 0;
 
@@ -283,6 +306,8 @@ static void image_status(struct dm_target *ti, status_type_t type, unsigned int 
 			DMEMIT(" " OPTION_KEY " %s", image->key_desc);
 		if (image->names_copies)
 			DMEMIT(" " OPTION_COPY " %s", image_copies_names[image->copies]);
+		if (image->sector_size)
+			DMEMIT(" " OPTION_SECTOR " %u", image->sector_size);
 	} else if (type == STATUSTYPE_IMA) {
 		DMEMIT_TARGET_NAME_VERSION(ti->type);
 		DMEMIT(",hash_failed=%c,blake3_version=1", letter);
@@ -318,9 +343,20 @@ static int image_iterate_devices(struct dm_target *ti, iterate_devices_callout_f
 	return fn(ti, image->data_dev, 0, ti->len, data);
 }
 
-/* The logical block size stays the data device's, so that any file system mounts. */
+/*
+ * The logical block size is the table's or the data device's, and not that of our blocks, so that
+ * any file system mounts.  The data device is only ever asked for whole blocks.
+ */
 static void image_io_hints(struct dm_target *ti, struct queue_limits *limits)
 {
+	const struct image *image = ti->private;
+
+	if (image->sector_size) {
+		/* A buffer that does not fit the data device's larger sectors is bounced. */
+		if (image->sector_size < limits->logical_block_size)
+			limits->dma_alignment = SECTOR_SIZE - 1;
+		limits->logical_block_size = image->sector_size;
+	}
 	limits->physical_block_size = max(limits->physical_block_size, IMAGE_BLOCK_SIZE);
 	limits->io_min = max(limits->io_min, IMAGE_BLOCK_SIZE);
 }

@@ -16,7 +16,11 @@
 #include "image.h"
 
 /* Level 0 is fetched in aligned runs of this many tree blocks.  A run covers 4 MiB of data. */
-#define TREE_READ_AHEAD	8
+#define TREE_RUN	8
+#define TREE_RUN_BLOCKS	(TREE_RUN * IMAGE_BLOCK_SIZE / sizeof(struct blake3_cv))
+
+/* A read that has the first block of a run's data fetches this many further runs. */
+#define TREE_RUNS_AHEAD	4
 
 /* Where on the tree device the tree block at @level of @block's path is */
 static u64 tree_block_of(const struct image *image, u64 block, unsigned int level)
@@ -130,19 +134,28 @@ bool image_tree_peek(struct image *image, u64 block, unsigned int count, struct 
 	return true;
 }
 
-/* Start to read every tree block on the paths of @count blocks from @block on, without waiting. */
+/*
+ * Start to read every tree block on the paths of @count blocks from @block on, without waiting.
+ *
+ * A tree block that is asked for along with its data may queue behind all the data that is in
+ * flight, so fetch ahead of a reader that goes on in order.  Such a reader passes the start of
+ * every run, and a short read at random seldom does.  That tells them apart with no state, however
+ * many readers there are.
+ */
 void image_tree_prefetch(struct image *image, u64 block, unsigned int count)
 {
 	unsigned int level = image->tree.levels;
+	u64 end = block + count;
 
+	if (round_up(block, TREE_RUN_BLOCKS) < end)
+		end = min(end + TREE_RUNS_AHEAD * TREE_RUN_BLOCKS, image->tree.blocks);
 	while (level--) {
 		u64 first = blake3_stored_index(block, level);
-		u64 last = blake3_stored_index(block + count - 1, level);
+		u64 last = blake3_stored_index(end - 1, level);
 
 		if (!level) {
-			first = round_down(first, TREE_READ_AHEAD);
-			last = min(last | (TREE_READ_AHEAD - 1),
-				   blake3_stored_width(&image->tree, 0) - 1);
+			first = round_down(first, TREE_RUN);
+			last = min(last | (TREE_RUN - 1), blake3_stored_width(&image->tree, 0) - 1);
 		}
 		dm_bufio_prefetch(image->bufio, tree_block_of(image, 0, level) + first,
 				  last - first + 1);

@@ -54,6 +54,8 @@ boot_with_keeper() {
 
 make_image image $((258 * 4096 + 1536))
 make_image one-block 4096
+make_image whole-blocks $((260 * 4096))
+make_image $((96 << 20)).size $((96 << 20))
 cp image forged
 flip forged $((128 * 4096 + 1100))
 make_tree forged

@@ -13,6 +13,7 @@
 #define CONTROL		"/dev/loop-control"
 #define CONTROL_NUMBER	makedev(10, 237)
 #define SECTOR_SIZE	512
+#define LARGE_SECTOR	4096
 
 /* Opening the node loads the module.  Without udev, nothing has made it before that. */
 static struct error *open_control(struct file *control)
@@ -22,24 +23,40 @@ static struct error *open_control(struct file *control)
 }
 
 /*
- * Open @file again as @direct, with O_DIRECT, if it can be read by sectors in that way.  The loop
- * driver makes direct reads of a file whatever its flags, but Lustre insists that the two agree.
+ * Open @file again as @direct, with O_DIRECT, if it can be read in that way by sectors of @size
+ * bytes.  The loop driver makes direct reads of a file whatever its flags, but Lustre insists that
+ * the two agree.
  *
  * The loop driver checks the alignment that direct I/O needs only on a file system with a
  * disk of its own.  On another, such as overlayfs over large sectors, its reads would fail.
  */
-static void open_direct(const struct file *file, struct file *direct)
+static void open_direct(const struct file *file, int size, struct file *direct)
 {
-	__autofree u8 *page = xmalloc_aligned(2 * SECTOR_SIZE);
+	__autofree u8 *page = xmalloc_aligned(2 * size);
 	/* A hole reads at any alignment. */
-	off_t start = max(lseek(file->fd, 0, SEEK_DATA), 0) / SECTOR_SIZE * SECTOR_SIZE;
+	off_t start = max(lseek(file->fd, 0, SEEK_DATA), 0) / size * size;
 	char path[DESCRIPTOR_PATH_SIZE];
 
 	path_of_descriptor(path, file->fd);
 	direct->fd = open(path, O_RDONLY | O_DIRECT | O_CLOEXEC);
-	if (pread(direct->fd, page + SECTOR_SIZE, SECTOR_SIZE, start) != SECTOR_SIZE ||
-	    pread(direct->fd, page + SECTOR_SIZE, SECTOR_SIZE, start + SECTOR_SIZE) < 0)
+	if (pread(direct->fd, page + size, size, start) != size ||
+	    pread(direct->fd, page + size, size, start + size) < 0)
 		close_file(direct);
+}
+
+/* Return the size of the loop device's sectors.  Open @direct if they can be read directly. */
+static int choose_sectors(const struct file *file, enum loop_mode mode, struct file *direct)
+{
+	struct stat st;
+
+	if (mode != LOOP_CACHED)
+		open_direct(file, SECTOR_SIZE, direct);
+	/* A loop device leaves out a last sector that is short. */
+	if (direct->fd >= 0 || mode != LOOP_DIRECT_BLOCKS || fstat(file->fd, &st) ||
+	    st.st_size % LARGE_SECTOR)
+		return SECTOR_SIZE;
+	open_direct(file, LARGE_SECTOR, direct);
+	return direct->fd >= 0 ? LARGE_SECTOR : SECTOR_SIZE;
 }
 
 /* A loop device's minor is its index, unless the module reserves minors for partitions. */
@@ -78,14 +95,12 @@ static struct error *attach_loop(const struct file *file, enum loop_mode mode, s
 {
 	struct loop_config config = {
 		.fd = file->fd,
-		.block_size = SECTOR_SIZE,
 		.info.lo_flags = LO_FLAGS_READ_ONLY | LO_FLAGS_AUTOCLEAR,
 	};
 	__autoclose struct file control = NO_FILE, direct = NO_FILE;
 
 	try(open_control(&control));
-	if (mode == LOOP_DIRECT)
-		open_direct(file, &direct);
+	config.block_size = choose_sectors(file, mode, &direct);
 	if (direct.fd >= 0) {
 		config.fd = direct.fd;
 		config.info.lo_flags |= LO_FLAGS_DIRECT_IO;

@@ -5,8 +5,14 @@
 
 #include "io/file.h"
 
-/* With LOOP_DIRECT, reads pass by the file's page cache if its file system allows that. */
-enum loop_mode { LOOP_CACHED, LOOP_DIRECT };
+/**
+ * enum loop_mode - how a loop device reads its file
+ * @LOOP_CACHED: through the file's page cache
+ * @LOOP_DIRECT: past that cache, if the file system can read sectors of 512 bytes so
+ * @LOOP_DIRECT_BLOCKS: the same, but the device gets sectors of 4,096 bytes if only those can be
+ *	read directly, and the file is a whole number of them
+ */
+enum loop_mode { LOOP_CACHED, LOOP_DIRECT, LOOP_DIRECT_BLOCKS };
 
 /*
  * Get the number of @file, or of a read-only loop device over it if it is a

@@ -124,6 +124,8 @@ struct error *mapper_create(const struct mapped_device *device)
 	if (!dm_task_set_uuid(create, device->uuid) || !dm_task_set_ro(load) ||
 	    !dm_task_add_target(load, 0, device->size / 512, device->type, device->table))
 		return fail(EXIT_INVALID, "can't describe the device %s", name);
+	if (device->read_ahead)
+		dm_task_set_read_ahead(resume, 2 * device->read_ahead, DM_READ_AHEAD_MINIMUM_FLAG);
 
 	trace_line("table: 0 %" PRIu64 " %s %s", device->size / 512, device->type, device->table);
 	number = run_task(create, NODE_STAYS);

@@ -12,12 +12,14 @@
  * @type: the target's name
  * @table: the target's arguments
  * @size: in bytes
+ * @read_ahead: the least that the device is to have, in KiB
  * @is_signed: the table names the key of mapper_add_signature()
  * @explain: the likely cause of an errno with which the kernel refused the table
  */
 struct mapped_device {
 	const char *name, *uuid, *type, *table;
 	u64 size;
+	unsigned int read_ahead;
 	bool is_signed;
 	const char *(*explain)(const struct mapped_device *device, int number);
 };

@@ -9,6 +9,7 @@
 
 #include "device/block.h"
 #include "device/loop.h"
+#include "device/readahead.h"
 #include "image/share.h"
 #include "mount/lock.h"
 
@@ -110,6 +111,7 @@ static struct error *map_partition(const struct layer *disk, const struct image_
 		.uuid = uuid,
 		.type = "linear",
 		.table = table,
+		.read_ahead = read_ahead_of(&disk->file),
 		.explain = explain_refusal,
 	};
 	char number[DEVICE_TEXT_SIZE];

@@ -7,6 +7,7 @@
 #include "device/held.h"
 #include "device/loop.h"
 #include "device/pages.h"
+#include "device/readahead.h"
 #include "image/target.h"
 #include "kernel/kernel.h"
 #include "mount/lock.h"
@@ -102,7 +103,7 @@ static const char *what_to_copy(const struct image *image)
 }
 
 static void make_table(char table[MAPPER_TEXT_SIZE], const struct image *image, dev_t data,
-		       dev_t tree, const struct image_policy *policy)
+		       dev_t tree, const struct file *data_loop, const struct image_policy *policy)
 {
 	char data_text[DEVICE_TEXT_SIZE], tree_text[DEVICE_TEXT_SIZE], words[256] = "";
 	int count = 0, len = 0;
@@ -116,6 +117,12 @@ static void make_table(char table[MAPPER_TEXT_SIZE], const struct image *image, 
 		len += snprintf(words + len, sizeof(words) - len, " %s%s", option->word,
 				option->value ? " " MAPPER_SIGNATURE_KEY : "");
 		count += option->value ? 2 : 1;
+	}
+	/* What is in an image must mount whatever disk its file is on. */
+	if (data_loop->fd >= 0 && sector_size(data_loop) != sector_size(&image->tree.data)) {
+		snprintf(words + len, sizeof(words) - len, " sector_size %u",
+			 sector_size(&image->tree.data));
+		count += 2;
 	}
 	snprintf(table, MAPPER_TEXT_SIZE, "1 %s %s %u %s %d%s copy_before_check %s",
 		 format_device(data_text, data), format_device(tree_text, tree), TREE_START,
@@ -158,16 +165,17 @@ struct error *image_map(const struct image *image, const char *name,
 		.type = IMAGE_TARGET,
 		.table = table,
 		.size = image->tree.shape.size,
+		.read_ahead = read_ahead_of(&image->tree.data),
 		.is_signed = policy->given[OPTION_SIGNATURE],
 		.explain = explain_refusal,
 	};
 	dev_t data, tree;
 
-	/* The tree is small, and is read a block at a time, so it gains from the page cache. */
-	try(as_block_device(&image->tree.data, LOOP_DIRECT, &data_loop, &data));
-	try(as_block_device(&image->tree.file, LOOP_CACHED, &tree_loop, &tree));
+	/* The tree too: without direct I/O, a loop device waits for one read at a time. */
+	try(as_block_device(&image->tree.data, LOOP_DIRECT_BLOCKS, &data_loop, &data));
+	try(as_block_device(&image->tree.file, LOOP_DIRECT_BLOCKS, &tree_loop, &tree));
 	image_make_uuid(uuid, label);
-	make_table(table, image, data, tree, policy);
+	make_table(table, image, data, tree, &data_loop, policy);
 	return holder ? mapper_create_held(&device, made, holder) : mapper_create(&device);
 }
 

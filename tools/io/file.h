@@ -85,7 +85,9 @@ struct error *require_unchanged(const struct file *file, const struct stat *befo
 
 /* overlap.c.  Whether @name is the file or pipe that standard output goes to */
 bool is_standard_output(const char *name);
-/* The first line of a block device's file in sysfs */
+/* The first line of a file, without its newline */
+bool read_first_line(const char *path, char *value, size_t size);
+/* The same of a block device's file in sysfs */
 bool read_block_attribute(dev_t dev, const char *name, char *value, size_t size);
 /* The number that a file of sysfs gives as MAJOR:MINOR, or 0 */
 dev_t read_device_number(const char *path);

@@ -12,7 +12,7 @@ struct place {
 	u64 offset;
 };
 
-static bool read_first_line(const char *path, char *value, size_t size)
+bool read_first_line(const char *path, char *value, size_t size)
 {
 	__autofclose FILE *file = fopen(path, "re");
 
