@@ -2,6 +2,7 @@
 /* What follows when a block is wrong or unreadable: the counts, log, events and policy */
 
 #include <linux/dm-ioctl.h>
+#include <linux/module.h>
 #include <linux/reboot.h>
 
 #include "image.h"
@@ -12,6 +13,11 @@
  * is sent only each time that the count has doubled.
  */
 #define EAGER_UEVENTS	64
+
+/* blake3ctl checks all of such a tree before it uses it again, even once the device has gone. */
+static bool bad_trees[256];
+module_param_array(bad_trees, bool, NULL, 0400);
+MODULE_PARM_DESC(bad_trees, "For each first byte of a digest, whether its tree has failed a read");
 
 static noinline_for_stack void image_log(const struct image *image, enum image_kind kind, u64 block,
 					 const char *fate)
@@ -59,8 +65,11 @@ static bool image_is_in_service(const struct image *image)
 	       system_state != SYSTEM_RESTART;
 }
 
-static void image_count(struct image_faults *faults, enum image_kind kind, u64 block)
+static void image_count(const struct image *image, struct image_faults *faults,
+			enum image_kind kind, u64 block)
 {
+	if (kind == IMAGE_TREE)
+		WRITE_ONCE(bad_trees[image->digest[0]], true);
 	atomic64_set(&faults->latest, block << 1 | kind);
 	/* Whoever sees the new count, in image_announce(), sees the block too. */
 	atomic64_inc_return_release(&faults->count);
@@ -72,7 +81,7 @@ void image_corrupted(struct image *image, enum image_kind kind, u64 block)
 
 	if (!image_is_in_service(image))
 		return;
-	image_count(&image->corrupt, kind, block);
+	image_count(image, &image->corrupt, kind, block);
 	if (__ratelimit(&limit))
 		image_log(image, kind, block, "is corrupted");
 	if (image->policy == IMAGE_RESTART)
@@ -90,7 +99,7 @@ void image_unreadable(struct image *image, enum image_kind kind, u64 block, int 
 
 	if (!image_is_in_service(image))
 		return;
-	image_count(&image->unreadable, kind, block);
+	image_count(image, &image->unreadable, kind, block);
 	snprintf(fate, sizeof(fate), "begins an unreadable range (error %d)", err);
 	if (__ratelimit(&limit))
 		image_log(image, kind, block, fate);

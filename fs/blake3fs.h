@@ -359,6 +359,7 @@ void b3fs_drop_backing_cache(struct b3fs_piece *piece);
 
 /* report.c */
 __printf(2, 3) void b3fs_report(struct b3fs_inode *file, const char *format, ...);
+void b3fs_flag_tree(const struct b3fs_inode *file);
 void b3fs_corrupted(struct b3fs *fs, enum b3fs_kind kind, unsigned int blocks);
 void b3fs_unreadable(struct b3fs_inode *file, enum b3fs_kind kind, int err);
 int b3fs_register(struct b3fs *fs, dev_t dev);

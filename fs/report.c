@@ -7,7 +7,19 @@
 
 #include "blake3fs.h"
 
+#include <linux/module.h>
+
 static struct kset *b3fs_kset;
+
+static bool bad_trees[256];
+module_param_array(bad_trees, bool, NULL, 0400);
+MODULE_PARM_DESC(bad_trees, "For each first byte of a digest, whether its tree has failed a read");
+
+/* Have blake3ctl check all of the file's tree before it uses it for another mount. */
+void b3fs_flag_tree(const struct b3fs_inode *file)
+{
+	WRITE_ONCE(bad_trees[*(const u8 *)b3fs_digest(file)], true);
+}
 
 /* Log a line that starts with the mount's device number and the file's path. */
 void b3fs_report(struct b3fs_inode *file, const char *format, ...)

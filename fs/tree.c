@@ -88,6 +88,8 @@ static int tree_fetch(struct b3fs_piece *piece, struct tree_wanted *wanted)
 		if (!next || tree_is_damage(next) || err == -ENOENT)
 			err = next;
 	}
+	if (err)
+		b3fs_flag_tree(file);
 	if (tree_is_damage(err)) {
 		b3fs_report(file, "tree block %llu is corrupted, or the file's size is wrong", number);
 		b3fs_corrupted(file->fs, B3FS_TREE, 1);

@@ -92,6 +92,8 @@ static struct error *scrub_file(struct scrub *scrub)
 	tree.file.name = tree.name;
 	open_tree(scrub, &tree);
 	error = tree_scrub(&tree);
+	if (tree.is_damaged)
+		store_mark_bad(tree.digest);
 	/* A large file has had a bar of its own. */
 	scrub->observer->start("Scrubbing", scrub->entries);
 	scrub->observer->advance(scrub->file.number);

@@ -14,7 +14,7 @@ static struct error *verify_file(const struct folder *folder, struct finder *fin
 	try(folder_open_file(finder, file, &tree));
 	/* A mount builds a tree that is missing or stale, and a file is no worse for that. */
 	if (finder->size > BLAKE3FS_SMALL_SIZE)
-		return tree_verify(&tree, store_find_tree(&folder->store, &tree));
+		return store_verify_tree(&tree, store_find_tree(&folder->store, &tree));
 	try(hash_small_file(&tree, buffer, real));
 	return tree_require_digest(&tree, real);
 }

@@ -90,7 +90,7 @@ struct error *image_verify(struct image *image)
 	} else {
 		claims_digest = store_find_tree(&image->store, tree);
 	}
-	try(tree_verify(tree, claims_digest));
+	try(store_verify_tree(tree, claims_digest));
 	if (tree->file.fd < 0)
 		tree->observer->notice(fail(0, "%s has no tree; only the image was checked", name));
 	else if (!claims_digest)

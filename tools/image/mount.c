@@ -168,7 +168,7 @@ static struct error *mount_anew(struct image *image, struct device_spec spec,
 
 	take_lock(&lock, spec.label.digest);
 	remove_leftovers(spec.label.digest);
-	try(image_prepare(image));
+	try(image_prepare(image, spec.policy));
 	if (fstat(image->tree.data.fd, &data) || fstat(image->tree.file.fd, &tree))
 		return fail_errno(EXIT_INVALID, "%s", mount->name);
 	spec.data = &data;
@@ -191,6 +191,7 @@ struct error *image_mount(struct image *image, struct image_policy *policy,
 	__autoclose struct file lock = NO_FILE;
 	struct mount_entry entry;
 	struct device_spec spec;
+	struct error *error;
 	bool is_there;
 
 	try(mount_lock_point(mount->point.dir, &lock));
@@ -199,5 +200,12 @@ struct error *image_mount(struct image *image, struct image_policy *policy,
 	if (is_there)
 		return check_mounted(image, spec, mount, &entry);
 	try(image_open_data(image, mount->name));
+	error = mount_anew(image, spec, mount);
+	if (!error || error->status != EXIT_CORRUPT || image->named_tree ||
+	    !store_mark_if_flagged(image->tree.digest))
+		return error;
+	/* The mount's own reads may have met a bad tree, which a second try rebuilds. */
+	free_error(error);
+	image->store.checks_all = true;
 	return mount_anew(image, spec, mount);
 }

@@ -33,6 +33,7 @@ struct error *image_scrub(const char *name, const struct observer *observer)
 	__cleanup(close_tree) struct tree tree = new_tree(observer, &image_words);
 	char data_name[PATH_MAX], tree_name[PATH_MAX];
 	struct image_status status, again;
+	struct error *error;
 
 	try(image_get_status(name, &status));
 	/* Until they are open, the loop devices may go, and others may take their numbers. */
@@ -53,5 +54,8 @@ struct error *image_scrub(const char *name, const struct observer *observer)
 	blake3_stored_init(&tree.shape, status.size);
 	drop_backing_cache(&tree.data, status.data, observer);
 	drop_backing_cache(&tree.file, status.tree, observer);
-	return tree_scrub(&tree);
+	error = tree_scrub(&tree);
+	if (tree.is_damaged)
+		store_mark_bad(tree.digest);
+	return error;
 }

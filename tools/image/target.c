@@ -141,7 +141,7 @@ struct error *image_load_policy(struct image_policy *policy)
 	return NULL;
 }
 
-struct error *image_prepare(struct image *image)
+struct error *image_prepare(struct image *image, const struct image_policy *policy)
 {
 	const char *problem = interface_problem(IMAGE_MODULE);
 	const struct tree *tree = &image->tree;
@@ -149,6 +149,8 @@ struct error *image_prepare(struct image *image)
 	if (problem)
 		return fail(EXIT_INVALID, "can't open %s: %s", tree->data.name, problem);
 	try(require_sectors(&tree->data, tree->shape.size));
+	/* A bad tree would stop the machine with no record of it, and so again after each boot. */
+	image->store.checks_all |= policy->given[OPTION_RESTART] || policy->given[OPTION_PANIC];
 	try(image_prepare_tree(image));
 	return require_sectors(&tree->file, tree_file_size(&tree->shape));
 }
@@ -189,7 +191,7 @@ struct error *image_open(struct image *image, const char *name, struct image_pol
 	try(image_load_policy(policy));
 	try(mapper_require_unused(name));
 	take_lock(&lock, format_hex(label.digest, image->tree.digest, BLAKE3_DIGEST_SIZE));
-	try(image_prepare(image));
+	try(image_prepare(image, policy));
 	return image_map(image, name, policy, &label, NULL, NULL);
 }
 

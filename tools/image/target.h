@@ -72,7 +72,7 @@ struct error *image_scrub(const char *name, const struct observer *observer);
 /* The steps of image_open().  The first checks @policy, and hands its signature to the kernel. */
 struct error *image_load_policy(struct image_policy *policy);
 /* Find or build the tree.  The caller has the digest's lock, which its hex digits name. */
-struct error *image_prepare(struct image *image);
+struct error *image_prepare(struct image *image, const struct image_policy *policy);
 /* With a @holder, the device is @made to last only while that, or something else, has it open. */
 struct error *image_map(const struct image *image, const char *name,
 			const struct image_policy *policy, const struct image_label *label,

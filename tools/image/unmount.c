@@ -30,6 +30,7 @@ struct error *image_unmount(const struct unmount_request *request)
 	__autoclose struct file lock = NO_FILE;
 	struct layer top = NO_LAYER, disk = NO_LAYER;
 	struct image_status status = {};
+	u8 digest[BLAKE3_DIGEST_SIZE];
 	struct mount_entry entry;
 	struct image_label label;
 	struct error *error;
@@ -40,6 +41,10 @@ struct error *image_unmount(const struct unmount_request *request)
 		return unmount_call(request);
 
 	free_error(image_get_status(disk.id.name, &status));
+	/* This may be the machine's shutdown, after which the kernel's flags are gone. */
+	if (status.corrupted && parse_hex(label.digest, strlen(label.digest), digest,
+					  sizeof(digest)) == sizeof(digest))
+		store_mark_if_flagged(digest);
 	free_error(mapper_hold(&disk.id, &disk.file));
 	if (label.partition)
 		free_error(mapper_hold(&top.id, &top.file));

@@ -42,6 +42,10 @@ struct error *commit_stored(struct store *store, enum place place, bool in_trees
 /* Let @access grant reading to nobody that the owner and mode of @model don't. */
 void narrow_access(struct stat *access, const struct stat *model);
 
+/* damage.c.  Whether the kernel's flags, or a marker, say that a tree may be bad */
+bool is_flagged(struct store *store, const u8 digest[BLAKE3_DIGEST_SIZE]);
+bool is_marked(const struct tree *tree);
+
 /*
  * prune.c.  Record that the list with @digest may be deleted one day, if it @is_plain.  One that
  * @is_kept already, and was not recorded then, is kept for good.

@@ -36,6 +36,9 @@ enum place { IN_NAMED, IN_NAMED_PRIVATE, BESIDE_DATA, IN_CACHE, IN_RUN, PLACES }
  * @access: the owner of a list and of TREES_NAME, and the most that any mode beside the data allows
  * @is_secret: no digest may show in a name in @folder
  * @is_public: everybody can reach and read all of the data
+ * @checks_all: store_require_tree() checks every block of a tree, even of one that has never failed
+ * @has_flags: @flags has been read
+ * @flags: the kernel's, for each first byte of a digest: see damage.c
  * @has_trees: for each place, whether store_require_tree() has found a tree there
  * @mutex: lets threads call store_add_tree() at once
  * @lock: is open from store_hold() on
@@ -51,8 +54,9 @@ struct store {
 	char *named[BESIDE_DATA];
 	uid_t trusted_uid;
 	struct stat access;
-	bool is_secret, is_public, has_trees[PLACES];
+	bool is_secret, is_public, checks_all;
 
+	bool has_flags, flags[256], has_trees[PLACES];
 	pthread_mutex_t mutex;
 	struct file lock;
 	struct added *added;
@@ -70,7 +74,10 @@ static inline struct store new_store(const struct observer *observer, const stru
 
 /* places.c.  Keep everything in the folder @name. */
 void store_use_folder(struct store *store, const char *name);
-/* The folder of a place, or NULL for BESIDE_DATA and for a place that is not there */
+/*
+ * The folder of a place, or NULL for BESIDE_DATA and for a place that is not there.  The cache
+ * folders need no @store.
+ */
 const char *place_path(const struct store *store, enum place place);
 /* Whether a path in a folder is that of a file that this tool keeps there, or has in the making */
 bool store_owns(const char *path);
@@ -88,8 +95,15 @@ struct error *store_write_tree(struct store *store, struct tree *tree, const cha
 struct error *store_add_tree(struct store *store, struct tree *tree, bool is_known);
 /* Open a tree that has the digest, building it if it is stale.  A fresh one takes no data read. */
 struct error *store_require_tree(struct store *store, struct tree *tree, struct blake3_cv *last);
-/* Open the tree that suits the digest best, if there is one.  Return whether it claims the digest. */
+/* Open the tree that suits the digest best, if any.  Return whether it claims the digest. */
 bool store_find_tree(const struct store *store, struct tree *tree);
+/* As tree_verify(), and remember it if the tree is damaged. */
+struct error *store_verify_tree(struct tree *tree, bool claims_digest);
+
+/* damage.c.  Have store_require_tree() check all of each tree that @digest has now. */
+void store_mark_bad(const u8 digest[BLAKE3_DIGEST_SIZE]);
+/* The same, if the kernel says that such a tree may have failed a read.  Return whether it does. */
+bool store_mark_if_flagged(const u8 digest[BLAKE3_DIGEST_SIZE]);
 
 /* list.c.  Read the list that has @digest, and return whether there is one. */
 bool store_find_list(const struct store *store, const u8 digest[BLAKE3_DIGEST_SIZE],

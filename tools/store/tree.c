@@ -43,13 +43,33 @@ static struct error *open_checked(const struct store *store, struct tree *tree, 
 	return tree_check(tree, last);
 }
 
-/* Open the first tree that would pass a load.  Return its place, or PLACES. */
-static enum place open_fresh(const struct store *store, struct tree *tree, struct blake3_cv *last)
+/* Whether a tree that would pass a load is bad further down, if there is cause to look */
+static bool is_bad(struct store *store, const struct tree *tree)
 {
-	enum place place = first_place(store);
+	bool has_marker = is_marked(tree);
+	struct error *error;
 
-	while (place < PLACES && !succeeds(open_checked(store, tree, place, last)))
-		place++;
+	if (!has_marker && !store->checks_all && !is_flagged(store, tree->digest))
+		return false;
+	error = tree_check_all(tree);
+	if (!error)
+		return false;
+	store->observer->notice(error);
+	/* Its folder may be read-only, and it then stays. */
+	if (!has_marker)
+		store_mark_bad(tree->digest);
+	return true;
+}
+
+/* Open the first tree that is not stale.  Return its place, or PLACES. */
+static enum place open_fresh(struct store *store, struct tree *tree, struct blake3_cv *last)
+{
+	enum place place;
+
+	for (place = first_place(store); place < PLACES; place++) {
+		if (succeeds(open_checked(store, tree, place, last)) && !is_bad(store, tree))
+			break;
+	}
 	return place;
 }
 
@@ -59,8 +79,10 @@ bool store_find_tree(const struct store *store, struct tree *tree)
 	struct blake3_cv last;
 	struct error *error;
 
-	if (open_fresh(store, tree, &last) < PLACES)
-		return true;
+	for (enum place place = first_place(store); place < PLACES; place++) {
+		if (succeeds(open_checked(store, tree, place, &last)))
+			return true;
+	}
 	error = open_tree(store, tree, BESIDE_DATA);
 	if (!error)
 		error = tree_read_header(tree, label);
@@ -72,6 +94,15 @@ bool store_find_tree(const struct store *store, struct tree *tree)
 	else
 		store->observer->notice(error);
 	return false;
+}
+
+struct error *store_verify_tree(struct tree *tree, bool claims_digest)
+{
+	struct error *error = tree_verify(tree, claims_digest);
+
+	if (tree->is_damaged)
+		store_mark_bad(tree->digest);
+	return error;
 }
 
 /* Start the tree @name, or with NULL that of @place.  It is no more readable than its data. */

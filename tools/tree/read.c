@@ -74,6 +74,16 @@ struct error *tree_read_block(struct tree_reader *reader, unsigned int level, u6
 	return NULL;
 }
 
+static struct error *require_block(struct tree_reader *reader, u64 index,
+				   const struct tree_block **block)
+{
+	try(tree_read_block(reader, 0, index, block));
+	if (!*block)
+		return fail(EXIT_CORRUPT, "%s: tree block %" PRIu64 " is damaged",
+			    reader->tree->file.name, reader->damaged);
+	return NULL;
+}
+
 struct error *tree_check(const struct tree *tree, struct blake3_cv *last)
 {
 	u64 number = tree->shape.blocks - 1;
@@ -90,10 +100,19 @@ struct error *tree_check(const struct tree *tree, struct blake3_cv *last)
 		memcpy(last, tree->digest, sizeof(*last));
 		return NULL;
 	}
-	try(tree_read_block(&reader, 0, blake3_stored_index(number, 0), &block));
-	if (!block)
-		return fail(EXIT_CORRUPT, "%s: tree block %" PRIu64 " is damaged", tree->file.name,
-			    reader.damaged);
+	try(require_block(&reader, blake3_stored_index(number, 0), &block));
 	*last = block->cvs[blake3_stored_slot(number, 0)];
+	return NULL;
+}
+
+struct error *tree_check_all(const struct tree *tree)
+{
+	struct tree_reader reader = { tree };
+	const struct tree_block *block;
+
+	/* The page cache may hide damage on the disk. */
+	drop_cache(&tree->file);
+	for (u64 i = 0; tree->shape.levels && i < blake3_stored_width(&tree->shape, 0); i++)
+		try(require_block(&reader, i, &block));
 	return NULL;
 }

@@ -31,6 +31,7 @@ struct tree_words {
  * @file: the tree, once it is found
  * @shift: how many blocks further on than in a tree file its levels start
  * @name: holds @file's name, if that was allocated
+ * @is_damaged: tree_verify() or tree_scrub() has found @file to be
  */
 struct tree {
 	const struct observer *observer;
@@ -43,6 +44,7 @@ struct tree {
 	struct file file;
 	int64_t shift;
 	char *name;
+	bool is_damaged;
 };
 
 static inline struct tree new_tree(const struct observer *observer, const struct tree_words *words)
@@ -113,11 +115,13 @@ struct error *tree_read_block(struct tree_reader *reader, unsigned int level, u6
 			      const struct tree_block **block);
 /* Check as much of the tree as a load does, and get the CV that the last block must have. */
 struct error *tree_check(const struct tree *tree, struct blake3_cv *last);
+/* Check every block of a tree that has passed tree_check().  This reads none of the data. */
+struct error *tree_check_all(const struct tree *tree);
 
 /* verify.c.  Check all of the data, and the tree if that is open and @claims_digest. */
-struct error *tree_verify(const struct tree *tree, bool claims_digest);
+struct error *tree_verify(struct tree *tree, bool claims_digest);
 /* The same for what is mounted: the digest is known to be right, and the tree is open or missing. */
-struct error *tree_scrub(const struct tree *tree);
+struct error *tree_scrub(struct tree *tree);
 /* The error for mounted data that lacks its digest */
 struct error *tree_blame_data(const struct tree *tree, bool tree_too);
 

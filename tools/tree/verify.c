@@ -77,7 +77,7 @@ static struct error *compare(void *arg, unsigned int level, u64 index,
 	return error;
 }
 
-struct error *tree_verify(const struct tree *tree, bool claims_digest)
+struct error *tree_verify(struct tree *tree, bool claims_digest)
 {
 	struct check check = { .reader.tree = tree, .has_tree = claims_digest };
 	struct tree_pass pass = { "Verifying", compare, &check };
@@ -89,6 +89,7 @@ struct error *tree_verify(const struct tree *tree, bool claims_digest)
 	if (differs && claims_digest && !tree->shape.levels)
 		note_damage(&check, 0);
 	end_run(&check);
+	tree->is_damaged = check.tree_is_damaged;
 	try(error);
 	if (differs && !check.end)
 		return tree_require_digest(tree, real);
@@ -107,7 +108,7 @@ struct error *tree_blame_data(const struct tree *tree, bool tree_too)
 				tree_too ? ", and so is its tree" : ""), tree->words->mend_data);
 }
 
-struct error *tree_scrub(const struct tree *tree)
+struct error *tree_scrub(struct tree *tree)
 {
 	struct check check = { .reader.tree = tree, .has_tree = tree->file.fd >= 0, .is_scrub = true };
 	struct tree_pass pass = { "Scrubbing", compare, &check, true };
@@ -129,6 +130,7 @@ struct error *tree_scrub(const struct tree *tree)
 	}
 	error = tree_hash(tree, &pass, real);
 	end_run(&check);
+	tree->is_damaged = check.tree_is_damaged;
 	drop_cache(&tree->data);
 	drop_cache(&tree->file);
 	if (error && !check.end)
