@@ -86,6 +86,7 @@ int publish_draft(struct draft *draft, int fd)
 	char path[DESCRIPTOR_PATH_SIZE];
 	int folder = draft->folder.fd;
 
+	draft->is_whole = true;
 	if (!*draft->alias) {
 		path_of_descriptor(path, fd);
 		if (!linkat(AT_FDCWD, path, folder, draft->name, AT_SYMLINK_FOLLOW))
@@ -97,7 +98,7 @@ int publish_draft(struct draft *draft, int fd)
 	return renameat(folder, draft->alias, folder, draft->name);
 }
 
-void close_draft(struct draft *draft)
+static void drop_alias(struct draft *draft)
 {
 	__autorelease sigset_t held = hold_signals();
 
@@ -109,6 +110,15 @@ void close_draft(struct draft *draft)
 		*link = draft->next;
 		break;
 	}
+}
+
+void close_draft(struct draft *draft, struct file *file)
+{
+	/* rclone stores a file that was never written only after close() and unlink() are over. */
+	if (*draft->alias && !draft->is_whole && !lseek(file->fd, 0, SEEK_END))
+		free_error(write_at(file, "", 1, 0));
+	close_file(file);
+	drop_alias(draft);
 	close_file(&draft->folder);
 	free(draft->name);
 	*draft = NO_DRAFT;

@@ -266,7 +266,6 @@ struct error *commit_output(struct output *output)
 
 void close_output(struct output *output)
 {
-	close_file(&output->file);
 	close_file(&output->stream);
-	close_draft(&output->draft);
+	close_draft(&output->draft, &output->file);
 }
