@@ -98,6 +98,16 @@ static ssize_t digest_show(struct kobject *kobj, struct kobj_attribute *attr, ch
 	return sysfs_emit(page, "%32phN\n", container_of(kobj, struct b3fs, kobj)->digest);
 }
 
+/* By this, "blake3ctl files seal" knows which mounts use the trees in its folder. */
+static ssize_t source_inode_show(struct kobject *kobj, struct kobj_attribute *attr, char *page)
+{
+	const struct b3fs *fs = container_of(kobj, struct b3fs, kobj);
+	bool has_folder = fs->backing_count && !fs->is_single;
+
+	return sysfs_emit(page, "%llu\n",
+			  has_folder ? (u64)d_inode(fs->backing[0]->mnt_root)->i_ino : 0);
+}
+
 static ssize_t interface_show(struct kobject *kobj, struct kobj_attribute *attr, char *page)
 {
 	return sysfs_emit(page, "%d\n", BLAKE3FS_INTERFACE);
@@ -105,12 +115,13 @@ static ssize_t interface_show(struct kobject *kobj, struct kobj_attribute *attr,
 
 static struct kobj_attribute b3fs_attr_interface = __ATTR_RO(interface);
 static struct kobj_attribute b3fs_attr_digest = __ATTR_RO(digest);
+static struct kobj_attribute b3fs_attr_source_inode = __ATTR_RO(source_inode);
 static struct kobj_attribute b3fs_attr_corrupt = __ATTR_RO(corrupt);
 static struct kobj_attribute b3fs_attr_retried = __ATTR_RO(retried);
 static struct kobj_attribute b3fs_attr_unreadable = __ATTR_RO(unreadable);
 static struct attribute *b3fs_attrs[] = {
 	&b3fs_attr_digest.attr, &b3fs_attr_corrupt.attr, &b3fs_attr_retried.attr,
-	&b3fs_attr_unreadable.attr, NULL
+	&b3fs_attr_unreadable.attr, &b3fs_attr_source_inode.attr, NULL
 };
 ATTRIBUTE_GROUPS(b3fs);
 

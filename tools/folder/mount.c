@@ -41,6 +41,20 @@ static struct error *open_context(struct file *context)
 	return fail(EXIT_INVALID, "can't mount verified files: %s", problem);
 }
 
+/* Tell @context of the files, whose list and trees this writes if they are missing. */
+static struct error *describe_files(struct folder *folder, const struct file *context,
+				    const char *label)
+{
+	bool hashed;
+
+	try(folder_find_list(folder, true, &hashed));
+	try(mount_give_text(context, "source", label));
+	try(mount_give_text(context, "digest", digest_hex(folder->digest)));
+	if (folder->source.single)
+		try(mount_give_text(context, "single", NULL));
+	return folder_send_entries(folder, context);
+}
+
 struct error *folder_mount(struct folder *folder, const char *name, bool is_single,
 			   const struct mount_request *request)
 {
@@ -48,7 +62,8 @@ struct error *folder_mount(struct folder *folder, const char *name, bool is_sing
 	const char *hex = digest_hex(folder->digest);
 	char label[MOUNT_SOURCE_SIZE];
 	struct mount_entry entry;
-	bool is_there, hashed;
+	struct error *error;
+	bool is_there;
 
 	try(mount_lock_point(request->dir, &point_lock));
 	make_label(label, name);
@@ -72,11 +87,10 @@ struct error *folder_mount(struct folder *folder, const char *name, bool is_sing
 	/* Mounts that start together hash the folder once. */
 	take_lock(&lock, hex);
 	store_hold(&folder->store);
-	try(folder_find_list(folder, true, &hashed));
-	try(mount_give_text(&context, "source", label));
-	try(mount_give_text(&context, "digest", hex));
-	if (folder->source.single)
-		try(mount_give_text(&context, "single", NULL));
-	try(folder_send_entries(folder, &context));
-	return mount_attach(&context, &point, request);
+	error = describe_files(folder, &context, label);
+	if (!error)
+		error = mount_attach(&context, &point, request);
+	if (error)
+		store_undo(&folder->store);
+	return error;
 }

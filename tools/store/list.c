@@ -132,9 +132,14 @@ static struct error *start_text(struct store *store, struct attempt *attempt, bo
 static struct error *write_kept(struct store *store, struct attempt *attempt, void *text)
 {
 	__autodiscard struct output output = NO_OUTPUT;
+	__autoclose struct file folder = NO_FILE;
 
 	try(start_text(store, attempt, true, text, &output));
-	return commit_output(&output);
+	try(commit_output(&output));
+	/* Its name must be on the disk before the list's old name goes. */
+	folder.fd = openat(output.draft.folder.fd, ".", O_RDONLY | O_CLOEXEC);
+	fsync(folder.fd);
+	return NULL;
 }
 
 /* Keep @old for no more readers than its owner and mode @st allow. */
@@ -181,14 +186,17 @@ static struct error *write_list(struct store *store, struct attempt *attempt, vo
 {
 	__autodiscard struct output output = NO_OUTPUT;
 	__autolist struct list old = {}, kept = {};
+	__autoclose struct file lock = NO_FILE;
 	const struct list_job *job = arg;
 	const u8 *digest = job->list.list->digest;
 	bool is_beside = attempt->place == BESIDE_DATA, is_obsolete;
 	struct stat st;
 
 	try(start_text(store, attempt, !is_beside, &job->list, &output));
-	if (is_beside)
+	if (is_beside) {
+		lock_lists(store, &lock);
 		try(read_current(store, &as_list, &old, &st));
+	}
 	if (is_beside && memcmp(old.digest, digest, sizeof(old.digest))) {
 		if (old.text)
 			try(keep_old(store, (struct text){ &as_list, &old }, &st));

@@ -130,6 +130,9 @@ static struct error *make_trees_folder(struct store *store)
 			return fail_errno(EXIT_INVALID, "can't hide %s" TREES_NAME, store->top);
 		if (st.st_uid != access.st_uid)
 			return NULL;
+		/* An ACL may shut out somebody whom the mode lets in. */
+		if (fgetxattr(folder.fd, ACL_NAME, NULL, 0) > 0)
+			st.st_mode &= ~0077;
 		narrow_access(&access, &st);
 	}
 	drop_acls(&folder);

@@ -21,7 +21,7 @@ struct attempt {
 };
 
 /* Write a file, or leave nothing there. */
-typedef struct error *attempt_t(struct store *store, struct attempt *attempt, void *arg);
+typedef struct error *(attempt_t)(struct store *store, struct attempt *attempt, void *arg);
 
 /* The first place to look in */
 enum place first_place(const struct store *store);
@@ -52,5 +52,7 @@ bool is_marked(const struct tree *tree);
  */
 void note_seal(struct store *store, const u8 digest[BLAKE3_DIGEST_SIZE], bool is_plain,
 	       bool is_kept);
+/* Until @lock is closed, no other process replaces the folder's list, or notes a seal. */
+void lock_lists(const struct store *store, struct file *lock);
 
 #endif /* BLAKE3CTL_PLACES_H */

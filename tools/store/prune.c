@@ -18,6 +18,8 @@
 #define KEPT_SEALS	5
 /* A folder for each mount of verified files, in any namespace */
 #define LIVE_MOUNTS	"/sys/fs/blake3fs/*:*"
+#define LOCK_PAUSES	250
+#define LOCK_PAUSE_US	20000
 
 struct digests {
 	u8 (*items)[BLAKE3_DIGEST_SIZE];
@@ -118,33 +120,89 @@ void note_seal(struct store *store, const u8 digest[BLAKE3_DIGEST_SIZE], bool is
 	free_error(write_history(store, &new));
 }
 
-/* Whoever can read the folder can hold this lock for ever, so nobody waits for it. */
-void store_hold(struct store *store)
+/* Whoever can read a folder can hold its lock for ever, so nobody waits long for it. */
+static void lock_folder(const struct store *store, const char *name, int how, struct file *lock)
 {
-	if (!store->top)
-		return;
-	store->lock.fd = openat(store->folder->fd, ".", O_RDONLY | O_CLOEXEC);
-	flock(store->lock.fd, LOCK_SH | LOCK_NB);
+	lock->fd = openat(store->folder->fd, name, O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+	for (int i = 0; i < LOCK_PAUSES; i++) {
+		if (!flock(lock->fd, how | LOCK_NB) || errno != EWOULDBLOCK)
+			return;
+		usleep(LOCK_PAUSE_US);
+	}
 }
 
-/* Return false if a mount does not say its digest. */
-static bool find_live_digests(struct digests *live)
+void store_hold(struct store *store)
+{
+	if (store->top)
+		lock_folder(store, ".", LOCK_SH, &store->lock);
+}
+
+void lock_lists(const struct store *store, struct file *lock)
+{
+	lock_folder(store, TREES_NAME, LOCK_EX, lock);
+}
+
+static bool read_attribute(const char *mount, const char *name, char text[DIGEST_HEX_SIZE + 1])
+{
+	__autofree char *path = xasprintf("%s/%s", mount, name);
+	size_t len;
+
+	return succeeds(read_small_file(path, text, DIGEST_HEX_SIZE, &len));
+}
+
+/*
+ * Get the digests of @all mounts, and of those that seem to be of the folder itself, its @own.
+ * Return false if a mount does not say.
+ */
+static bool find_live_digests(const struct store *store, struct digests *all, struct digests *own)
 {
 	__cleanup(globfree) glob_t mounts = {};
+	struct stat st;
 
+	if (fstat(store->folder->fd, &st))
+		return false;
 	glob(LIVE_MOUNTS, 0, NULL, &mounts);
 	for (size_t i = 0; i < mounts.gl_pathc; i++) {
-		__autofree char *path = xasprintf("%s/digest", mounts.gl_pathv[i]);
 		char text[DIGEST_HEX_SIZE + 1];
 		u8 digest[BLAKE3_DIGEST_SIZE];
-		size_t len;
 
-		if (!succeeds(read_small_file(path, text, DIGEST_HEX_SIZE, &len)))
+		if (!read_attribute(mounts.gl_pathv[i], "digest", text) ||
+		    !parse_name(text, "\n", digest) ||
+		    !read_attribute(mounts.gl_pathv[i], "source_inode", text))
 			return false;
-		if (parse_name(text, "\n", digest))
-			add_digest(live, digest);
+		add_digest(all, digest);
+		if (strtoull(text, NULL, 10) == st.st_ino)
+			add_digest(own, digest);
 	}
 	return true;
+}
+
+static struct error *note_needed(void *needed, struct checksum *entry, size_t number)
+{
+	add_digest(needed, entry->digest);
+	return NULL;
+}
+
+/* Add what the lists of the folder's @own mounts name.  Return false if one has gone. */
+static bool read_live_lists(const struct store *store, const struct digests *own,
+			    struct digests *needed)
+{
+	for (size_t i = 0; i < own->count; i++) {
+		__autolist struct list list = {};
+
+		if (!store_find_list(store, own->items[i], &list))
+			return false;
+		free_error(for_each_checksum(&list, "BLAKE3", note_needed, needed));
+	}
+	return true;
+}
+
+/* Another seal may have replaced @list since, or it may have gone to a cache folder. */
+static bool is_current(const struct store *store, const struct list *list)
+{
+	__autolist struct list current = {};
+
+	return store_read_current_list(store, &current) && !by_bytes(current.digest, list->digest);
 }
 
 /* Return whether the history names no other list than @list. */
@@ -167,12 +225,6 @@ static bool drop_old_lists(struct store *store, DIR *trees, const struct digests
 	if (new.count < old.count)
 		free_error(write_history(store, &new));
 	return !others;
-}
-
-static struct error *note_needed(void *needed, struct checksum *entry, size_t number)
-{
-	add_digest(needed, entry->digest);
-	return NULL;
 }
 
 /* Add what the kept lists name, and count those lists.  Return false if one can't be read. */
@@ -201,7 +253,7 @@ void store_prune(struct store *store, const struct list *list)
 	__autoclose struct file folder = {
 		NULL, openat(store->folder->fd, TREES_NAME, O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC)
 	};
-	__autodigests struct digests live = {}, needed = {};
+	__autodigests struct digests live = {}, own = {}, needed = {};
 	u8 digest[BLAKE3_DIGEST_SIZE];
 	const struct dirent *entry;
 	size_t others = 0;
@@ -210,12 +262,18 @@ void store_prune(struct store *store, const struct list *list)
 
 	/* The top folder's owner could have given any folder that name. */
 	if (fstat(folder.fd, &st) || st.st_uid != store->access.st_uid || store->is_secret ||
-	    first_place(store) != BESIDE_DATA || flock(store->lock.fd, LOCK_EX | LOCK_NB) ||
-	    !find_live_digests(&live))
+	    first_place(store) != BESIDE_DATA)
+		return;
+	if (flock(store->lock.fd, LOCK_EX | LOCK_NB))
+		return;
+	if (!is_current(store, list) || !find_live_digests(store, &live, &own))
 		return;
 	trees = must_have(fdopendir(folder.fd));
 	others += !drop_old_lists(store, trees, &live, list);
-	if (read_kept_lists(store, trees, &needed, &others)) {
+	for (size_t i = 0; i < own.count; i++)
+		others += !!by_bytes(own.items[i], list->digest);
+	if (read_kept_lists(store, trees, &needed, &others) &&
+	    read_live_lists(store, &own, &needed)) {
 		free_error(for_each_checksum(list, "BLAKE3", note_needed, &needed));
 		qsort(needed.items, needed.count, sizeof(*needed.items), by_bytes);
 		for (rewinddir(trees); (entry = readdir(trees)); ) {
