@@ -204,10 +204,20 @@ void b3fs_drop_backing_cache(struct b3fs_piece *piece)
 	struct file *backing = piece->still_cached;
 	size_t len = piece->count * PAGE_SIZE;
 	loff_t pos = b3fs_piece_pos(piece);
+	struct address_space *cache;
+	struct folio *folio;
 
 	if (!backing)
 		return;
-	filemap_fdatawait_range_keep_errors(b3fs_cache_of(backing), pos, pos + len - 1);
+	cache = b3fs_cache_of(backing);
+	/* Several workers may wait for one large folio, and only the last to wake can drop it. */
+	folio = filemap_get_folio(cache, piece->index + piece->count - 1);
+	if (!IS_ERR_OR_NULL(folio)) {
+		if (folio_test_writeback(folio))
+			len = folio_pos(folio) + folio_size(folio) - pos;
+		folio_put(folio);
+	}
+	filemap_fdatawait_range_keep_errors(cache, pos, pos + len - 1);
 	b3fs_drop_range(backing, pos, len);
 	__fput_sync(backing);
 }
