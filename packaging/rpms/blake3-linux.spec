@@ -1,6 +1,8 @@
 %global modulesdir %(pkg-config --variable=modulesdir libcrypto)
 # A static library must hold machine code, and LTO does not follow assembly.
 %global _lto_cflags %{nil}
+# blake3-hub-sums runs on the Python that has huggingface_hub, which is often a user's own.
+%global __brp_mangle_shebangs_exclude_from blake3-hub-sums
 
 Name:           blake3-linux
 Version:        %(cat VERSION)
@@ -12,6 +14,7 @@ BuildRequires:  gcc
 BuildRequires:  make
 BuildRequires:  pkgconfig(blkid)
 BuildRequires:  pkgconfig(devmapper)
+BuildRequires:  pkgconfig(json-c)
 BuildRequires:  pkgconfig(libcrypto) >= 3
 BuildRequires:  pkgconfig(libkcapi)
 BuildRequires:  pkgconfig(mount)
@@ -35,6 +38,7 @@ folder of files. DKMS builds them for each kernel whose headers are installed.
 
 %package -n blake3-tools
 Summary:        Verified files, images and dm-verity volumes with BLAKE3
+Suggests:       python3-huggingface-hub
 
 %description -n blake3-tools
 blake3ctl mounts folders and disk images that are checked against their BLAKE3
@@ -101,9 +105,11 @@ fi
 %license COPYING COPYING.BSD
 %doc NEWS.md docs/dm-verity.md docs/files.md docs/images.md docs/operating.md docs/recipes.md
 %{_bindir}/blake3ctl
+%{_bindir}/blake3-hub-sums
 %{_prefix}/sbin/mount.blake3
 %{_prefix}/sbin/umount.blake3
 %{_mandir}/man1/blake3ctl.1*
+%{_mandir}/man1/blake3-hub-sums.1*
 %{_mandir}/man8/mount.blake3.8*
 %{_mandir}/man8/umount.blake3.8*
 %{_datadir}/bash-completion/completions/blake3ctl

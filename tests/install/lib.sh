@@ -26,7 +26,7 @@ inside() {
 packages=(
 	dkms openssl pahole libelf1 git debhelper dh-dkms lintian rpm
 	build-essential pkgconf libkcapi-dev libdevmapper-dev libmount-dev libblkid-dev
-	libssl-dev cryptsetup-bin initramfs-tools dracut-core systemd udev dmsetup
+	libssl-dev libjson-c-dev cryptsetup-bin initramfs-tools dracut-core systemd udev dmsetup
 )
 
 bootstrap() {
@@ -94,7 +94,7 @@ add_kernel() {
 
 # Enough to make an initramfs
 dracut_packages=(
-	dracut-core systemd systemd-sysv udev dmsetup libkcapi1 liblzma5
+	dracut-core systemd systemd-sysv udev dmsetup libkcapi1 libjson-c5 liblzma5
 	base-files dash coreutils diffutils findutils grep gzip sed util-linux libc-bin
 )
 
