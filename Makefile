@@ -48,7 +48,7 @@ on = $(addsuffix @$(1),$(2))
 # The longest go first. User-Mode Linux is built while the suites after its first one run.
 SUITES := $(call on,uml,image files) $(call on,6.12,image-mount af_alg verity module image-nvme registers) \
 	  fuzz try module@6.1 tool tool-files tool-memory verity-format verity-errors \
-	  fsverity-digest ima-sign bao blake2b b2sum image-tool files-tool openssl linking \
+	  fsverity-digest ima-sign bao blake2b b2sum image-tool files-tool files-from openssl linking \
 	  $(call on,uml,fleet stress kunit guest load-cost example blake2b-module) \
 	  runner vectors edges constant-time
 

@@ -45,6 +45,9 @@ $(programs): %: obj/tests/userspace/%.o $(addprefix obj/,$(objects)) $(libblake3
 fuzz_checklist: obj/tools/sum/checklist.o obj/tools/base/hex.o obj/tools/base/memory.o
 fuzz_record: $(patsubst %,obj/tools/%.o,folder/record folder/list sum/list sum/checklist io/file \
 					io/open base/error base/hex base/memory)
+fuzz_bundle: $(patsubst %,obj/tools/%.o,sum/bundle sum/claim sum/list sum/checklist io/file \
+					io/open base/error base/hex base/memory)
+fuzz_bundle: LDLIBS += -ljson-c -lcrypto
 fuzz_superblock: obj/tools/verity/layout.o
 fuzz_image_header: obj/tools/tree/header.o
 obj/tools/%.o: CPPFLAGS += -D_GNU_SOURCE

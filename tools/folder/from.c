@@ -126,10 +126,11 @@ static struct error *add_checksums(struct folder *folder, const struct list *lis
 
 struct error *folder_add_published(struct folder *folder)
 {
-	__autoclose struct file file = { "standard input", -1 };
-	__autolist struct list list = {};
 	const struct publisher *from = &folder->from;
+	__autoclose struct file file = { "standard input", -1 };
 	bool is_signed = from->key || from->ca;
+
+	__autolist struct list list = {};
 
 	if (strcmp(from->name, "-"))
 		try(open_file(&file, from->name, O_RDONLY, EXIT_INVALID));
