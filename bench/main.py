@@ -19,6 +19,7 @@ from loaders import FileLoaders, ImageLoaders
 from provider import OpensslSpeed
 from reads import DeviceReads, MountReads
 from scatter import Scattered
+from seal import SealFrom
 from section import TOP, Results, Section, output
 from speed import Speed, speeds
 from verity import VerityFormat, VerityRead
@@ -43,6 +44,7 @@ SECTIONS: dict[str, type[Section]] = {
     "sealed": FileMounts,
     "large": LargeFile,
     "folder": Folder,
+    "seal": SealFrom,
     "batch": Batches,
     "ima": ImaMeasure,
     "parallel": Parallel,
