@@ -127,9 +127,9 @@ static struct error *add_checksums(struct folder *folder, const struct list *lis
 struct error *folder_add_published(struct folder *folder)
 {
 	const struct publisher *from = &folder->from;
-	__autoclose struct file file = { "standard input", -1 };
 	bool is_signed = from->key || from->ca;
 
+	__autoclose struct file file = { "standard input", -1 };
 	__autolist struct list list = {};
 
 	if (strcmp(from->name, "-"))
