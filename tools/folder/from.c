@@ -130,6 +130,7 @@ struct error *folder_add_published(struct folder *folder)
 	bool is_signed = from->key || from->ca;
 
 	__autoclose struct file file = { "standard input", -1 };
+
 	__autolist struct list list = {};
 
 	if (strcmp(from->name, "-"))
