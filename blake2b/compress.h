@@ -13,6 +13,9 @@
 /* Look at the CPU, and return whether it has AVX2.  Until then, the code is scalar. */
 bool blake2b_detect_avx2(void);
 
+/* After that, use AVX2 for a single message even on a CPU where scalar code is faster. */
+void blake2b_force_avx2(void);
+
 /* Each block first adds 128 to the count.  The flags apply to every block. */
 void blake2b_compress_scalar(struct blake2b_chain *chain, const u8 *in, size_t blocks,
 			     size_t stride);

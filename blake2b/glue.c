@@ -33,19 +33,27 @@ asmlinkage void blake2b_x4_avx2(struct blake2b_chain_x4 *chains, const u8 *const
 				size_t blocks, size_t stride);
 
 static bool has_avx2 __ro_after_init;
+static bool one_message_on_avx2 __ro_after_init;
 
 bool __init blake2b_detect_avx2(void)
 {
 	has_avx2 = boot_cpu_has(X86_FEATURE_AVX) && boot_cpu_has(X86_FEATURE_AVX2) &&
 		   cpu_has_xfeatures(XFEATURE_MASK_SSE | XFEATURE_MASK_YMM, NULL);
+	/* From Zen 5, a vector operation takes two cycles, and one chain of them loses to C. */
+	one_message_on_avx2 = has_avx2 && boot_cpu_family() < 0x1a;
 	return has_avx2;
+}
+
+void __init blake2b_force_avx2(void)
+{
+	one_message_on_avx2 = has_avx2;
 }
 
 void blake2b_compress_x1(struct blake2b_chain *chain, const u8 *in, size_t blocks, size_t stride)
 {
 	size_t step;
 
-	if (!has_avx2 || !crypto_simd_usable()) {
+	if (!one_message_on_avx2 || !crypto_simd_usable()) {
 		blake2b_compress_scalar(chain, in, blocks, stride);
 		return;
 	}
@@ -81,6 +89,10 @@ void blake2b_compress_x4(struct blake2b_chain_x4 *chains, const u8 *const in[4],
 bool blake2b_detect_avx2(void)
 {
 	return false;
+}
+
+void blake2b_force_avx2(void)
+{
 }
 
 void blake2b_compress_x1(struct blake2b_chain *chain, const u8 *in, size_t blocks, size_t stride)

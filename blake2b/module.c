@@ -101,13 +101,13 @@ MODULE_PARM_DESC(prefer, "Outrank the kernel's drivers: 0 or 1 (default: where A
  * One message is one chain of vector operations, which beats scalar code only
  * where each takes one cycle and the core is too narrow to run four scalar chains
  * at full speed.  Of such cores, this picks Intel's before AVX-VNNI, less the Xeon
- * Phi, and Zen 3, which among AMD's is the one with VAES but not GFNI.
+ * Phi, and Zen 2 and Zen 3, which among AMD's are those with CLWB but not GFNI.
  */
 static bool __init blake2b_avx2_is_faster(void)
 {
 	if (x86_is_intel())
 		return !boot_cpu_has(X86_FEATURE_AVX_VNNI) && !boot_cpu_has(X86_FEATURE_AVX512ER);
-	return boot_cpu_has(X86_FEATURE_SSE4A) && boot_cpu_has(X86_FEATURE_VAES) &&
+	return boot_cpu_has(X86_FEATURE_SSE4A) && boot_cpu_has(X86_FEATURE_CLWB) &&
 	       !boot_cpu_has(X86_FEATURE_GFNI);
 }
 
@@ -126,9 +126,12 @@ static int __init blake2b_mod_init(void)
 
 	if (prefer < 0)
 		prefer = blake2b_avx2_is_faster();
-	/* Load the kernel's drivers, as nothing will once ours answer to their names. */
-	if (!prefer)
+	if (prefer) {
+		blake2b_force_avx2();
+	} else {
+		/* Load the kernel's drivers, as nothing will once ours answer to their names. */
 		crypto_has_alg("blake2b-256", 0, 0);
+	}
 
 	for (i = 0; i < ARRAY_SIZE(blake2b_algs); i++) {
 		struct shash_alg *alg = &blake2b_algs[i];

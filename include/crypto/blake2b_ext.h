@@ -19,7 +19,7 @@ extern "C" {
 
 #ifndef __KERNEL__
 /**
- * blake2b_detect_avx2() - in userspace, use AVX2 from now on if the CPU has it
+ * blake2b_detect_avx2() - in userspace, use AVX2 from now on where it is faster
  *
  * Until this is called, the code is scalar.  Call it before any thread hashes.
  *

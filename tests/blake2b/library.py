@@ -191,6 +191,7 @@ print(f"1..{2 * len(tests)}")
 for number, (path, name) in enumerate(itertools.product(["scalar", "AVX2"], tests), 1):
     try:
         usable = path == "scalar" or lib.blake2b_detect_avx2()
+        lib.blake2b_force_avx2()
         skip = tests[name]() if usable else "this CPU has no AVX2"
         print(f"ok {number} - {path}: {name}{f' # SKIP {skip}' if skip else ''}", flush=True)
     except AssertionError as error:
