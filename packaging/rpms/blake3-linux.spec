@@ -103,7 +103,7 @@ fi
 
 %files -n blake3-tools
 %license COPYING COPYING.BSD
-%doc NEWS.md docs/dm-verity.md docs/files.md docs/images.md docs/operating.md docs/recipes.md
+%doc NEWS.md docs/boot.md docs/dm-verity.md docs/files.md docs/images.md docs/operating.md docs/recipes.md
 %{_bindir}/blake3ctl
 %{_bindir}/blake3-hub-sums
 %{_prefix}/sbin/mount.blake3
