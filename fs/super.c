@@ -187,7 +187,7 @@ static int b3fs_fill_super(struct super_block *sb, struct fs_context *fc)
 	err = b3fs_register(fs, sb->s_dev);
 	if (err)
 		return err;
-	err = super_setup_bdi(sb);
+	err = super_setup_bdi_name(sb, "%u:%u", MAJOR(sb->s_dev), MINOR(sb->s_dev));
 	if (err)
 		return err;
 	sb->s_bdi->ra_pages = WINDOW_MAX_PAGES;

@@ -1,11 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* How far the kernel reads ahead in a file or a device */
 
-#include <linux/btrfs.h>
 #include <linux/magic.h>
-#include <sys/ioctl.h>
 #include <sys/vfs.h>
 
+#include "device/btrfs.h"
 #include "device/loop.h"
 #include "device/readahead.h"
 
@@ -19,22 +18,12 @@ static unsigned int read_number(const char *path)
 	return read_first_line(path, text, sizeof(text)) ? strtoul(text, NULL, 10) : 0;
 }
 
-/* A btrfs has a setting of its own, which sysfs lists by the file system's UUID. */
+/* A btrfs has a setting of its own. */
 static unsigned int btrfs_read_ahead(int fd)
 {
-	__autoclose struct file file = NO_FILE;
-	char name[DESCRIPTOR_PATH_SIZE], hex[2 * BTRFS_FSID_SIZE + 1], path[80];
-	struct btrfs_ioctl_fs_info_args info = {};
+	char path[BTRFS_PATH_SIZE];
 
-	/* @fd may be open with O_PATH, which allows no ioctl. */
-	path_of_descriptor(name, fd);
-	file.fd = open(name, O_RDONLY | O_CLOEXEC);
-	if (ioctl(file.fd, BTRFS_IOC_FS_INFO, &info))
-		return 0;
-	format_hex(hex, info.fsid, sizeof(info.fsid));
-	snprintf(path, sizeof(path), "/sys/fs/btrfs/%.8s-%.4s-%.4s-%.4s-%.12s/bdi/read_ahead_kb",
-		 hex, hex + 8, hex + 12, hex + 16, hex + 20);
-	return read_number(path);
+	return btrfs_sysfs_path(path, fd, "bdi/read_ahead_kb") ? read_number(path) : 0;
 }
 
 /* A disk's setting goes by its number, and so does that of an NFS or FUSE mount. */
