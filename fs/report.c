@@ -155,7 +155,9 @@ void b3fs_unregister(struct b3fs *fs)
 	if (!fs->kobj.state_initialized)
 		return;
 	mutex_lock(&fs->kobj_lock);
-	kobject_del(&fs->kobj);
+	/* If it could not be added, it has left the kset already. */
+	if (fs->kobj.state_in_sysfs)
+		kobject_del(&fs->kobj);
 	mutex_unlock(&fs->kobj_lock);
 	kobject_put(&fs->kobj);
 	wait_for_completion(&fs->kobj_gone);
