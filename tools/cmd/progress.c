@@ -61,4 +61,11 @@ static void progress_notice(struct error *error)
 	pthread_mutex_unlock(&lock);
 }
 
-const struct observer terminal = { progress_start, progress_add, progress_stop, progress_notice };
+const struct observer terminal = {
+	.start = progress_start,
+	.advance = progress_add,
+	.stop = progress_stop,
+	.notice = progress_notice,
+	.result_fd = STDOUT_FILENO,
+	.message_fd = STDERR_FILENO,
+};

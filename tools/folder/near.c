@@ -23,7 +23,9 @@ static size_t character_size(const u8 *text)
 static bool is_mark(const char *text)
 {
 	static const char *const ranges[][2] = {
-		{ "\u0300", "\u036f" }, { "\u3099", "\u309a" }, { "\u1160", "\u11ff" },
+		{ "\xcc\x80", "\xcd\xaf" },		/* U+0300 to U+036F */
+		{ "\xe3\x82\x99", "\xe3\x82\x9a" },	/* U+3099 to U+309A */
+		{ "\xe1\x85\xa0", "\xe1\x87\xbf" },	/* U+1160 to U+11FF */
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(ranges); i++) {

@@ -144,8 +144,8 @@ struct error *folder_add_all(struct folder *folder, enum purpose purpose)
 	if (folder->is_exact ? !folder->count : !has_files)
 		return fail(EXIT_INVALID, "%s has no files", folder->source.name);
 	try(folder_sort(folder, LIST_NAME));
-	try(refuse_output(folder, STDOUT_FILENO));
-	return purpose == TO_SEAL ? refuse_output(folder, STDERR_FILENO) : NULL;
+	try(refuse_output(folder, folder->observer->result_fd));
+	return purpose == TO_SEAL ? refuse_output(folder, folder->observer->message_fd) : NULL;
 }
 
 size_t folder_count_unlisted(const struct folder *folder, bool names_each)
