@@ -29,6 +29,11 @@ static inline void folio_end_read(struct folio *folio, bool success)
 }
 #endif
 
+#ifdef NO_generic_error_remove_folio
+#define generic_error_remove_folio(mapping, folio) \
+	generic_error_remove_page(mapping, folio_page(folio, 0))
+#endif
+
 /* Such a kernel can't bound a folio's size, so each stays one page. */
 #ifdef NO_mapping_set_folio_order_range
 #define mapping_set_folio_order_range(mapping, least, most) ((void)0)

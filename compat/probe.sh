@@ -52,7 +52,7 @@ BEGIN {
 	      "blake2b_ctx bvec_kmap_local crypto_utils_h dm_submit_bio_remap export_core " \
 	      "filemap_splice_read folio_end_read generic_file_readonly_mmap_prepare " \
 	      "inode_set_ctime_to_ts inode_set_mtime_to_ts invalid_mnt_idmap set_default_d_op " \
-	      "iov_iter_extract_pages limits_dma_alignment " \
+	      "generic_error_remove_folio iov_iter_extract_pages limits_dma_alignment " \
 	      "hrtimer_setup kmap_local_page linux_filelock_h linux_hex_h linux_unaligned_h " \
 	      "mapping_set_folio_order_range memcpy_from_bvec rb_add rb_find " \
 	      "security_bdev_setintegrity system_bh_wq system_dfl_wq", names)

@@ -194,8 +194,24 @@ static int b3fs_read_folio(struct file *unused, struct folio *folio)
 }
 
 /*
- * Pieces end at multiples of their size, so no folio lies in two.  The caller drops the folios
- * that are left here.  One that is wanted comes back through b3fs_read_folio().
+ * Take the rest of a window out of the cache.  The caller of Linux 6.12 would leave some of those
+ * folios there, empty, and a reader would then fetch them one at a time.
+ */
+static void b3fs_drop_window(struct readahead_control *window)
+{
+	struct folio *folio;
+
+	while ((folio = readahead_folio(window))) {
+		folio_get(folio);
+		generic_error_remove_folio(window->mapping, folio);
+		folio_unlock(folio);
+		folio_put(folio);
+	}
+}
+
+/*
+ * Pieces end at multiples of their size, so no folio lies in two.  If a dropped folio is wanted,
+ * it comes back through b3fs_read_folio().
  */
 static void b3fs_readahead(struct readahead_control *window)
 {
@@ -209,13 +225,14 @@ static void b3fs_readahead(struct readahead_control *window)
 		struct b3fs_piece *piece = b3fs_piece_for(file, index, stop - index, need);
 
 		if (!piece)
-			return;
+			break;
 		while (piece->index + piece->locked_end < stop)
 			b3fs_add_folio(piece, readahead_folio(window));
 		b3fs_start_read(piece);
 		index = stop;
 		need = B3FS_AHEAD;
 	}
+	b3fs_drop_window(window);
 }
 
 const struct address_space_operations b3fs_aops = {
