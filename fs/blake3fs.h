@@ -81,6 +81,7 @@
  * @workers: how many pieces have a worker
  * @node_workers: how many of those are on each NUMA node
  * @progress: is woken each time that a worker is done
+ * @close_work: at the unmount, waits until the files beneath stacked ones are closed
  * @free_work: frees the mount, if its workers outlast the unmount
  * @corrupt: counts the blocks that failed their check on a second read too
  * @retried: counts the blocks that arrived wrong, and then passed on a second read
@@ -107,7 +108,7 @@ struct b3fs {
 	struct workqueue_struct *wq;
 	unsigned int workers, *node_workers;
 	wait_queue_head_t progress;
-	struct work_struct free_work;
+	struct work_struct close_work, free_work;
 	atomic64_t corrupt, retried, unreadable;
 	dev_t dev;
 	struct ratelimit_state log_limit, event_limit;
@@ -325,6 +326,7 @@ unsigned long b3fs_current_budget(void);
 struct b3fs_piece *b3fs_new_piece(struct b3fs_inode *file, unsigned int count, enum b3fs_need need,
 				  gfp_t gfp);
 void b3fs_free_piece(struct b3fs_piece *piece);
+void b3fs_charge_io(const struct b3fs_piece *piece);
 void b3fs_start(struct b3fs_piece *piece, void (*step)(struct b3fs_piece *piece));
 
 /* fill.c */

@@ -5,10 +5,13 @@
 
 #include <linux/namei.h>
 
-/* Whether the call comes from overlayfs or the like, which acts with its mounter's credentials */
+/*
+ * Whether the call comes from overlayfs or the like, which acts with its mounter's credentials.
+ * access() may borrow credentials too, and marks them as non_rcu.
+ */
 static bool b3fs_caller_is_stacked(void)
 {
-	return current_cred() != current_real_cred();
+	return current_cred() != current_real_cred() && !current_cred()->non_rcu;
 }
 
 /*

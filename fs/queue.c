@@ -311,22 +311,26 @@ struct b3fs_piece *b3fs_new_piece(struct b3fs_inode *file, unsigned int count, e
 	return NULL;
 }
 
+/* Charge this worker's I/O to the cgroup of @piece's reader, or with NULL to nobody. */
+void b3fs_charge_io(const struct b3fs_piece *piece)
+{
+#ifdef CONFIG_BLK_CGROUP
+	kthread_associate_blkcg(piece ? piece->io_cgroup : NULL);
+#endif
+}
+
 static void b3fs_work(struct work_struct *work)
 {
 	struct b3fs_piece *piece = container_of(work, struct b3fs_piece, work);
 	struct mem_cgroup *old = set_active_memcg(piece->memcg);
 	struct b3fs *fs = piece->file->fs;
 
-#ifdef CONFIG_BLK_CGROUP
-	kthread_associate_blkcg(piece->io_cgroup);
-#endif
+	b3fs_charge_io(piece);
 	b3fs_end_phase(piece, B3FS_QUEUED);
 	piece->step(piece);
 	b3fs_put_path(piece);
 	b3fs_drop_backing_cache(piece);
-#ifdef CONFIG_BLK_CGROUP
-	kthread_associate_blkcg(NULL);
-#endif
+	b3fs_charge_io(NULL);
 	set_active_memcg(old);
 	b3fs_free_piece(piece);
 	/* The mount lasts until its workqueue is destroyed, which waits for this function. */

@@ -227,9 +227,6 @@ static void b3fs_free(struct b3fs *fs)
 		return;
 	if (fs->wq)
 		destroy_workqueue(fs->wq);
-	/* When a worker closes a stacked file, the file beneath is closed only after a delay. */
-	if (fs->stack_depth)
-		flush_delayed_fput();
 	/* This also waits for a grace period, so that no path walk still reads a link's target. */
 	kern_unmount_array(fs->backing, fs->backing_count);
 	kern_unmount_array(fs->trees, fs->tree_count);
@@ -300,6 +297,29 @@ static bool b3fs_wait_for_workers(struct b3fs *fs)
 	return true;
 }
 
+static void b3fs_finish_closes(struct work_struct *work)
+{
+	struct b3fs *fs = container_of(work, struct b3fs, close_work);
+
+	flush_delayed_fput();
+	WRITE_ONCE(fs->workers, 0);
+	wake_up(&fs->progress);
+}
+
+/*
+ * When a worker closes a stacked file, the file beneath is closed only after a delay.  Any store
+ * may stall those closes, so one last worker waits for them.  Return whether it has ended.
+ */
+static bool b3fs_wait_for_closes(struct b3fs *fs)
+{
+	if (!fs->stack_depth || !fs->wq)
+		return true;
+	WRITE_ONCE(fs->workers, 1);
+	INIT_WORK(&fs->close_work, b3fs_finish_closes);
+	queue_work(fs->wq, &fs->close_work);
+	return b3fs_wait_for_workers(fs);
+}
+
 static void b3fs_kill_super(struct super_block *sb)
 {
 	struct b3fs *fs = sb->s_fs_info;
@@ -308,7 +328,7 @@ static void b3fs_kill_super(struct super_block *sb)
 	b3fs_unregister(fs);
 	/* This waits for no worker, and releases s_umount. */
 	kill_anon_super(sb);
-	if (b3fs_wait_for_workers(fs)) {
+	if (b3fs_wait_for_workers(fs) && b3fs_wait_for_closes(fs)) {
 		b3fs_free(fs);
 		return;
 	}

@@ -7,6 +7,9 @@
  * So these pages can be reclaimed like any others, and a tree block that is read again is checked
  * again.  No worker waits for another's tree block, or fails because the page cache is full.
  *
+ * Readers of different data share tree blocks in the store's cache.  So that I/O is charged to no
+ * cgroup, or one that is throttled would make the others wait.
+ *
  * A block's path is the tree blocks, one in each level, between the block and the digest.
  */
 
@@ -107,6 +110,7 @@ static struct folio *tree_read(struct b3fs_piece *piece, u64 block, unsigned int
 	struct tree_wanted wanted = {
 		level, blake3_stored_index(block, level), *b3fs_digest(piece->file)
 	};
+	int err;
 
 	if (level + 1 < piece->tree->levels) {
 		struct folio *above = tree_get(piece, block, level + 1);
@@ -122,7 +126,10 @@ static struct folio *tree_read(struct b3fs_piece *piece, u64 block, unsigned int
 		b3fs_unreadable(piece->file, B3FS_TREE, -ENOMEM);
 		return NULL;
 	}
-	if (!tree_fetch(piece, &wanted))
+	b3fs_charge_io(NULL);
+	err = tree_fetch(piece, &wanted);
+	b3fs_charge_io(piece);
+	if (!err)
 		return page_folio(wanted.page);
 	put_page(wanted.page);
 	return NULL;
@@ -221,8 +228,10 @@ void b3fs_prefetch_tree(struct b3fs_piece *piece)
 		file = file ?: tree_open_any(piece->file);
 		if (!file)
 			return;
+		b3fs_charge_io(NULL);
 		b3fs_will_need(file, (TREE_START + tree->start[level] + index) << B3FS_BLOCK_SHIFT,
 			       (end - index) << B3FS_BLOCK_SHIFT);
+		b3fs_charge_io(piece);
 	}
 	if (file)
 		__fput_sync(file);
