@@ -136,10 +136,12 @@ static bool leaves_folder(const struct folder *folder, const struct listed *link
 			free(rest);
 			rest = next;
 			links++;
-		} else {
-			free(at);
-			at = longer;
+			continue;
 		}
+		free(at);
+		at = longer;
+		if (!link && !folder_has_below(folder, at))
+			return false;
 	}
 	return false;
 }

@@ -136,6 +136,11 @@ static struct error *seal_as_known(struct folder *folder)
 	bool hashed;
 
 	try(get_list(folder, TO_SEAL, true, &hashed));
+	/* The folder may have lost the private entries that the record still names. */
+	if (!hashed && folder->record.text) {
+		folder->audience.lacks_group |= !(folder->record.mode & 0040);
+		folder->audience.lacks_others |= !(folder->record.mode & 0004);
+	}
 	if (!hashed)
 		try(folder_hash(folder, true, true));
 	note_left_out(folder);

@@ -7,8 +7,10 @@
 #include "folder/folder.h"
 #include "sum/walk.h"
 
-/* What tools for downloads, and fsck, keep at the top of a folder */
-static const char *const default_excludes[] = { "/.git", "/.cache/huggingface", "/lost+found", NULL };
+/* What tools for downloads, and fsck, keep at the top of a folder, and a folder with the list's name */
+static const char *const default_excludes[] = {
+	"/.git", "/.cache/huggingface", "/lost+found", "/" LIST_NAME "/", NULL
+};
 
 /**
  * struct survey - a walk of a folder

@@ -152,9 +152,21 @@ static struct error *keep_old(const struct store *store, struct text old, const 
 	return store_somewhere(&narrow, old.role->noun, write_kept, &old);
 }
 
-/* Write the new @record, if there is one.  Say if the folder's own @is_obsolete instead. */
-static struct error *replace_record(struct store *store, enum place place, struct text record,
-				    bool *is_obsolete)
+/* Whether the name that @role has in the folder is a link or a folder, of which no copy can be kept */
+static bool is_taken(const struct store *store, const struct role *role)
+{
+	struct stat st;
+
+	return !fstatat(store->folder->fd, role->name, &st, AT_SYMLINK_NOFOLLOW) &&
+	       !S_ISREG(st.st_mode);
+}
+
+/*
+ * Write the new @record, if there is one: as the folder's own if it @is_beside, or else under its
+ * digest.  Say if the folder's own @is_obsolete instead.
+ */
+static struct error *replace_record(struct store *store, enum place place, bool is_beside,
+				    struct text record, bool *is_obsolete)
 {
 	__autodiscard struct output output = NO_OUTPUT;
 
@@ -163,7 +175,7 @@ static struct error *replace_record(struct store *store, enum place place, struc
 	struct error *error = NULL;
 	struct stat st;
 
-	if (place == BESIDE_DATA)
+	if (is_beside)
 		error = read_current(store, &as_record, &old, &st);
 	*is_obsolete = !record.list->text && is_record(&old);
 	if (!record.list->text && !*is_obsolete) {
@@ -174,7 +186,7 @@ static struct error *replace_record(struct store *store, enum place place, struc
 	if (old.text && memcmp(old.digest, record.list->digest, sizeof(old.digest)))
 		try(keep_old(store, (struct text){ &as_record, &old }, &st));
 	if (record.list->text)
-		error = start_text(store, &attempt, place != BESIDE_DATA, &record, &output);
+		error = start_text(store, &attempt, !is_beside, &record, &output);
 	if (!error)
 		error = commit_output(&output);
 	free(attempt.name);
@@ -189,7 +201,7 @@ static struct error *write_list(struct store *store, struct attempt *attempt, vo
 	__autoclose struct file lock = NO_FILE;
 	const struct list_job *job = arg;
 	const u8 *digest = job->list.list->digest;
-	bool is_beside = attempt->place == BESIDE_DATA, is_obsolete;
+	bool is_beside = attempt->place == BESIDE_DATA && !is_taken(store, &as_list), is_obsolete;
 	struct stat st;
 
 	try(start_text(store, attempt, !is_beside, &job->list, &output));
@@ -203,8 +215,12 @@ static struct error *write_list(struct store *store, struct attempt *attempt, vo
 		note_seal(store, digest, job->is_plain,
 			  find_kept(store, &as_list, BESIDE_DATA, digest, &kept));
 	}
-	try(replace_record(store, attempt->place, job->record, &is_obsolete));
+	try(replace_record(store, attempt->place, is_beside && !is_taken(store, &as_record),
+			   job->record, &is_obsolete));
 	try(commit_output(&output));
+	if (attempt->place == BESIDE_DATA && !is_beside)
+		store->observer->notice(fail(0, "%s" LIST_NAME " is no regular file, so the list is %s",
+					     store->top, attempt->name));
 	if (is_obsolete)
 		unlinkat(store->folder->fd, RECORD_NAME, 0);
 	return NULL;

@@ -38,7 +38,7 @@ bool store_owns(const char *path)
 {
 	size_t len = strcspn(path, "/");
 
-	return (len == strlen(LIST_NAME) && !strncmp(path, LIST_NAME, len)) ||
+	return !strcmp(path, LIST_NAME) ||
 	       (len == strlen(TREES_NAME) && !strncmp(path, TREES_NAME, len)) ||
 	       is_draft_name(last_part(path));
 }
@@ -110,6 +110,13 @@ static bool is_empty(const struct file *folder)
 	return names < 3;
 }
 
+/* Whether a folder's @owner, who can always list it, may learn what @access guards */
+static bool may_learn(uid_t owner, const struct stat *access)
+{
+	return !owner || owner == geteuid() || owner == access->st_uid ||
+	       (access->st_mode & 0044) == 0044;
+}
+
 /* Its names are digests, so it is no more readable than the list, or than it has been. */
 static struct error *make_trees_folder(struct store *store)
 {
@@ -123,6 +130,9 @@ static struct error *make_trees_folder(struct store *store)
 				   O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
 	if (folder.fd < 0 || fstat(folder.fd, &st))
 		return fail_errno(EXIT_INVALID, "can't make %s" TREES_NAME, store->top);
+	errno = EACCES;
+	if (!is_new && !may_learn(st.st_uid, &access))
+		return fail_errno(EXIT_INVALID, "can't hide %s" TREES_NAME, store->top);
 	if (!is_empty(&folder)) {
 		/* The top folder's owner could have given any folder that name. */
 		errno = EACCES;

@@ -205,9 +205,27 @@ static bool is_current(const struct store *store, const struct list *list)
 	return store_read_current_list(store, &current) && !by_bytes(current.digest, list->digest);
 }
 
-/* Return whether the history names no other list than @list. */
+static struct error *note_record(void *records, struct checksum *entry, size_t number)
+{
+	if (!strcmp(entry->name, RECORD_NAME))
+		add_digest(records, entry->digest);
+	return NULL;
+}
+
+/* Delete the kept list @name, and add its record to @records. */
+static void drop_list(const struct store *store, DIR *trees, const char *name,
+		      struct digests *records)
+{
+	__autolist struct list list = {};
+
+	if (succeeds(read_in_trees(store, name, &list)))
+		free_error(for_each_checksum(&list, "BLAKE3", note_record, records));
+	unlinkat(dirfd(trees), name, 0);
+}
+
+/* Get the dropped lists' @records.  Return whether the history names no other list than @list. */
 static bool drop_old_lists(struct store *store, DIR *trees, const struct digests *live,
-			   const struct list *list)
+			   const struct list *list, struct digests *records)
 {
 	__autodigests struct digests old = {}, new = {};
 	size_t others = 0;
@@ -220,7 +238,7 @@ static bool drop_old_lists(struct store *store, DIR *trees, const struct digests
 		    includes(live, old.items[i]))
 			add_digest(&new, old.items[i]);
 		else
-			unlinkat(dirfd(trees), name, 0);
+			drop_list(store, trees, name, records);
 	}
 	if (new.count < old.count)
 		free_error(write_history(store, &new));
@@ -248,13 +266,30 @@ static bool read_kept_lists(const struct store *store, DIR *trees, struct digest
 	return !errno;
 }
 
+/* Delete @name unless it is @needed.  Return whether an unneeded file of ours is left. */
+static bool prune_file(DIR *trees, const char *name, const struct digests *needed,
+		       const struct digests *dropped_records)
+{
+	u8 digest[BLAKE3_DIGEST_SIZE];
+	bool is_a_record = parse_name(name, RECORD_NAME, digest);
+
+	if (is_draft_name(name))
+		return unlinkat(dirfd(trees), name, 0);
+	if ((!is_a_record && !parse_name(name, TREE_SUFFIX, digest)) ||
+	    bsearch(digest, needed->items, needed->count, sizeof(digest), by_bytes))
+		return false;
+	/* A record can't be made again, and its list may lie elsewhere. */
+	if (is_a_record && !includes(dropped_records, digest))
+		return true;
+	return unlinkat(dirfd(trees), name, 0);
+}
+
 void store_prune(struct store *store, const struct list *list)
 {
 	__autoclose struct file folder = {
 		NULL, openat(store->folder->fd, TREES_NAME, O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC)
 	};
-	__autodigests struct digests live = {}, own = {}, needed = {};
-	u8 digest[BLAKE3_DIGEST_SIZE];
+	__autodigests struct digests live = {}, own = {}, needed = {}, records = {};
 	const struct dirent *entry;
 	size_t others = 0;
 	struct stat st;
@@ -269,20 +304,15 @@ void store_prune(struct store *store, const struct list *list)
 	if (!is_current(store, list) || !find_live_digests(store, &live, &own))
 		return;
 	trees = must_have(fdopendir(folder.fd));
-	others += !drop_old_lists(store, trees, &live, list);
+	others += !drop_old_lists(store, trees, &live, list, &records);
 	for (size_t i = 0; i < own.count; i++)
 		others += !!by_bytes(own.items[i], list->digest);
 	if (read_kept_lists(store, trees, &needed, &others) &&
 	    read_live_lists(store, &own, &needed)) {
 		free_error(for_each_checksum(list, "BLAKE3", note_needed, &needed));
 		qsort(needed.items, needed.count, sizeof(*needed.items), by_bytes);
-		for (rewinddir(trees); (entry = readdir(trees)); ) {
-			if (is_draft_name(entry->d_name) ||
-			    ((parse_name(entry->d_name, TREE_SUFFIX, digest) ||
-			      parse_name(entry->d_name, RECORD_NAME, digest)) &&
-			     !bsearch(digest, needed.items, needed.count, sizeof(digest), by_bytes)))
-				others += !!unlinkat(folder.fd, entry->d_name, 0);
-		}
+		for (rewinddir(trees); (entry = readdir(trees)); )
+			others += prune_file(trees, entry->d_name, &needed, &records);
 		/* All that is left is of the new list, so that list's readers may see it. */
 		if (!others)
 			copy_access(&folder, &store->access, 0755);

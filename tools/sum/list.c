@@ -12,7 +12,7 @@ struct error *read_any_list(struct list *list, const struct file *file, size_t m
 
 	if (fstat(file->fd, &st))
 		return fail_errno(EXIT_INVALID, "%s", file->name);
-	*list = (struct list){ xstrdup(file->name) };
+	*list = (struct list){ xstrdup(file->name), .mode = st.st_mode };
 	/* A read that fills the room shows that there is more. */
 	room = min_t(u64, st.st_size, most) + 1;
 	for (;; room = min(2 * room + COPY_SIZE, most + 1)) {

@@ -15,11 +15,13 @@
  * @text: its bytes, and a NUL
  * @size: how many
  * @digest: their BLAKE3 digest
+ * @mode: that of the file from which it was read
  */
 struct list {
 	char *name, *text;
 	size_t size;
 	u8 digest[BLAKE3_DIGEST_SIZE];
+	mode_t mode;
 };
 
 struct error *read_list(struct list *list, const struct file *file);
