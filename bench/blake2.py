@@ -30,7 +30,7 @@ class Blake2b(Section):
             yield f"time_row {size} '{job}' {drivers} | sed s/^speed/blake2b/"
 
     def report(self, results: Results) -> Iterator[str]:
-        yield "## BLAKE2b on AVX2, GB/s"
+        yield "## BLAKE2b, GB/s"
         if not any("blake2b-256-avx2" in drivers for drivers in results.values()):
             yield "This CPU has no AVX2."
             return

@@ -100,7 +100,7 @@ class Bao(Section):
         yield job("bao", BAO_SIZE, BAO_ROUNDS, "verify")
 
     def report(self, results: Results) -> Iterator[str]:
-        content, encoding = self.dir / "content", self.dir / "encoding"
+        content, encoding = self.dir / "message", self.dir / "encoding"
         prepare(content, BAO_SIZE)
         bao, tool = output(TOP / "scripts/crate", "bao_bin", "bao"), TOP / "tools/blake3ctl"
         output(tool, "bao", "encode", content, encoding)

@@ -102,10 +102,10 @@ def main() -> None:
     [release] = results["kernel"]["release"]
     kernel = MACHINES.get(args.machine, "emulated (so the times mean nothing) Linux")
     title = f"{cpu_name()}, {kernel} {release}"
-    text = [f"{title}. Upstream is the C and assembly of the `blake3` crate {upstream_version()}."]
+    print(f"{title}. Upstream is the C and assembly of the `blake3` crate {upstream_version()}.")
     for key, section in sections.items():
-        text += section.report(results[key])
-    print(*text, sep="\n\n")
+        for paragraph in section.report(results[key]):
+            print(f"\n{paragraph}", flush=True)
 
     if args.chart:
         # Only now, as matplotlib takes a second to load.

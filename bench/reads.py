@@ -74,7 +74,8 @@ def protect(image: Path) -> None:
 
 def make_image(dir: Path) -> None:
     """Of the folder "content"."""
-    (dir / "image").unlink(missing_ok=True)
+    for name in "image", "image.b3tree":
+        (dir / name).unlink(missing_ok=True)
     output("mkfs.erofs", dir / "image", dir / "content")
     protect(dir / "image")
 

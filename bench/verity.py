@@ -25,6 +25,8 @@ PROGRAMS: dict[str, list[str | Path]] = {
 
 def prepare(image: Path, size: int) -> None:
     output("make", "-s", "-C", TOP / "tools")
+    # The tool would name the change since an earlier section's tree.
+    Path(f"{image}.b3tree").unlink(missing_ok=True)
     write_noise(image, size)
 
 

@@ -108,6 +108,8 @@ def mounts(b3sum: str) -> None:
                 (inner := folder / str(number)).mkdir(parents=True)
             (inner / str(number)).write_bytes(random.randbytes(random.randrange(4096)))
         made = count
+        # Or the seal would name each new file.
+        (folder / "B3SUMS").unlink(missing_ok=True)
         digest = run(TOOL, "files", "seal", folder)
         os.sync()
         for _ in range(3):
