@@ -319,7 +319,7 @@ extern const struct vm_operations_struct b3fs_vm_ops;
 void b3fs_open_window(struct file *filp);
 void b3fs_allow_window(struct file *filp, unsigned long pages);
 unsigned int b3fs_window_piece_pages(const struct b3fs_inode *file, unsigned long count);
-unsigned int b3fs_direct_piece_pages(const struct b3fs_inode *file);
+unsigned int b3fs_direct_piece_pages(const struct b3fs_inode *file, unsigned long count);
 
 /* queue.c */
 unsigned long b3fs_current_budget(void);

@@ -133,7 +133,7 @@ static int b3fs_cut_buffer(struct kiocb *iocb, struct iov_iter *to, unsigned int
 			   struct list_head *pieces, gfp_t gfp)
 {
 	struct b3fs_inode *file = B3FS_I(file_inode(iocb->ki_filp));
-	unsigned int most = b3fs_direct_piece_pages(file);
+	unsigned int most = b3fs_direct_piece_pages(file, count);
 	pgoff_t index = iocb->ki_pos >> PAGE_SHIFT;
 
 	while (count) {

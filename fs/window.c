@@ -18,6 +18,8 @@
 #define MIN_PIECE_PAGES		FOLIO_MAX_PAGES
 /* Enough pieces in a window for one reader to keep several CPUs busy */
 #define WINDOW_PIECES		8
+/* Past this many pieces from a store in memory, a direct read gains more from larger ones. */
+#define DIRECT_PIECES		32
 #define MEMORY_WINDOW_PAGES	(WINDOW_PIECES * MIN_PIECE_PAGES)
 
 /* Two windows are in flight at once, and a file may have half of its reader's budget. */
@@ -47,11 +49,16 @@ unsigned int b3fs_window_piece_pages(const struct b3fs_inode *file, unsigned lon
 	return READ_ONCE(file->store_sleeps) ? min(pages, PIECE_PAGES) : MIN_PIECE_PAGES;
 }
 
-/* Each worker may need pages of its own for its piece, and all of those must fit the budget. */
-unsigned int b3fs_direct_piece_pages(const struct b3fs_inode *file)
+/*
+ * The same for a direct read of @count pages.  Each worker may need pages of its own for its piece,
+ * and all of those must fit the budget.
+ */
+unsigned int b3fs_direct_piece_pages(const struct b3fs_inode *file, unsigned long count)
 {
-	unsigned long most = READ_ONCE(file->store_sleeps) ? PIECE_PAGES / 2 : MIN_PIECE_PAGES;
+	unsigned long most = PIECE_PAGES / 2;
 
+	if (!READ_ONCE(file->store_sleeps))
+		most = clamp(count / DIRECT_PIECES, MIN_PIECE_PAGES, most);
 	return rounddown_pow_of_two(clamp(b3fs_current_budget() / STORE_WORKERS, 1UL, most));
 }
 
