@@ -9,7 +9,7 @@ import sys
 import tempfile
 import textwrap
 from email import message_from_string
-from itertools import zip_longest
+from itertools import dropwhile, takewhile
 from pathlib import Path
 
 import mainline
@@ -98,34 +98,23 @@ def add_commit(line: str, sources: list[str]) -> None:
     commit(f"{mail['Subject'].removeprefix('[PATCH] ')}\n\n{body}\n\nAssisted-by: LLM")
 
 
-def plain(paragraph: str) -> str:
-    """A paragraph or a table of Markdown, as it should stand in a mail."""
-    if not paragraph.startswith("|"):
-        return textwrap.fill(paragraph, 72)
-    head, _, *body = (line.strip("|").split("|") for line in paragraph.splitlines())
-    first = max(len(row[0].strip()) for row in body)
-    widths = [first] + [(72 - first) // (len(head) - 1) - 1] * (len(head) - 1)
-    wrapped = (
-        textwrap.wrap(cell.strip(), width, break_long_words=False)
-        for cell, width in zip(head, widths, strict=True)
-    )
-    lines = (
-        " ".join(cell.strip().ljust(width) for cell, width in zip(row, widths, strict=True))
-        for row in [*zip_longest(*wrapped, fillvalue=""), *body]
-    )
-    return "\n".join(line.rstrip() for line in lines)
-
-
 def cover_letter() -> str:
-    """A line "@@ Heading" stands for that section of the page on performance."""
-    page = (TOP / "docs/performance.md").read_text()
-    page = re.sub(r"\[([^]]*)\]\([^)]*\)", r"\1", page).replace("`", "").replace("*", "")
+    """A line "@@ Title" stands for that group of rows in the table of docs/performance.md."""
+    page = (TOP / "docs/performance.md").read_text().replace("`", "")
+    table = re.findall(r"(?ms)^\| Work \| Zen.*?\n\n", page)[0]
+    head, _, *rows = (
+        [cell.strip() for cell in line.split("|")[1:-1]] for line in table.strip().splitlines()
+    )
+    column = head.index("Zen 3")
 
-    def section(heading: re.Match[str]) -> str:
-        text = re.findall(rf"(?ms)^#+ {heading[1]}\n\n(.*?)\n+^#", page)[0]
-        return "\n\n".join(map(plain, text.split("\n\n")))
+    def group(title: re.Match[str]) -> str:
+        first, *rest = dropwhile(lambda row: not row[0].startswith(f"**{title[1]}"), rows)
+        body = takewhile(lambda row: not row[0].startswith("**"), rest)
+        lines = (f"{row[0]:40}{row[column]}" for row in body)
+        return "\n".join([textwrap.fill(first[0].replace("*", "") + ":", 72), "", *lines])
 
-    return re.sub(r"(?m)^@@ (.*)", section, (TOP / "patches/series/cover-letter").read_text())
+    letter = (TOP / "patches/series/cover-letter").read_text()
+    return re.sub(r"(?m)^@@ (.*)", group, letter)
 
 
 def kernel_tree(name: str) -> Path:
