@@ -30,7 +30,15 @@ def run(*command: str | Path, cwd: Path | None = None) -> str:
 
 
 def drop_caches() -> None:
+    """Free the pages to the allocator's main lists, so that each trial gets them in rising order.
+
+    A CPU's own list would reverse their order at each trial. User-Mode Linux takes nearly twice as
+    long to map pages in falling order, whichever file system they belong to.
+    """
+    own_list = Path("/proc/sys/vm/percpu_pagelist_high_fraction")
+    own_list.write_text("1000")
     Path("/proc/sys/vm/drop_caches").write_text("3")
+    own_list.write_text("0")
 
 
 def use_two_way(is_on: bool) -> None:
