@@ -149,11 +149,13 @@ static ssize_t b3fs_read_pages(struct file *backing, loff_t pos, struct page **p
 			       u16 ioprio)
 {
 	unsigned int count = DIV_ROUND_UP(len, PAGE_SIZE), used, i;
-	struct bio_vec *vecs = kmalloc_array(count, sizeof(*vecs), GFP_KERNEL);
+	struct bio_vec one, *vecs = &one;
 	bool bounces = !b3fs_lets_go(backing);
 	ssize_t got = -ENOMEM;
 	struct iov_iter iter;
 
+	if (count > 1)
+		vecs = kmalloc_array(count, sizeof(*vecs), GFP_KERNEL);
 	if (!vecs)
 		return -ENOMEM;
 	used = bounces ? b3fs_alloc_bounce(vecs, count) : b3fs_map_pages(vecs, pages, count);
@@ -166,7 +168,8 @@ static ssize_t b3fs_read_pages(struct file *backing, loff_t pos, struct page **p
 			copy_highpage(pages[i], vecs[i].bv_page);
 		put_page(vecs[i].bv_page);
 	}
-	kfree(vecs);
+	if (vecs != &one)
+		kfree(vecs);
 	return got;
 }
 

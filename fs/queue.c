@@ -36,14 +36,12 @@
 /* Read-ahead may lock an eighth of a cgroup's memory, and at most this.  One file may lock half. */
 #define AHEAD_MAX_PAGES	(SZ_256M / PAGE_SIZE)
 
-struct b3fs_account_key {
-	const void *subject, *io_cgroup, *memcg;
-};
-
 /**
  * struct b3fs_account - what some pieces have under way.  It lasts while it has any pieces.
  * @node: links it into b3fs_accounts
- * @key: the file or the store, and the cgroups.  The pointers are only compared.
+ * @subject: the file or the store.  This pointer and the next two are only compared.
+ * @io_cgroup: the cgroup that is charged for the I/O
+ * @memcg: the cgroup that is charged for the memory
  * @pieces: how many pieces point to it
  * @workers: how many of them have a worker
  * @files: for a store, how many files those workers read
@@ -54,7 +52,7 @@ struct b3fs_account_key {
  */
 struct b3fs_account {
 	struct hlist_node node;
-	struct b3fs_account_key key;
+	const void *subject, *io_cgroup, *memcg;
 	unsigned int pieces, workers, files, started;
 	unsigned long ahead;
 	struct list_head waiting, turn;
@@ -68,17 +66,19 @@ static struct b3fs_account *b3fs_get_account(const void *subject, const void *io
 					     const void *memcg, gfp_t gfp)
 {
 	unsigned long hash = (unsigned long)subject + (unsigned long)io_cgroup + (unsigned long)memcg;
-	struct b3fs_account_key key = { subject, io_cgroup, memcg };
 	struct b3fs_account *account, *new = kzalloc(sizeof(*new), gfp);
 
 	spin_lock(&b3fs_accounts_lock);
 	hash_for_each_possible(b3fs_accounts, account, node, hash) {
-		if (!memcmp(&account->key, &key, sizeof(key)))
+		if (account->subject == subject && account->io_cgroup == io_cgroup &&
+		    account->memcg == memcg)
 			break;
 	}
 	if (!account && new) {
 		swap(account, new);
-		account->key = key;
+		account->subject = subject;
+		account->io_cgroup = io_cgroup;
+		account->memcg = memcg;
 		INIT_LIST_HEAD(&account->waiting);
 		INIT_LIST_HEAD(&account->turn);
 		hash_add(b3fs_accounts, &account->node, hash);
