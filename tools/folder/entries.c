@@ -41,6 +41,7 @@ struct node {
  * @latest: the node of the latest file's folder
  * @backing: the real path of each backing folder that the kernel has
  * @backing_count: how many there are
+ * @has_private: a node is only for root, because of its file system
  */
 struct table {
 	struct folder *folder;
@@ -52,6 +53,7 @@ struct table {
 	u32 latest;
 	char *backing[BLAKE3FS_MAX_BACKING];
 	unsigned int backing_count;
+	bool has_private;
 };
 
 static void free_table(struct table **table)
@@ -72,6 +74,8 @@ static struct node *add_node(struct table *table, const char *name, struct right
 {
 	struct node *node = xzalloc(sizeof(*node));
 
+	table->has_private |= rights.is_private;
+	rights = with_privacy(rights);
 	node->parent = table->latest;
 	node->depth = table->count ? table->nodes[table->latest]->depth + 1 : 0;
 	node->name = name;
@@ -161,10 +165,10 @@ static struct error *require_same_folders(const struct table *table, const char 
 {
 	for (const struct node *node = table->nodes[table->latest]; node->depth;
 	     node = table->nodes[node->parent]) {
-		const struct rights *now = &table->finder->above.steps[node->depth];
+		struct rights now = with_privacy(table->finder->above.steps[node->depth]);
 
-		if (node->entry.uid != now->uid || node->entry.gid != now->gid ||
-		    node->entry.mode != (now->mode & SHOWN_MODE))
+		if (node->entry.uid != now.uid || node->entry.gid != now.gid ||
+		    node->entry.mode != (now.mode & SHOWN_MODE))
 			return fail(EXIT_INVALID, "a folder above %s was replaced during the mount",
 				    path);
 	}
@@ -327,6 +331,9 @@ struct error *folder_send_entries(struct folder *folder, const struct file *cont
 			folder_tally(folder, &tally, add_recorded(table, &folder->files[i]));
 	}
 	try(folder_verdict(folder, &tally, false));
+	if (table->has_private)
+		folder->observer->notice(fail(0, "%s: only root can read what lies on a FUSE mount without allow_other",
+					      source->name));
 	/* Only now is it known who may see the trees. */
 	for (size_t i = 0; i < table->count; i++) {
 		if (table->nodes[i]->is_large)

@@ -1,83 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* Who can read a file, so that its list, its tree and its mount show it to nobody else */
 
-#include <sys/xattr.h>
 #include <unistd.h>
 
 #include "folder/source.h"
 
 /* The user and the group that are meant to own nothing */
 #define NOBODY		65534
-
-enum { PASS = 01, READ = 04 };
-
-/* After a header of four bytes, an ACL is a row of these, in little-endian. */
-struct acl_entry {
-	uint16_t tag, permissions;
-	u32 id;
-};
-
-struct acl {
-	u32 version;
-	struct acl_entry entries[];
-};
-
-enum { ACL_NAMED_USER = 0x02, ACL_OWNING_GROUP = 0x04, ACL_NAMED_GROUP = 0x08 };
-
-/* rclone answers EIO for the ACL of a file, and admits only for a folder that it has no ACLs. */
-static bool lacks_acls(const char *path)
-{
-	__autofree char *folder = xstrndup(path, strrchr(path, '/') - path + 1);
-
-	return lgetxattr(folder, ACL_NAME, NULL, 0) < 0 && errno == EOPNOTSUPP;
-}
-
-/*
- * With an ACL, the group's bits are a mask on the three kinds of entry below.  Without the ACL,
- * a named user would get the group's bits or the others'.  A named group's member would get the
- * others' bits, or else is in the owning group too, and has that group's rights already.
- */
-static mode_t apply_acl(const struct acl *acl, size_t len, mode_t mode)
-{
-	mode_t mask = mode >> 3 & 07;
-
-	for (size_t i = 0; sizeof(*acl) + (i + 1) * sizeof(*acl->entries) <= len; i++) {
-		mode_t withheld = 07 & ~(le16toh(acl->entries[i].permissions) & mask);
-		unsigned int tag = le16toh(acl->entries[i].tag);
-
-		if (tag == ACL_NAMED_USER || tag == ACL_OWNING_GROUP)
-			mode &= ~(withheld << 3);
-		if (tag == ACL_NAMED_USER || tag == ACL_NAMED_GROUP)
-			mode &= ~withheld;
-	}
-	return mode;
-}
-
-static ssize_t get_acl(const struct file *file, const char *path, struct acl *acl, size_t size)
-{
-	if (file)
-		return fgetxattr(file->fd, ACL_NAME, acl, size);
-	return lgetxattr(path, ACL_NAME, acl, size);
-}
-
-mode_t limit_by_acl(const struct file *file, const char *path, mode_t mode)
-{
-	__autofree struct acl *acl = NULL;
-	ssize_t len = get_acl(file, path, NULL, 0);
-
-	if (len < 0 && (errno == ENODATA || errno == EOPNOTSUPP))
-		return mode;
-	if (len < 0 && errno == EIO && lacks_acls(path))
-		return mode;
-	if (len > 0) {
-		acl = xzalloc(len);
-		len = get_acl(file, path, acl, len);
-	}
-	/* An ACL that can't be read may say anything. */
-	if (len <= 0)
-		return mode & ~0077;
-	return apply_acl(acl, len, mode);
-}
 
 /* Whether a user who is in just one group has @bit, which is one of the others' bits */
 static bool allows(const struct rights *rights, u32 uid, u32 gid, mode_t bit)
@@ -108,6 +37,9 @@ static bool can_see(const struct finder *finder, u32 uid, u32 gid)
 {
 	const struct rights *top = &finder->source->rights;
 
+	/* A list in a private folder is guarded by the folder itself. */
+	if (uid && finder->rights.is_private && !top->is_private)
+		return false;
 	/* Whoever can pass a folder but not read it could open the list, and learn the names. */
 	if (uid && !finder->source->single && allows(top, uid, gid, PASS) &&
 	    !allows(top, uid, gid, READ))
@@ -119,7 +51,7 @@ static bool can_see(const struct finder *finder, u32 uid, u32 gid)
 
 bool everybody_can_read(const struct finder *finder)
 {
-	return can_pass(finder->actual, 0, OTHER, OTHER, 0) &&
+	return !finder->rights.is_private && can_pass(finder->actual, 0, OTHER, OTHER, 0) &&
 	       surely_allows(&finder->rights, OTHER, OTHER, READ);
 }
 
@@ -145,6 +77,15 @@ struct stat access_for(const struct audience *audience, const struct source *sou
 	else if (!audience->lacks_others)
 		st.st_mode |= 0005;
 	return st;
+}
+
+struct rights with_privacy(struct rights rights)
+{
+	if (rights.is_private) {
+		rights.uid = 0;
+		rights.mode &= ~0077;
+	}
+	return rights;
 }
 
 struct rights shown_rights(const struct finder *finder)

@@ -38,8 +38,9 @@ static bool examine(int folder, const char *name, const char *path, struct brief
 		.mtime = st->mtime.seconds, .mtime_nsec = st->mtime.nanoseconds,
 		.device = makedev(st->major, st->minor),
 	};
+	rights->is_private = rules_of(rights->device) == ONLY_MOUNTER;
 	if (S_ISREG(st->mode) || S_ISDIR(st->mode))
-		rights->mode = limit_by_acl(NULL, path, st->mode);
+		rights->mode = limit_by_acl(NULL, path, rights->device, st->mode);
 	return true;
 }
 
@@ -158,6 +159,8 @@ static bool look_at(struct finder *finder, struct ancestors *above, const char *
 	if (!walk(finder->source, above, path, start) ||
 	    !examine(above->folder.fd, name, path, &st, &finder->rights))
 		return false;
+	for (unsigned int i = 0; i < above->depth; i++)
+		finder->rights.is_private |= above->steps[i].is_private;
 	snprintf(finder->name, sizeof(finder->name), "%s", name);
 	finder->actual = above;
 	finder->size = st.size;
@@ -304,7 +307,7 @@ struct error *open_found(const struct finder *finder, struct file *file)
 	/* The rights that were seen decide who learns its digest. */
 	if (fstat(file->fd, &st) || st.st_uid != finder->rights.uid ||
 	    st.st_gid != finder->rights.gid ||
-	    limit_by_acl(file, finder->actual->path, st.st_mode) != finder->rights.mode)
+	    limit_by_acl(file, finder->actual->path, st.st_dev, st.st_mode) != finder->rights.mode)
 		return fail(EXIT_INVALID, "%s was replaced while it was read", file->name);
 	return NULL;
 }

@@ -24,6 +24,7 @@
  * @mtime: its modification time, in seconds since 1970
  * @mtime_nsec: the nanoseconds of that time
  * @device: its file system's
+ * @is_private: only the caller can reach it, whatever its mode says
  */
 struct rights {
 	u32 uid, gid;
@@ -31,6 +32,7 @@ struct rights {
 	int64_t mtime;
 	u32 mtime_nsec;
 	dev_t device;
+	bool is_private;
 };
 
 /**
@@ -114,6 +116,20 @@ struct error *open_found(const struct finder *finder, struct file *file);
 /* near.c.  A path that exists, and that a person would take for @path, or NULL */
 char *find_near_match(const struct source *source, const char *path);
 
+/* rules.c.  FUSE without the option allow_other admits only its mounter, whatever the modes say. */
+enum rules { POSIX_ACLS, NFS4_ACLS, ONLY_MOUNTER };
+
+enum rules rules_of(dev_t device);
+
+/* Two of the others' bits in a mode */
+enum { PASS = 01, READ = 04 };
+
+/*
+ * acl.c.  Take from @mode whatever an ACL withholds from somebody.  The ACL is that of @path, or
+ * of @file if that is not NULL.  @path is then the file's folder, with a slash at the end.
+ */
+mode_t limit_by_acl(const struct file *file, const char *path, dev_t device, mode_t mode);
+
 /* Stands for any user or group that a file does not name.  No file can have this number. */
 #define OTHER		UINT32_MAX
 
@@ -133,17 +149,14 @@ struct audience {
 	bool lacks_owner, lacks_group, lacks_others;
 };
 
-/*
- * rights.c.  Take from @mode whatever an ACL withholds from somebody.  The ACL is that of @path,
- * or of @file if that is not NULL.  @path is then the file's folder, with a slash at the end.
- */
-mode_t limit_by_acl(const struct file *file, const char *path, mode_t mode);
-/* Whether everybody can read the file that was just found, from the first of its ancestors */
+/* rights.c.  Whether everybody can read the file that was just found, from its first ancestor */
 bool everybody_can_read(const struct finder *finder);
 /* Leave in @audience only those who can read the file that was just found. */
 void narrow_audience(struct audience *audience, const struct finder *finder);
 /* The owner and mode for a list, which tells of the files' names and contents */
 struct stat access_for(const struct audience *audience, const struct source *source);
+/* Put in the owner and mode what @rights.is_private says.  The caller is root. */
+struct rights with_privacy(struct rights rights);
 /* The owner and mode that a mount may show for the file that was just found */
 struct rights shown_rights(const struct finder *finder);
 /* Who should open that file for the mount: a user and a group, or user 0 for the mounter */

@@ -78,6 +78,10 @@ struct error *open_storage(struct file *file, const struct file *folder, const c
 
 /* A path that leads to the very file that is open.  Return false if there is no /proc. */
 bool path_of_descriptor(char path[DESCRIPTOR_PATH_SIZE], int fd);
+/* /proc/self, or -1.  It stays open, since another mount namespace's may not show this process. */
+int own_proc_folder(void);
+/* A file in that folder, or NULL */
+FILE *open_own_proc_file(const char *name);
 
 /* watch.c.  Call the first before a file is read, and the second after. */
 struct error *watch_file(const struct file *file, struct stat *before);

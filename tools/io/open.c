@@ -54,3 +54,19 @@ struct error *open_storage(struct file *file, const struct file *folder, const c
 		file->fd = openat(at, part, flags | O_RDONLY | O_NONBLOCK | O_NOCTTY);
 	return file->fd < 0 ? fail_errno(EXIT_INVALID, "%s", name) : NULL;
 }
+
+int own_proc_folder(void)
+{
+	static int fd = -1;
+
+	if (fd < 0)
+		fd = open("/proc/self", O_PATH | O_CLOEXEC);
+	return fd;
+}
+
+FILE *open_own_proc_file(const char *name)
+{
+	int fd = openat(own_proc_folder(), name, O_RDONLY | O_CLOEXEC);
+
+	return fd < 0 ? NULL : must_have(fdopen(fd, "r"));
+}

@@ -12,23 +12,6 @@
 #define POINT_FLAGS \
 	(MS_NOSUID | MS_NODEV | MS_NOEXEC | MS_NOATIME | MS_NODIRATIME | FLAG_NOSYMFOLLOW)
 
-/* Opened once, since the /proc of another mount namespace may not show this process */
-static int own_proc_folder(void)
-{
-	static int fd = -1;
-
-	if (fd < 0)
-		fd = open("/proc/self", O_PATH | O_CLOEXEC);
-	return fd;
-}
-
-static FILE *open_own(const char *name)
-{
-	int fd = openat(own_proc_folder(), name, O_RDONLY | O_CLOEXEC);
-
-	return fd < 0 ? NULL : must_have(fdopen(fd, "r"));
-}
-
 struct error *mount_enter_namespace(const char *name)
 {
 	__autoclose struct file space = NO_FILE;
@@ -61,7 +44,7 @@ static int mount_id_of(const char *dir)
 	int id = -1;
 
 	snprintf(line, sizeof(line), "fdinfo/%d", folder.fd);
-	info = open_own(line);
+	info = open_own_proc_file(line);
 	while (info && fgets(line, sizeof(line), info) && sscanf(line, "mnt_id: %d", &id) != 1)
 		;
 	return id;
@@ -76,7 +59,7 @@ struct mounts {
 static struct mounts read_mounts(void)
 {
 	struct libmnt_table *table = must_have(mnt_new_table());
-	__autofclose FILE *stream = open_own("mountinfo");
+	__autofclose FILE *stream = open_own_proc_file("mountinfo");
 
 	if (stream)
 		mnt_table_parse_stream(table, stream, "mountinfo");
