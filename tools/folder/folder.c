@@ -89,9 +89,14 @@ void folder_tally(const struct folder *folder, struct tally *tally, struct error
 
 struct error *folder_verdict(const struct folder *folder, const struct tally *tally, bool checked)
 {
+	struct error *error;
+
 	if (!tally->count)
 		return NULL;
-	return fail(checked && tally->is_damaged ? EXIT_CORRUPT : EXIT_INVALID,
-		    "%s: %zu of %zu files %s", folder->source.name, tally->count, folder->count,
-		    checked ? "did not pass" : "can't be used");
+	error = fail(checked && tally->is_damaged ? EXIT_CORRUPT : EXIT_INVALID,
+		     "%s: %zu of %zu files %s", folder->source.name, tally->count, folder->count,
+		     checked ? "did not pass" : "can't be used");
+	if (folder->from.name && !folder->from.is_signed && tally->count == folder->count)
+		error->advice = "The list's paths must start inside the folder.  A plain b3sum list goes to \"blake3ctl files mount --list\".";
+	return error;
 }

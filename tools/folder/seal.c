@@ -33,7 +33,7 @@ static struct error *remake_list(struct folder *folder, enum purpose purpose, bo
 	return error ?: with_advice(fail(EXIT_INVALID,
 					 "wrong digest, or a folder that has changed: %s has the digest %s",
 					 folder->source.name, real),
-				    "A file may have been changed, added or removed.  A digest from --from, --exclude or --exact needs its list.  With the publisher's "
+				    "A file may have been changed, added or removed.  A digest from --from, --exclude or --exact needs its list: repeat that seal with --digest.  With a good "
 				    LIST_NAME " in the folder, \"blake3ctl files verify\" names the damaged files.");
 }
 
@@ -149,6 +149,8 @@ static struct error *seal_as_known(struct folder *folder)
 
 static struct error *seal_single(struct folder *folder, bool is_known)
 {
+	struct error *error;
+
 	if (folder->from.name)
 		try(folder_add_published(folder));
 	else
@@ -156,9 +158,12 @@ static struct error *seal_single(struct folder *folder, bool is_known)
 	memcpy(folder->files->digest, folder->digest, sizeof(folder->digest));
 	if (folder->from.single.end)
 		folder->files->claims = &folder->from.single;
-	try(folder_hash(folder, is_known, true));
-	memcpy(folder->digest, folder->files->digest, sizeof(folder->digest));
-	return NULL;
+	error = folder_hash(folder, is_known, true);
+	if (!error)
+		memcpy(folder->digest, folder->files->digest, sizeof(folder->digest));
+	else if (is_known && !folder->from.name && !error->number && !error->advice)
+		error->advice = "If that digest is a SHA-256, give it as --digest=sha256:HEX.";
+	return error;
 }
 
 /* Trees are written before the folder's digest is known, so a failure must take them back. */

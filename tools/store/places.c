@@ -129,7 +129,8 @@ static struct error *make_trees_folder(struct store *store)
 		folder.fd = openat(store->folder->fd, TREES_NAME,
 				   O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
 	if (folder.fd < 0 || fstat(folder.fd, &st))
-		return fail_errno(EXIT_INVALID, "can't make %s" TREES_NAME, store->top);
+		return with_advice(fail_errno(EXIT_INVALID, "can't make %s" TREES_NAME, store->top),
+				   "To write nothing in the folder, give --store=DIR.");
 	errno = EACCES;
 	if (!is_new && !may_learn(st.st_uid, &access))
 		return fail_errno(EXIT_INVALID, "can't hide %s" TREES_NAME, store->top);

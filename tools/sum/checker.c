@@ -89,10 +89,10 @@ struct error *judge_checker(struct checker *checker, const char *name)
 		return fail(EXIT_INVALID, "OpenSSL can't compute the publisher's hash of %s", name);
 	if (wrong && wrong->end != WHOLE_FILE)
 		return fail(EXIT_CORRUPT,
-			    "%s lacks the publisher's %s in bytes %" PRIu64 " to %" PRIu64,
+			    "%s does not match the publisher's %s in bytes %" PRIu64 " to %" PRIu64,
 			    name, hash_names[wrong->hash], wrong->start, wrong->end);
 	if (wrong)
-		return fail(EXIT_CORRUPT, "%s lacks the publisher's %s", name,
+		return fail(EXIT_CORRUPT, "%s does not match the publisher's %s", name,
 			    hash_names[wrong->hash]);
 	if (checker->claim || checker->covered < checker->at)
 		return fail(EXIT_CORRUPT, "%s has %" PRIu64 " bytes, but its shards %s", name,
