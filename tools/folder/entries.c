@@ -332,7 +332,7 @@ struct error *folder_send_entries(struct folder *folder, const struct file *cont
 	}
 	try(folder_verdict(folder, &tally, false));
 	if (table->has_private)
-		folder->observer->notice(fail(0, "%s: only root can read what lies on a FUSE mount without allow_other",
+		folder->observer->notice(fail(0, "%s: only root can read what lies on a store that may shut out other users, such as FUSE without allow_other",
 					      source->name));
 	/* Only now is it known who may see the trees. */
 	for (size_t i = 0; i < table->count; i++) {

@@ -44,6 +44,8 @@ static bool can_see(const struct finder *finder, u32 uid, u32 gid)
 	if (uid && !finder->source->single && allows(top, uid, gid, PASS) &&
 	    !allows(top, uid, gid, READ))
 		return false;
+	if (uid && uid != top->uid && !finder->source->single && top->has_pass_only)
+		return false;
 	return !uid || (can_pass(&finder->above, 1, uid, gid, READ) &&
 			can_pass(finder->actual, 1, uid, gid, 0) &&
 			surely_allows(&finder->rights, uid, gid, READ));
@@ -82,8 +84,8 @@ struct stat access_for(const struct audience *audience, const struct source *sou
 struct rights with_privacy(struct rights rights)
 {
 	if (rights.is_private) {
+		rights.mode &= rights.uid ? ~0277 : ~0077;
 		rights.uid = 0;
-		rights.mode &= ~0077;
 	}
 	return rights;
 }

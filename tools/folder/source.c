@@ -38,9 +38,14 @@ static bool examine(int folder, const char *name, const char *path, struct brief
 		.mtime = st->mtime.seconds, .mtime_nsec = st->mtime.nanoseconds,
 		.device = makedev(st->major, st->minor),
 	};
-	rights->is_private = rules_of(rights->device) == ONLY_MOUNTER;
-	if (S_ISREG(st->mode) || S_ISDIR(st->mode))
-		rights->mode = limit_by_acl(NULL, path, rights->device, st->mode);
+	rights->is_private = is_private_device(rights->device, folder);
+	if (S_ISREG(st->mode) || S_ISDIR(st->mode)) {
+		struct acl_summary acl = summarize_acl(NULL, path, st->mode);
+
+		rights->mode = acl.mode;
+		rights->most |= acl.added << 3;
+		rights->has_pass_only = acl.has_pass_only;
+	}
 	return true;
 }
 
@@ -202,7 +207,7 @@ static struct error *refuse(const struct finder *finder, const char *why, const 
 
 static struct error *follow(struct finder *finder)
 {
-	dev_t device = finder->rights.device;
+	struct rights link = finder->rights;
 	char target[PATH_MAX];
 	struct error *error;
 	u32 owner;
@@ -213,11 +218,12 @@ static struct error *follow(struct finder *finder)
 		error = fail_errno(EXIT_INVALID, "%s is a link to %s", finder->shown_name, target);
 	if (error)
 		return with_advice(error, "To keep it as a link, use seal --exact.");
+	finder->rights.is_private |= link.is_private;
 	if (!S_ISREG(finder->rights.mode))
 		return refuse(finder, "is a link to something other than a regular file",
 			      COPY_ADVICE);
 	if (owner && owner != finder->rights.uid &&
-	    (finder->rights.device != device || !is_public(finder->source, target)))
+	    (finder->rights.device != link.device || !is_public(finder->source, target)))
 		return refuse(finder, "is a link whose owner does not own its target",
 			      "Give the link to the target's owner (chown -h), or let everybody read the target, on the link's file system.");
 	return NULL;
@@ -307,7 +313,7 @@ struct error *open_found(const struct finder *finder, struct file *file)
 	/* The rights that were seen decide who learns its digest. */
 	if (fstat(file->fd, &st) || st.st_uid != finder->rights.uid ||
 	    st.st_gid != finder->rights.gid ||
-	    limit_by_acl(file, finder->actual->path, st.st_dev, st.st_mode) != finder->rights.mode)
+	    summarize_acl(file, finder->actual->path, st.st_mode).mode != finder->rights.mode)
 		return fail(EXIT_INVALID, "%s was replaced while it was read", file->name);
 	return NULL;
 }

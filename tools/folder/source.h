@@ -10,7 +10,7 @@
 
 #include <limits.h>
 
-#include "io/file.h"
+#include "io/acl.h"
 
 /* The length that no path in a folder reaches.  The kernel may add a tree's suffix. */
 #define MAX_PATH_SIZE	(PATH_MAX - sizeof(".b3tree"))
@@ -20,11 +20,12 @@
  * @uid: its owner
  * @gid: its group
  * @mode: grants no more than an ACL beside it does
- * @most: its plain mode, which withholds nothing that an ACL grants
+ * @most: withholds nothing that an ACL grants
  * @mtime: its modification time, in seconds since 1970
  * @mtime_nsec: the nanoseconds of that time
  * @device: its file system's
- * @is_private: only the caller can reach it, whatever its mode says
+ * @is_private: perhaps only the caller can reach it, whatever its mode says
+ * @has_pass_only: as in struct acl_summary
  */
 struct rights {
 	u32 uid, gid;
@@ -32,7 +33,7 @@ struct rights {
 	int64_t mtime;
 	u32 mtime_nsec;
 	dev_t device;
-	bool is_private;
+	bool is_private, has_pass_only;
 };
 
 /**
@@ -116,19 +117,8 @@ struct error *open_found(const struct finder *finder, struct file *file);
 /* near.c.  A path that exists, and that a person would take for @path, or NULL */
 char *find_near_match(const struct source *source, const char *path);
 
-/* rules.c.  FUSE without the option allow_other admits only its mounter, whatever the modes say. */
-enum rules { POSIX_ACLS, NFS4_ACLS, ONLY_MOUNTER };
-
-enum rules rules_of(dev_t device);
-
-/* Two of the others' bits in a mode */
-enum { PASS = 01, READ = 04 };
-
-/*
- * acl.c.  Take from @mode whatever an ACL withholds from somebody.  The ACL is that of @path, or
- * of @file if that is not NULL.  @path is then the file's folder, with a slash at the end.
- */
-mode_t limit_by_acl(const struct file *file, const char *path, dev_t device, mode_t mode);
+/* private.c.  Whether a file system may shut out all but the caller.  It has or lies in @folder. */
+bool is_private_device(dev_t device, int folder);
 
 /* Stands for any user or group that a file does not name.  No file can have this number. */
 #define OTHER		UINT32_MAX

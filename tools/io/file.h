@@ -34,7 +34,6 @@ static inline bool is_same_inode(const struct stat *a, const struct stat *b)
 
 /* As many links as the kernel follows in one path */
 #define MAX_LINKS	40
-#define ACL_NAME	"system.posix_acl_access"
 
 /* How much to copy from one file to another at once.  It is too much for a stack. */
 #define COPY_SIZE	(64 * 1024)

@@ -2,13 +2,10 @@
 /* Outputs that appear whole or not at all */
 
 #include <limits.h>
-#include <sys/xattr.h>
 #include <unistd.h>
 
+#include "io/acl.h"
 #include "io/output.h"
-
-/* The most that an attribute holds */
-#define MAX_ACL_SIZE	(64 * 1024)
 
 static struct error *cannot_write(const char *name)
 {
@@ -130,20 +127,6 @@ static struct error *share_descriptor(struct output *output, const char *name, i
 		return cannot_write(name);
 	}
 	return protect_inputs(file, inputs);
-}
-
-/* With an ACL, a mode's group bits are its mask.  Without it, they would be the group's rights. */
-static void copy_access_and_acl(const struct file *file, const char *path, const struct stat *old)
-{
-	__autofree char *acl = xmalloc_aligned(MAX_ACL_SIZE);
-	ssize_t len = getxattr(path, ACL_NAME, acl, MAX_ACL_SIZE);
-	struct stat st;
-
-	/* It may have got one from its folder. */
-	fremovexattr(file->fd, ACL_NAME);
-	copy_access(file, old, len > 0 ? 0707 : 0777);
-	if (len > 0 && !fstat(file->fd, &st) && st.st_gid == old->st_gid)
-		fsetxattr(file->fd, ACL_NAME, acl, len, 0);
 }
 
 static struct error *create_file(struct output *output, const char *name, mode_t mode,

@@ -2,9 +2,9 @@
 /* Finding a folder's list and record, writing them, and keeping those that they replace */
 
 #include <ctype.h>
-#include <sys/xattr.h>
 #include <unistd.h>
 
+#include "io/acl.h"
 #include "store/places.h"
 
 /**
@@ -57,9 +57,7 @@ static struct error *read_current(const struct store *store, const struct role *
 	try(open_stored(store, BESIDE_DATA, false, name, &file));
 	if (fstat(file.fd, st))
 		return fail_errno(EXIT_INVALID, "%s", name);
-	/* An ACL may shut out somebody whom the mode lets in. */
-	if (fgetxattr(file.fd, ACL_NAME, NULL, 0) > 0)
-		st->st_mode &= ~0077;
+	st->st_mode = summarize_acl(&file, store->top, st->st_mode).mode;
 	return read_list(list, &file);
 }
 

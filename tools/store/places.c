@@ -2,9 +2,9 @@
 /* The places' folders, and going on to the next place when one won't do */
 
 #include <dirent.h>
-#include <sys/xattr.h>
 #include <unistd.h>
 
+#include "io/acl.h"
 #include "store/places.h"
 
 struct added {
@@ -90,13 +90,6 @@ void narrow_access(struct stat *access, const struct stat *model)
 		access->st_mode &= ~0070;
 }
 
-/* An ACL that it has got from its folder would add readers that its mode does not show. */
-static void drop_acls(const struct file *file)
-{
-	fremovexattr(file->fd, ACL_NAME);
-	fremovexattr(file->fd, "system.posix_acl_default");
-}
-
 static bool is_empty(const struct file *folder)
 {
 	DIR *dir = fdopendir(openat(folder->fd, ".", O_RDONLY | O_CLOEXEC));
@@ -141,9 +134,7 @@ static struct error *make_trees_folder(struct store *store)
 			return fail_errno(EXIT_INVALID, "can't hide %s" TREES_NAME, store->top);
 		if (st.st_uid != access.st_uid)
 			return NULL;
-		/* An ACL may shut out somebody whom the mode lets in. */
-		if (fgetxattr(folder.fd, ACL_NAME, NULL, 0) > 0)
-			st.st_mode &= ~0077;
+		st.st_mode = summarize_acl(&folder, store->top, st.st_mode).mode;
 		narrow_access(&access, &st);
 	}
 	drop_acls(&folder);
