@@ -40,7 +40,7 @@ static bool examine(int folder, const char *name, const char *path, struct brief
 	};
 	rights->is_private = is_private_device(rights->device, folder);
 	if (S_ISREG(st->mode) || S_ISDIR(st->mode)) {
-		struct acl_summary acl = summarize_acl(NULL, path, st->mode);
+		struct acl_summary acl = summarize_acl(NULL, path, st->mode, rights->device);
 
 		rights->mode = acl.mode;
 		rights->most |= acl.added << 3;
@@ -313,7 +313,7 @@ struct error *open_found(const struct finder *finder, struct file *file)
 	/* The rights that were seen decide who learns its digest. */
 	if (fstat(file->fd, &st) || st.st_uid != finder->rights.uid ||
 	    st.st_gid != finder->rights.gid ||
-	    summarize_acl(file, finder->actual->path, st.st_mode).mode != finder->rights.mode)
+	    summarize_acl(file, finder->actual->path, st.st_mode, st.st_dev).mode != finder->rights.mode)
 		return fail(EXIT_INVALID, "%s was replaced while it was read", file->name);
 	return NULL;
 }

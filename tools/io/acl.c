@@ -70,14 +70,15 @@ static bool lacks_acls(const char *path)
 	return lgetxattr(folder, POSIX_NAME, NULL, 0) < 0 && errno == EOPNOTSUPP;
 }
 
-static struct acl get_acl(const struct file *file, const char *path)
+static struct acl get_acl(const struct file *file, const char *path, dev_t device)
 {
 	struct acl acl = {};
 
 	fetch(&acl, file, path, POSIX_NAME);
 	if (acl.len < 0 && errno == EIO && lacks_acls(path))
 		acl.len = 0;
-	if (acl.len < 0 && errno == EOPNOTSUPP)
+	/* Spare a call on a disk: only a file system with no device has the other kind. */
+	if (acl.len < 0 && errno == EOPNOTSUPP && !major(device))
 		fetch(&acl, file, path, NFS4_NAME);
 	/* For a file with no ACL, some NFS servers send one with no entries. */
 	if (acl.len < 0 ? errno == ENODATA || errno == EOPNOTSUPP : acl.len <= sizeof(u32))
@@ -161,9 +162,10 @@ static struct acl_summary summarize(const struct acl *acl, mode_t mode)
 	return summary;
 }
 
-struct acl_summary summarize_acl(const struct file *file, const char *path, mode_t mode)
+struct acl_summary summarize_acl(const struct file *file, const char *path, mode_t mode,
+				 dev_t device)
 {
-	__cleanup(free_acl) struct acl acl = get_acl(file, path);
+	__cleanup(free_acl) struct acl acl = get_acl(file, path, device);
 
 	return summarize(&acl, mode);
 }
@@ -186,7 +188,7 @@ void drop_acls(const struct file *file)
 
 void copy_access_and_acl(const struct file *file, const char *path, const struct stat *old)
 {
-	__cleanup(free_acl) struct acl acl = get_acl(NULL, path);
+	__cleanup(free_acl) struct acl acl = get_acl(NULL, path, old->st_dev);
 	struct stat st;
 
 	drop_acls(file);

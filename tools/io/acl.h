@@ -21,9 +21,10 @@ struct acl_summary {
 
 /*
  * The ACL is that of @path, or of @file if that is not NULL.  @path is then the file's folder, with
- * a slash at the end.
+ * a slash at the end.  @mode and @device are from the file's status.
  */
-struct acl_summary summarize_acl(const struct file *file, const char *path, mode_t mode);
+struct acl_summary summarize_acl(const struct file *file, const char *path, mode_t mode,
+				 dev_t device);
 /* An ACL that a new file has got from its folder would add readers that its mode does not show. */
 void drop_acls(const struct file *file);
 /* Give @file the owner, mode and ACL of the file at @path, whose status is @old. */

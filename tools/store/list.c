@@ -57,7 +57,7 @@ static struct error *read_current(const struct store *store, const struct role *
 	try(open_stored(store, BESIDE_DATA, false, name, &file));
 	if (fstat(file.fd, st))
 		return fail_errno(EXIT_INVALID, "%s", name);
-	st->st_mode = summarize_acl(&file, store->top, st->st_mode).mode;
+	st->st_mode = summarize_acl(&file, store->top, st->st_mode, st->st_dev).mode;
 	return read_list(list, &file);
 }
 

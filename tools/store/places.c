@@ -134,7 +134,7 @@ static struct error *make_trees_folder(struct store *store)
 			return fail_errno(EXIT_INVALID, "can't hide %s" TREES_NAME, store->top);
 		if (st.st_uid != access.st_uid)
 			return NULL;
-		st.st_mode = summarize_acl(&folder, store->top, st.st_mode).mode;
+		st.st_mode = summarize_acl(&folder, store->top, st.st_mode, st.st_dev).mode;
 		narrow_access(&access, &st);
 	}
 	drop_acls(&folder);
