@@ -11,6 +11,9 @@
 #define GROUP_MESSAGES	8
 #define GROUP_NODES	(BLAKE3_MAX_LANES + GROUP_MESSAGES)
 
+/* A message of 4 KiB with no prefix is a quad, and this many are a double batch. */
+#define DOUBLE_MESSAGES	(2 * BLAKE3_QUADS)
+
 /**
  * struct blake3_group - messages that are hashed together
  * @params: the mode
@@ -168,6 +171,64 @@ blake3_finup_grouped(const struct blake3_params *params, const struct blake3_sta
 	memzero_explicit(g.blocks, sizeof(g.blocks));
 }
 
+/*
+ * Whether the first of @count messages can go as a double batch.  With only part of another
+ * to fetch meanwhile, groups wait less for memory.
+ */
+static bool blake3_can_double(const struct blake3_prefix *prefix, unsigned int len,
+			      unsigned int count, unsigned int ahead)
+{
+	return count >= DOUBLE_MESSAGES && len == BLAKE3_QUAD_SIZE && !prefix->state.count &&
+	       (count + ahead == DOUBLE_MESSAGES || count + ahead >= 2 * DOUBLE_MESSAGES) &&
+	       blake3_has_doubles(prefix->params.backend);
+}
+
+/* Put the two children of each message's root in @nodes.  @more says that a double batch follows. */
+static noinline_for_stack void blake3_double_children(const struct blake3_backend *backend,
+						      const struct blake3_params *params,
+						      const u8 *const in[], bool more,
+						      struct blake3_cv *nodes)
+{
+	struct blake3_quad quads[DOUBLE_MESSAGES] __uninitialized;
+	struct blake3_ahead ahead[2] __uninitialized;
+	unsigned int i;
+
+	for (i = 0; i < DOUBLE_MESSAGES; i++) {
+		quads[i].in = in[i];
+		quads[i].counter = params->first_chunk;
+		if (more)
+			ahead[i / BLAKE3_QUADS].quads[i % BLAKE3_QUADS] = in[DOUBLE_MESSAGES + i];
+	}
+	blake3_run_double(backend, params, quads, nodes, more ? ahead : NULL);
+}
+
+static noinline_for_stack void blake3_double_roots(const struct blake3_backend *backend,
+						   const struct blake3_params *params,
+						   struct blake3_cv *nodes)
+{
+	struct blake3_lane lanes[DOUBLE_MESSAGES] __uninitialized;
+	unsigned int i;
+
+	for (i = 0; i < DOUBLE_MESSAGES; i++)
+		blake3_parent_lane(&lanes[i], params, &nodes[2 * i], BLAKE3_ROOT, &nodes[i]);
+	blake3_run_even(backend, lanes, DOUBLE_MESSAGES, 1, NULL);
+}
+
+static noinline_for_stack void blake3_digest_double(const struct blake3_params *params,
+						    const u8 *const in[], u8 *const out[], bool more)
+{
+	const struct blake3_backend *backend = blake3_begin(params->backend);
+	struct blake3_cv nodes[2 * DOUBLE_MESSAGES] __uninitialized;
+	unsigned int i;
+
+	blake3_double_children(backend, params, in, more, nodes);
+	blake3_double_roots(backend, params, nodes);
+	blake3_end(backend);
+	for (i = 0; i < DOUBLE_MESSAGES; i++)
+		memcpy(out[i], &nodes[i], BLAKE3_DIGEST_SIZE);
+	memzero_explicit(nodes, sizeof(nodes));
+}
+
 int blake3_prefix_init(struct blake3_prefix *prefix, const struct blake3_ctx *mode, const u8 *in,
 		       size_t len)
 {
@@ -186,6 +247,12 @@ void blake3_finup_ahead(const struct blake3_prefix *prefix, const u8 *const data
 {
 	const struct blake3_state *state = &prefix->state;
 
+	while (blake3_can_double(prefix, len, count, ahead)) {
+		count -= DOUBLE_MESSAGES;
+		blake3_digest_double(&prefix->params, data, outs, count || ahead);
+		data += DOUBLE_MESSAGES;
+		outs += DOUBLE_MESSAGES;
+	}
 	if (blake3_can_group(state->count, len, count)) {
 		blake3_finup_grouped(&prefix->params, state, data, len, outs, count, ahead);
 		return;

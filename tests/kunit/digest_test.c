@@ -223,8 +223,10 @@ static void test_many_blocks(struct kunit *test)
 					   count++ % (MANY + 1), digests);
 		}
 	}
-	for (count = 0; count <= MANY; count++)
+	for (count = 0; count <= MANY; count++) {
+		check_many(test, tfm, 0, 4096, count, digests);
 		check_many(test, tfm, 32, 32 + 4096, count, digests);
+	}
 	check_many(test, tfm, BLAKE3_SHORT_MAX, SZ_256K, 2, digests);
 }
 

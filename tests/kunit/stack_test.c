@@ -17,11 +17,18 @@
 /* Between them, these take every path through the tree. */
 static noinline int hash_deeply(struct shash_desc *desc, struct shash_desc *salted, u8 *out)
 {
-	const u8 *in[] = { test_message, test_message, test_message, test_message };
-	u8 *outs[] = { out, out, out, out };
+	static const u8 *in[8];
+	static u8 *outs[8];
+	unsigned int i;
 
+	for (i = 0; i < ARRAY_SIZE(in); i++) {
+		in[i] = test_message;
+		outs[i] = out;
+	}
 	return crypto_shash_digest(desc, test_message, SZ_1M + 100, out) ?:
-	       crypto_shash_init(desc) ?: update_by_pages(desc, 0, SZ_256K) ?:
+	       crypto_shash_init(desc) ?:
+	       crypto_blake3_finup_many(desc, in, SZ_4K, outs, ARRAY_SIZE(in)) ?:
+	       update_by_pages(desc, 0, SZ_256K) ?:
 	       crypto_shash_finup(desc, test_message, SZ_64K, out) ?:
 	       crypto_blake3_finup_many(salted, in, SZ_4K, outs, ARRAY_SIZE(in)) ?:
 	       crypto_blake3_finup_many(salted, in, SZ_64K, outs, ARRAY_SIZE(in));

@@ -246,8 +246,8 @@ static void run_library(const struct twin *t)
 
 static void run_job(void)
 {
-	const u8 *in[] = { message, message, message };
-	u8 *out[] = { job.digest, job.digest, job.digest };
+	const u8 *in[] = { [0 ... 7] = message };
+	u8 *out[] = { [0 ... 7] = job.digest };
 	const struct twin *t = &job.twin;
 
 	if (job.count == 1)
@@ -266,6 +266,7 @@ static void run_job(void)
 static void test_stack_is_wiped(void)
 {
 	static const unsigned int lengths[] = { 40, CHUNK, 3 * CHUNK + 50, 4 * CHUNK, 40 * CHUNK };
+	static const unsigned int counts[] = { 0, 1, 2, 3, 8 };
 	static u8 stack[REGION];
 	static unsigned int i;
 	ucontext_t caller, callee;
@@ -275,9 +276,9 @@ static void test_stack_is_wiped(void)
 	start(&job.twin, KEYED);
 	/* Input of one byte value looks the same when transposed. */
 	memset(message, 0xa5, sizeof(message));
-	for (i = 0; i < 4 * countof(lengths); i++) {
-		job.len = lengths[i / 4];
-		job.count = i % 4;
+	for (i = 0; i < countof(counts) * countof(lengths); i++) {
+		job.len = lengths[i / countof(counts)];
+		job.count = counts[i % countof(counts)];
 		getcontext(&callee);
 		callee.uc_stack = (stack_t){ .ss_sp = stack, .ss_size = sizeof(stack) };
 		callee.uc_link = &caller;
