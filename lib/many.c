@@ -249,7 +249,7 @@ void blake3_finup_ahead(const struct blake3_prefix *prefix, const u8 *const data
 
 	while (blake3_can_double(prefix, len, count, ahead)) {
 		count -= DOUBLE_MESSAGES;
-		blake3_digest_double(&prefix->params, data, outs, count || ahead);
+		blake3_digest_double(&prefix->params, data, outs, count + ahead >= DOUBLE_MESSAGES);
 		data += DOUBLE_MESSAGES;
 		outs += DOUBLE_MESSAGES;
 	}

@@ -388,7 +388,7 @@ int blake3_prefix_init(struct blake3_prefix *prefix, const struct blake3_ctx *mo
  * @prefix: the prefix.  Calls may share it, even at the same time.
  * @data: the blocks
  * @len: the length of each block.  Blocks of up to 8 KiB share the SIMD lanes, and blocks of
- *	16 KiB in all fill the lanes.
+ *	32 KiB in all fill the lanes.
  * @outs: receive the blocks' digests; must not overlap any block
  * @count: the number of blocks
  */
@@ -436,7 +436,7 @@ int blake3_use_backend(struct blake3_ctx *ctx, const char *name);
  *
  * This gives the same digests as a crypto_shash_finup() of each block on a copy
  * of @desc.  It is faster, as the blocks share the SIMD lanes, if the prefix is
- * at most 1 KiB and the blocks are at most 8 KiB.  Blocks of 16 KiB in all fill the lanes.
+ * at most 1 KiB and the blocks are at most 8 KiB.  Blocks of 32 KiB in all fill the lanes.
  *
  * Context: Task, softirq or hardirq.  It does not allocate or sleep.
  * Return: 0, -EOPNOTSUPP if the tfm is not BLAKE3's, -E2BIG if the prefix is

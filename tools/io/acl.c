@@ -77,7 +77,7 @@ static struct acl get_acl(const struct file *file, const char *path, dev_t devic
 	fetch(&acl, file, path, POSIX_NAME);
 	if (acl.len < 0 && errno == EIO && lacks_acls(path))
 		acl.len = 0;
-	/* Spare a call on a disk: only a file system with no device has the other kind. */
+	/* Spare a call on a disk: the other kind comes from network stores, which have no device. */
 	if (acl.len < 0 && errno == EOPNOTSUPP && !major(device))
 		fetch(&acl, file, path, NFS4_NAME);
 	/* For a file with no ACL, some NFS servers send one with no entries. */
