@@ -95,16 +95,19 @@ static int blake2b_alg_count;
 
 static int prefer = -1;
 module_param(prefer, int, 0444);
-MODULE_PARM_DESC(prefer, "Outrank the kernel's drivers: 0 or 1 (default: where AVX2 is faster)");
+MODULE_PARM_DESC(prefer, "Outrank the kernel's drivers: 0 or 1 (default: where ours are faster)");
 
 /*
  * One message is one chain of vector operations, which beats scalar code only
  * where each takes one cycle and the core is too narrow to run four scalar chains
  * at full speed.  Of such cores, this picks Intel's before AVX-VNNI, less the Xeon
  * Phi, and Zen 2 and Zen 3, which among AMD's are those with CLWB but not GFNI.
+ * Zen 5 gets our scalar code, which was measured to beat the kernel's there.
  */
-static bool __init blake2b_avx2_is_faster(void)
+static bool __init blake2b_ours_is_faster(void)
 {
+	if (boot_cpu_family() == 0x1a)
+		return true;
 	if (x86_is_intel())
 		return !boot_cpu_has(X86_FEATURE_AVX_VNNI) && !boot_cpu_has(X86_FEATURE_AVX512ER);
 	return boot_cpu_has(X86_FEATURE_SSE4A) && boot_cpu_has(X86_FEATURE_CLWB) &&
@@ -124,14 +127,13 @@ static int __init blake2b_mod_init(void)
 	if (!blake2b_detect_avx2())
 		return 0;
 
-	if (prefer < 0)
-		prefer = blake2b_avx2_is_faster();
-	if (prefer) {
+	if (prefer > 0)
 		blake2b_force_avx2();
-	} else {
-		/* Load the kernel's drivers, as nothing will once ours answer to their names. */
+	if (prefer < 0)
+		prefer = blake2b_ours_is_faster();
+	/* Load the kernel's drivers, as nothing will once ours answer to their names. */
+	if (!prefer)
 		crypto_has_alg("blake2b-256", 0, 0);
-	}
 
 	for (i = 0; i < ARRAY_SIZE(blake2b_algs); i++) {
 		struct shash_alg *alg = &blake2b_algs[i];
