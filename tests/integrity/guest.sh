@@ -38,16 +38,23 @@ can_fail_allocations() {
 	return 1
 }
 
+# bounds FUNCTION: print where the kernel's FUNCTION starts and ends.
+bounds() {
+	grep -i ' t ' /proc/kallsyms | grep -A1 " $1$" | cut -d' ' -f1 | xargs
+}
+
 # failing FUNCTION PERCENT COMMAND...: succeed if COMMAND does, while that share of the
 # allocations below the kernel's FUNCTION fail, and some did.
 failing() {
 	local allocators=(/sys/kernel/debug/{failslab,fail_page_alloc}) plenty=1000000
-	local start end dir setting status=0 failures=0
+	local start end spared_start spared_end dir setting status=0 failures=0
 
-	read -r start end < <(grep -i ' t ' /proc/kallsyms | grep -A1 " $1$" | cut -d' ' -f1 | xargs)
+	read -r start end < <(bounds "$1")
+	# The kernel dumps its stack whenever it can't make a slab cache, which would fail the guest.
+	read -r spared_start spared_end < <(bounds __kmem_cache_create_args)
 	for dir in "${allocators[@]}"; do
 		for setting in verbose=0 ignore-gfp-wait=0 require-{start=0x"$start",end=0x"$end"} \
-			times=$plenty probability="$2"; do
+			reject-{start=0x"$spared_start",end=0x"$spared_end"} times=$plenty probability="$2"; do
 			echo "${setting#*=}" >"$dir/${setting%=*}"
 		done
 	done
