@@ -16,3 +16,8 @@ drivers() {
 drivers_of() {
 	printf '%s\n' "${@/#/blake3-}" "${@/#/blake3-kdf-}" | sort | xargs
 }
+
+# bounds FUNCTION: print where the kernel's FUNCTION starts and ends.
+bounds() {
+	grep -i ' t ' /proc/kallsyms | grep -A1 " $1$" | cut -d' ' -f1 | xargs
+}

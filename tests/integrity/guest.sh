@@ -38,11 +38,6 @@ can_fail_allocations() {
 	return 1
 }
 
-# bounds FUNCTION: print where the kernel's FUNCTION starts and ends.
-bounds() {
-	grep -i ' t ' /proc/kallsyms | grep -A1 " $1$" | cut -d' ' -f1 | xargs
-}
-
 # failing FUNCTION PERCENT COMMAND...: succeed if COMMAND does, while that share of the
 # allocations below the kernel's FUNCTION fail, and some did.
 failing() {
