@@ -13,7 +13,7 @@
  *	twice		direct, with one page of the buffer given twice
  *	all		all of those
  *	pages		read only the last 4 MiB, and print the first and last blocks that fail
- *	racing		read random ranges for some seconds, and drop the cache now and then
+ *	racing		read random ranges, and drop the cache now and then, until ./enough exists
  *	racing-aio	the same by AIO, with O_DIRECT
  *	demoted		uring-direct as nobody, in a thread that io_uring made for root
  *
@@ -44,7 +44,6 @@
 #include <sys/syscall.h>
 #include <sys/uio.h>
 #include <sys/wait.h>
-#include <time.h>
 #include <unistd.h>
 #if __has_include(<liburing.h>) && defined(__x86_64__)
 #include <liburing.h>
@@ -296,7 +295,7 @@ static void read_file(const struct way *way, int fd)
 		return;
 	}
 	srand(getpid());
-	for (time_t end = time(NULL) + 4; time(NULL) < end; ) {
+	while (access("enough", F_OK)) {
 		if (way->flags & O_DIRECT)
 			judge(way, fd, (1 + rand() % 200) * BLOCK, rand() % size / BLOCK * BLOCK);
 		else
